@@ -1,0 +1,58 @@
+//! What the agent's tasks share. Each value has one writer, and the others watch it.
+
+use std::{
+    collections::BTreeMap,
+    fs,
+    path::{Path, PathBuf},
+    sync::Arc,
+};
+
+use nodewise_host::HostRoot;
+use nodewise_proto::v1::{NodeContext, Observation, ShutdownRecord};
+use prost::Message;
+use tokio::sync::watch;
+
+/// The version in the name is that of the format.
+const CONTEXT_FILE: &str = "context.v1.pb";
+
+#[derive(Debug)]
+pub struct Node {
+    pub name: String,
+    pub root: HostRoot,
+    /// Empty in a copied tree without one.
+    pub boot_id: String,
+    /// The only folder that the agent writes.
+    pub state_dir: PathBuf,
+    /// From the aggregator, or from disk until it answers.
+    pub context: watch::Sender<Option<Arc<NodeContext>>>,
+    /// Each scan writes its own part, and only when that has changed.
+    pub observation: watch::Sender<Observation>,
+    /// True from `PrepareForShutdown` on. Scans then stop, so that they hold no volume.
+    pub shutting_down: watch::Sender<bool>,
+    /// The last few shutdown records, oldest first. The link sends each new revision, and all after it connects.
+    pub records: watch::Sender<Vec<ShutdownRecord>>,
+    /// The newest revision that the aggregator has stored, by boot ID.
+    pub acknowledged: watch::Sender<BTreeMap<String, u64>>,
+}
+
+impl Node {
+    pub fn new(name: String, root: HostRoot, state_dir: PathBuf) -> Self {
+        Self {
+            name,
+            // A pod's own /proc can show another boot ID than the node's.
+            boot_id: root.read_text("/proc/sys/kernel/random/boot_id", 64).unwrap_or_default().trim().into(),
+            context: watch::Sender::new(saved_context(&state_dir).map(Arc::new)),
+            observation: watch::Sender::new(Observation { live: root.is_live(), ..Observation::default() }),
+            shutting_down: watch::Sender::default(),
+            records: watch::Sender::default(),
+            acknowledged: watch::Sender::default(),
+            root,
+            state_dir,
+        }
+    }
+}
+
+/// The last context that the aggregator sent, so that a shutdown is understood with the API gone.
+pub fn saved_context(state_dir: &Path) -> Option<NodeContext> {
+    NodeContext::decode(fs::read(state_dir.join(CONTEXT_FILE)).ok()?.as_slice()).ok()
+}

@@ -1,0 +1,34 @@
+//! Reads a Kubernetes node's file tree, live or copied.
+//!
+//! Every function blocks, changes nothing, and holds no descriptor once it returns. What cannot be read is reported
+//! inside the observation, never as a failure of the whole. The live parts are Linux-only.
+
+pub mod kubelet;
+pub mod shutdown;
+pub mod static_pods;
+pub mod storage;
+
+mod root;
+
+use nodewise_proto::v1::{NodeContext, Observation};
+pub use root::HostRoot;
+
+/// Looks at everything once.
+pub fn observe(
+    root: &HostRoot,
+    node: &str,
+    overrides: &kubelet::Overrides,
+    context: Option<&NodeContext>,
+) -> Observation {
+    let observation = Observation { live: root.is_live(), ..Observation::default() };
+    match kubelet::find(root, overrides) {
+        Ok(kubelet) => Observation {
+            static_pods: Some(static_pods::read(root, &kubelet, node, context)),
+            storage: Some(storage::read(root, &kubelet, context)),
+            shutdown: Some(shutdown::read(root, &kubelet)),
+            kubelet: Some(kubelet),
+            ..observation
+        },
+        Err(error) => Observation { kubelet_problem: error.to_string(), ..observation },
+    }
+}

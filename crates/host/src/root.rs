@@ -1,0 +1,106 @@
+//! A node's root file system, seen from outside.
+
+use std::{
+    ffi::OsString,
+    fs::{self, File},
+    io::{self, Read},
+    path::{Component, Path, PathBuf},
+};
+
+/// As many as Linux follows.
+const MOST_SYMLINKS: usize = 40;
+
+/// Every path given to it is as the node spells it, and no symlink leads out of the root.
+#[derive(Clone, Debug)]
+pub struct HostRoot {
+    path: PathBuf,
+    live: bool,
+}
+
+impl HostRoot {
+    /// A running node if its `proc/` is really procfs, and otherwise a copy.
+    pub fn new(path: impl Into<PathBuf>) -> Self {
+        let path = path.into();
+        #[cfg(target_os = "linux")]
+        let live = rustix::fs::statfs(path.join("proc")).is_ok_and(|proc| proc.f_type == rustix::fs::PROC_SUPER_MAGIC);
+        #[cfg(not(target_os = "linux"))]
+        let live = false;
+        Self { path, live }
+    }
+
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    pub fn is_live(&self) -> bool {
+        self.live
+    }
+
+    /// Where a path on the node is found from here, with every symlink resolved as the node would.
+    pub fn resolve(&self, path: impl AsRef<Path>) -> io::Result<PathBuf> {
+        Ok(self.path.join(self.walk(path.as_ref())?))
+    }
+
+    /// The node's own name for a path, without symlinks, as its mount table has it.
+    pub fn canonical(&self, path: impl AsRef<Path>) -> io::Result<PathBuf> {
+        Ok(Path::new("/").join(self.walk(path.as_ref())?))
+    }
+
+    /// A regular file of at most `limit` bytes. Anything else is refused unopened, since a FIFO would block.
+    pub fn read(&self, path: impl AsRef<Path>, limit: u64) -> io::Result<Vec<u8>> {
+        let path = self.resolve(path)?;
+        let too_large = || io::Error::new(io::ErrorKind::FileTooLarge, format!("larger than {limit} bytes"));
+        let metadata = fs::metadata(&path)?;
+        if !metadata.is_file() {
+            return Err(io::Error::new(io::ErrorKind::InvalidInput, "not a regular file"));
+        }
+        if metadata.len() > limit {
+            return Err(too_large());
+        }
+        // Files in /proc give their size as zero.
+        let mut bytes = Vec::new();
+        File::open(path)?.take(limit.saturating_add(1)).read_to_end(&mut bytes)?;
+        if bytes.len() as u64 > limit { Err(too_large()) } else { Ok(bytes) }
+    }
+
+    /// As [`HostRoot::read`], decoded by its byte-order mark or else as UTF-8.
+    pub fn read_text(&self, path: impl AsRef<Path>, limit: u64) -> io::Result<String> {
+        Ok(encoding_rs::UTF_8.decode(&self.read(path, limit)?).0.into_owned())
+    }
+
+    /// The names in a folder, in byte order.
+    pub fn list(&self, path: impl AsRef<Path>) -> io::Result<Vec<OsString>> {
+        let entries = fs::read_dir(self.resolve(path)?)?;
+        let mut names = entries.map(|entry| Ok(entry?.file_name())).collect::<io::Result<Vec<_>>>()?;
+        names.sort();
+        Ok(names)
+    }
+
+    fn walk(&self, path: &Path) -> io::Result<PathBuf> {
+        let mut walked = PathBuf::new();
+        let mut remaining = path.to_owned();
+        let mut symlinks = 0;
+        loop {
+            let mut components = remaining.components();
+            let Some(component) = components.next() else { return Ok(walked) };
+            let mut rest = components.as_path().to_owned();
+            match component {
+                Component::Prefix(_) | Component::RootDir => walked.clear(),
+                Component::CurDir => {}
+                Component::ParentDir => drop(walked.pop()),
+                Component::Normal(name) => {
+                    let next = self.path.join(&walked).join(name);
+                    if !fs::symlink_metadata(&next)?.is_symlink() {
+                        walked.push(name);
+                    } else if symlinks == MOST_SYMLINKS {
+                        return Err(io::Error::other("too many levels of symbolic links"));
+                    } else {
+                        symlinks += 1;
+                        rest = fs::read_link(next)?.join(rest);
+                    }
+                }
+            }
+            remaining = rest;
+        }
+    }
+}

@@ -1,0 +1,129 @@
+//! A cluster's objects at one moment, with how completely each kind is known.
+
+use std::{collections::BTreeMap, ops::Deref, sync::Arc};
+
+use crate::{Interner, Kind, Meta, Object, Pod, Table, Tables, Workload};
+
+/// How far a kind's table can be trusted.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Coverage {
+    Complete,
+    /// A dump has none of this kind. It is assumed empty, and answers say so.
+    Absent,
+    /// A watch is denied, failing or not yet synced, for this reason. Rules that need the kind do not run.
+    Unavailable(String),
+}
+
+/// Dereferences to its [`Tables`]. A clone is a snapshot, and costs a few pointer copies.
+#[derive(Clone, Debug, Default)]
+pub struct Cluster {
+    tables: Tables,
+    /// By node; pods without one are under the empty name. Each list is in namespace and name order.
+    pods_by_node: Table<Vec<Arc<Pod>>>,
+    coverage: Arc<BTreeMap<Kind, Coverage>>,
+}
+
+impl Deref for Cluster {
+    type Target = Tables;
+
+    fn deref(&self) -> &Tables {
+        &self.tables
+    }
+}
+
+impl Cluster {
+    /// Adds an object or replaces the one of the same kind and name. Where nothing that is kept differs, the tables
+    /// stay untouched, so no rule runs again.
+    pub fn put(&mut self, mut object: Object, interner: &mut Interner) {
+        if !object.is_relevant() {
+            return;
+        }
+        if let Object::Node(node) = &mut object {
+            Arc::make_mut(node).status.conditions.iter_mut().for_each(|condition| condition.last_heartbeat_time = None);
+        }
+        interner.share(&mut object);
+        let Meta { namespace, name, .. } = object.metadata();
+        match self.object(object.kind(), namespace, name) {
+            Some(old) if old == object => return,
+            Some(Object::Pod(old)) => self.unindex(&old),
+            _ => {}
+        }
+        if let Object::Pod(pod) = &object {
+            self.edit_pods_on(&pod.node_name, |pods| {
+                pods.insert(pods.partition_point(|other| order(other) < order(pod)), Arc::clone(pod));
+            });
+        }
+        self.tables.insert(&object);
+    }
+
+    pub fn remove(&mut self, kind: Kind, namespace: &str, name: &str) {
+        if let Some(Object::Pod(pod)) = self.tables.take(kind, namespace, name) {
+            self.unindex(&pod);
+        }
+    }
+
+    pub fn coverage(&self, kind: Kind) -> &Coverage {
+        self.coverage.get(&kind).unwrap_or(&Coverage::Absent)
+    }
+
+    pub fn set_coverage(&mut self, kind: Kind, coverage: Coverage) {
+        if *self.coverage(kind) != coverage {
+            Arc::make_mut(&mut self.coverage).insert(kind, coverage);
+        }
+    }
+
+    /// Whether an object that is not in this kind's table really does not exist.
+    pub fn knows(&self, kind: Kind) -> bool {
+        *self.coverage(kind) == Coverage::Complete
+    }
+
+    /// The pods bound to a node, finished ones included, by namespace and name.
+    pub fn pods_on<'a>(&'a self, node: &str) -> impl Iterator<Item = &'a Pod> + use<'a> {
+        self.pods_by_node.named(node).into_iter().flatten().map(Arc::as_ref)
+    }
+
+    /// The pods that still wait for a node.
+    pub fn pending_pods(&self) -> impl Iterator<Item = &Pod> {
+        self.pods_on("").filter(|pod| !pod.is_finished())
+    }
+
+    /// The nodes whose pods differ from `before`.
+    pub fn nodes_with_changed_pods<'a>(&'a self, before: &'a Self) -> impl Iterator<Item = &'a str> {
+        let changed = self.pods_by_node.changed_since(&before.pods_by_node);
+        changed.into_iter().map(|(_, node)| node).filter(|node| !node.is_empty())
+    }
+
+    /// The table of a kind that owns pods through a template.
+    pub fn workloads(&self, kind: Kind) -> Option<&Table<Workload>> {
+        match kind {
+            Kind::ReplicationController => Some(&self.replication_controllers),
+            Kind::Deployment => Some(&self.deployments),
+            Kind::ReplicaSet => Some(&self.replica_sets),
+            Kind::StatefulSet => Some(&self.stateful_sets),
+            Kind::DaemonSet => Some(&self.daemon_sets),
+            Kind::Job => Some(&self.jobs),
+            Kind::CronJob => Some(&self.cron_jobs),
+            _ => None,
+        }
+    }
+
+    fn unindex(&mut self, pod: &Pod) {
+        self.edit_pods_on(&pod.node_name, |pods| {
+            if let Ok(index) = pods.binary_search_by(|other| order(other).cmp(&order(pod))) {
+                pods.remove(index);
+            }
+        });
+    }
+
+    fn edit_pods_on(&mut self, node: &str, edit: impl FnOnce(&mut Vec<Arc<Pod>>)) {
+        let mut pods = self.pods_by_node.remove("", node).unwrap_or_default();
+        edit(Arc::make_mut(&mut pods));
+        if !pods.is_empty() {
+            self.pods_by_node.insert("", node, pods);
+        }
+    }
+}
+
+fn order(pod: &Pod) -> (&str, &str) {
+    (&pod.metadata.namespace, &pod.metadata.name)
+}

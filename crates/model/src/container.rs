@@ -1,0 +1,121 @@
+//! Containers, without their environment and, for most, without their arguments.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Present, Resources};
+
+/// Only programs whose flags some rule reads keep them: any other command line may hold a secret.
+const PROGRAMS_WITH_FLAGS: &[&str] = &["cluster-autoscaler", "driver-registrar", "--kubelet-registration-path"];
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Container {
+    pub name: String,
+    pub image: String,
+    /// Whole, with `$(VAR)` expanded, for the autoscaler and CSI registrars. For any other container, its first word.
+    pub command: Vec<String>,
+    /// As `command`, but empty for other containers.
+    pub args: Vec<String>,
+    #[serde(skip_serializing)]
+    pub(crate) env: Vec<EnvVar>,
+    pub resources: ResourceRequirements,
+    /// Only those with a host port.
+    pub ports: Vec<ContainerPort>,
+    pub volume_mounts: Vec<VolumeMount>,
+    pub lifecycle: Lifecycle,
+    pub restart_policy: String,
+}
+
+impl Container {
+    /// For an init container: whether it keeps running beside the others.
+    pub fn is_sidecar(&self) -> bool {
+        self.restart_policy == "Always"
+    }
+
+    fn has_flags_of_interest(&self) -> bool {
+        let mut words = [&self.name, &self.image].into_iter().chain(&self.command).chain(&self.args);
+        words.any(|word| PROGRAMS_WITH_FLAGS.iter().any(|program| word.contains(program)))
+    }
+
+    pub(crate) fn slim(&mut self, host_network: bool) {
+        let env = std::mem::take(&mut self.env);
+        if self.has_flags_of_interest() {
+            for word in self.command.iter_mut().chain(&mut self.args) {
+                for variable in env.iter().rev().filter(|variable| !variable.value.is_empty()) {
+                    *word = word.replace(&format!("$({})", variable.name), &variable.value);
+                }
+            }
+        } else {
+            self.command.truncate(1);
+            self.args = Vec::new();
+        }
+        // The API server applies this default, so only templates and rendered charts lack it.
+        for port in self.ports.iter_mut().filter(|port| host_network && port.host_port == 0) {
+            port.host_port = port.container_port;
+        }
+        self.ports.retain(|port| port.host_port > 0);
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Deserialize)]
+#[serde(default)]
+pub(crate) struct EnvVar {
+    name: String,
+    value: String,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct ResourceRequirements {
+    pub requests: Resources,
+    pub limits: Resources,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct ContainerPort {
+    pub container_port: i32,
+    pub host_port: i32,
+    #[serde(rename = "hostIP")]
+    pub host_ip: String,
+    pub protocol: String,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct VolumeMount {
+    pub name: String,
+    pub mount_path: String,
+    pub mount_propagation: String,
+    pub read_only: bool,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Lifecycle {
+    pub pre_stop: Option<Present>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct ContainerStatus {
+    pub name: String,
+    pub restart_count: i32,
+    pub last_state: ContainerState,
+    /// What the runtime has applied, which differs from the spec during a resize.
+    pub resources: Option<ResourceRequirements>,
+    pub allocated_resources: Resources,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct ContainerState {
+    pub terminated: Option<Terminated>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Terminated {
+    pub reason: String,
+    pub exit_code: i32,
+}

@@ -1,0 +1,107 @@
+//! What autoscalers and the scheduler publish, and the autoscalers' own objects.
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::{Meta, ObjectReference};
+
+/// An Event of either API group.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Event {
+    pub metadata: Meta,
+    #[serde(alias = "regarding")]
+    pub involved_object: ObjectReference,
+    pub r#type: String,
+    pub reason: String,
+    #[serde(alias = "note")]
+    pub message: String,
+    #[serde(alias = "deprecatedSource")]
+    pub source: EventSource,
+    #[serde(alias = "reportingController")]
+    pub reporting_component: String,
+    #[serde(alias = "deprecatedCount")]
+    pub count: i32,
+    #[serde(alias = "deprecatedFirstTimestamp")]
+    pub first_timestamp: Option<Timestamp>,
+    #[serde(alias = "deprecatedLastTimestamp")]
+    pub last_timestamp: Option<Timestamp>,
+    pub event_time: Option<Timestamp>,
+    pub series: EventSeries,
+}
+
+impl Event {
+    /// Who reported it.
+    pub fn component(&self) -> &str {
+        if self.source.component.is_empty() { &self.reporting_component } else { &self.source.component }
+    }
+
+    pub fn first_time(&self) -> Option<Timestamp> {
+        self.first_timestamp.or(self.event_time).or(self.metadata.creation_timestamp)
+    }
+
+    pub fn last_time(&self) -> Option<Timestamp> {
+        self.series.last_observed_time.or(self.last_timestamp).or_else(|| self.first_time())
+    }
+
+    pub(crate) fn is_relevant(&self) -> bool {
+        ["autoscaler", "karpenter"].iter().any(|name| self.component().contains(name))
+            || ["FailedScheduling", "ProvisioningFailed", "FailedAttachVolume", "FailedMount", "Shutdown"]
+                .contains(&self.reason.as_str())
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct EventSource {
+    pub component: String,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct EventSeries {
+    pub count: i32,
+    pub last_observed_time: Option<Timestamp>,
+}
+
+/// Cluster Autoscaler's status. No other ConfigMap is kept.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct ConfigMap {
+    pub metadata: Meta,
+    pub data: StatusData,
+}
+
+impl ConfigMap {
+    pub(crate) fn is_relevant(&self) -> bool {
+        self.metadata.name == "cluster-autoscaler-status"
+            || self.metadata.annotation("cluster-autoscaler.kubernetes.io/last-updated").is_some()
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct StatusData {
+    pub status: String,
+}
+
+/// An object of OpenShift, Cluster API or Karpenter. Their fields vary by release, so they are read by path.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Custom {
+    pub metadata: Meta,
+    pub spec: Value,
+    pub status: Value,
+}
+
+impl Custom {
+    /// Drops what a Machine says about its cloud instance: it is large, and there is one for each node.
+    pub(crate) fn slim(&mut self) {
+        for (part, field) in [(&mut self.spec, "providerSpec"), (&mut self.status, "providerStatus")] {
+            if let Some(fields) = part.as_object_mut() {
+                fields.remove(field);
+            }
+        }
+    }
+}

@@ -1,0 +1,200 @@
+//! The one conversion from API objects, and a table for each kind.
+
+use std::sync::Arc;
+
+use jiff::Timestamp;
+use serde::{Serialize, de::DeserializeOwned};
+use serde_json::Value;
+
+use crate::{kind::with_kinds, *};
+
+/// An object that could not be read. It is reported and skipped.
+#[derive(Debug, thiserror::Error)]
+#[error("{kind} {name} could not be read: {reason}")]
+pub struct InvalidObject {
+    pub kind: Kind,
+    /// `namespace/name`, as far as it could be read.
+    pub name: String,
+    pub reason: String,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Typed<'a, T> {
+    api_version: &'static str,
+    kind: &'static str,
+    #[serde(flatten)]
+    object: &'a T,
+}
+
+macro_rules! define_object {
+    ($($kind:ident, $table:ident, $model:ident, $api_version:literal, $plural:literal, $namespaced:literal;)*) => {
+        /// An object of any kind that nodewise reads.
+        #[derive(Clone, Debug, PartialEq)]
+        pub enum Object {
+            $($kind(Arc<$model>),)*
+        }
+
+        impl Object {
+            pub fn kind(&self) -> Kind {
+                match self { $(Self::$kind(_) => Kind::$kind,)* }
+            }
+
+            pub fn metadata(&self) -> &Meta {
+                match self { $(Self::$kind(object) => &object.metadata,)* }
+            }
+
+            /// What was kept of the object, as the API would spell it. [`Object::from_json`] reads it back unchanged.
+            pub fn to_json(&self) -> serde_json::Result<Vec<u8>> {
+                let (api_version, kind) = (self.kind().api_version(), self.kind().name());
+                match self {
+                    $(Self::$kind(object) => serde_json::to_vec(&Typed { api_version, kind, object: &**object }),)*
+                }
+            }
+
+            pub(crate) fn metadata_mut(&mut self) -> &mut Meta {
+                match self { $(Self::$kind(object) => &mut Arc::make_mut(object).metadata,)* }
+            }
+
+            fn parse(kind: Kind, json: &[u8]) -> serde_json::Result<Self> {
+                match kind { $(Kind::$kind => parse(json).map(Self::$kind),)* }
+            }
+        }
+
+        /// Every object of a cluster, by kind.
+        #[derive(Clone, Debug, Default)]
+        pub struct Tables {
+            $(pub $table: Table<$model>,)*
+        }
+
+        impl Tables {
+            pub fn object(&self, kind: Kind, namespace: &str, name: &str) -> Option<Object> {
+                match kind { $(Kind::$kind => self.$table.shared(namespace, name).cloned().map(Object::$kind),)* }
+            }
+
+            pub fn objects(&self, kind: Kind) -> Box<dyn Iterator<Item = Object> + Send + '_> {
+                match kind { $(Kind::$kind => Box::new(self.$table.iter_shared().cloned().map(Object::$kind)),)* }
+            }
+
+            /// The namespaces that hold an object of this kind.
+            pub fn namespaces_with(&self, kind: Kind) -> Vec<&str> {
+                match kind { $(Kind::$kind => self.$table.namespaces().collect(),)* }
+            }
+
+            /// The namespace and name of each object of this kind that differs from `before`.
+            pub fn changed_since<'a>(&'a self, before: &'a Self, kind: Kind) -> Vec<(&'a str, &'a str)> {
+                match kind { $(Kind::$kind => self.$table.changed_since(&before.$table),)* }
+            }
+
+            pub(crate) fn insert(&mut self, object: &Object) {
+                let Meta { namespace, name, .. } = object.metadata();
+                match object { $(Object::$kind(object) => drop(self.$table.insert(namespace, name, object.clone())),)* }
+            }
+
+            pub(crate) fn take(&mut self, kind: Kind, namespace: &str, name: &str) -> Option<Object> {
+                match kind { $(Kind::$kind => self.$table.remove(namespace, name).map(Object::$kind),)* }
+            }
+        }
+    };
+}
+with_kinds!(define_object);
+
+/// To the API, `null` means absent. Few objects have one where a list or a map belongs, so only those pay for a tree.
+fn parse<T: DeserializeOwned>(json: &[u8]) -> serde_json::Result<Arc<T>> {
+    let object = serde_json::from_slice(json).or_else(|_| {
+        let mut tree = serde_json::from_slice(json)?;
+        drop_nulls(&mut tree);
+        serde_json::from_slice(&serde_json::to_vec(&tree)?)
+    });
+    object.map(Arc::new)
+}
+
+/// Removes every field whose value is `null`, at any depth.
+pub fn drop_nulls(value: &mut Value) {
+    match value {
+        Value::Object(fields) => {
+            fields.retain(|_, field| !field.is_null());
+            fields.values_mut().for_each(drop_nulls);
+        }
+        Value::Array(items) => items.iter_mut().for_each(drop_nulls),
+        _ => {}
+    }
+}
+
+impl Object {
+    /// Converts an API object of a known kind, and keeps only what some rule reads.
+    pub fn from_json(kind: Kind, json: &[u8]) -> Result<Self, InvalidObject> {
+        let mut object = Self::parse(kind, json).map_err(|error| InvalidObject::new(kind, json, &error))?;
+        let metadata = object.metadata_mut();
+        if metadata.name.is_empty() {
+            return Err(InvalidObject { kind, name: "(unnamed)".into(), reason: "it has no metadata.name".into() });
+        }
+        metadata.slim();
+        // Rendered charts leave the namespace to the installer, or give one to an object that can have none.
+        match (kind.is_namespaced(), metadata.namespace.is_empty()) {
+            (true, true) => metadata.namespace = "default".into(),
+            (false, false) => metadata.namespace.clear(),
+            _ => {}
+        }
+        object.slim();
+        Ok(object)
+    }
+
+    /// The newest creation, heartbeat or transition time in the object. The newest of all is a dump's "now".
+    pub fn latest_time(&self) -> Option<Timestamp> {
+        let conditions = match self {
+            Self::Node(node) => node.status.conditions.as_slice(),
+            Self::Pod(pod) => &pod.status.conditions,
+            _ => &[],
+        };
+        let times =
+            conditions.iter().flat_map(|condition| [condition.last_heartbeat_time, condition.last_transition_time]);
+        times.chain([self.metadata().creation_timestamp]).max().flatten()
+    }
+
+    /// False for the Events, ConfigMaps and revisions that no rule reads, which a cluster does not keep.
+    pub(crate) fn is_relevant(&self) -> bool {
+        match self {
+            Self::Event(event) => event.is_relevant(),
+            Self::ConfigMap(config_map) => config_map.is_relevant(),
+            Self::ControllerRevision(revision) => {
+                revision.metadata.controller().is_none_or(|owner| owner.kind == "DaemonSet")
+            }
+            _ => true,
+        }
+    }
+
+    pub(crate) fn template_mut(&mut self) -> Option<&mut PodTemplate> {
+        match self {
+            Self::ReplicationController(workload)
+            | Self::Deployment(workload)
+            | Self::ReplicaSet(workload)
+            | Self::StatefulSet(workload)
+            | Self::DaemonSet(workload)
+            | Self::Job(workload)
+            | Self::CronJob(workload) => Some(Arc::make_mut(workload).template_mut()),
+            Self::ControllerRevision(revision) => Some(Arc::make_mut(revision).data.template_mut()),
+            _ => None,
+        }
+    }
+
+    fn slim(&mut self) {
+        match self {
+            Self::Pod(pod) => Arc::make_mut(pod).slim(),
+            Self::PersistentVolume(volume) => Arc::make_mut(volume).spec.source.slim(),
+            Self::StorageClass(class) => Arc::make_mut(class).slim(),
+            Self::Machine(machine) => Arc::make_mut(machine).slim(),
+            other => other.template_mut().into_iter().for_each(PodTemplate::slim),
+        }
+    }
+}
+
+impl InvalidObject {
+    fn new(kind: Kind, json: &[u8], error: &serde_json::Error) -> Self {
+        let tree: Value = serde_json::from_slice(json).unwrap_or_default();
+        let parts: Vec<&str> = ["namespace", "name"].iter().filter_map(|key| tree["metadata"][key].as_str()).collect();
+        // The position is in a rewritten copy of the object, so it would mislead.
+        let reason = error.to_string().split(" at line ").next().unwrap_or_default().to_owned();
+        Self { kind, name: parts.join("/"), reason }
+    }
+}

@@ -1,0 +1,110 @@
+//! Pods.
+
+use std::sync::Arc;
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use crate::{Condition, ContainerStatus, Meta, PodSpec};
+
+const MIRROR_ANNOTATION: &str = "kubernetes.io/config.mirror";
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(from = "ApiPod", into = "ApiPod")]
+pub struct Pod {
+    pub metadata: Meta,
+    /// Empty until the pod is bound.
+    pub node_name: String,
+    /// Within a cluster, equal specs are one allocation, so a pointer can key a cache.
+    pub spec: Arc<PodSpec>,
+    pub status: PodStatus,
+}
+
+impl Pod {
+    pub fn is_mirror(&self) -> bool {
+        self.metadata.annotations.contains_key(MIRROR_ANNOTATION)
+    }
+
+    /// The UID in the kubelet's folders and in cgroups. A mirror pod's own UID appears in neither.
+    pub fn host_uid(&self) -> &str {
+        self.metadata.annotation(MIRROR_ANNOTATION).unwrap_or(&self.metadata.uid)
+    }
+
+    pub fn is_finished(&self) -> bool {
+        matches!(self.status.phase, Phase::Succeeded | Phase::Failed)
+    }
+
+    pub fn is_terminating(&self) -> bool {
+        self.metadata.deletion_timestamp.is_some()
+    }
+
+    pub fn is_ready(&self) -> bool {
+        self.condition("Ready").is_some_and(Condition::is_true)
+    }
+
+    pub fn condition(&self, r#type: &str) -> Option<&Condition> {
+        Condition::find(&self.status.conditions, r#type)
+    }
+
+    pub(crate) fn slim(&mut self) {
+        let spec = Arc::make_mut(&mut self.spec);
+        spec.slim();
+        // Its controller pins each DaemonSet pod to a node by name. Once it is there, the pin only prevents sharing.
+        if !self.node_name.is_empty() && self.metadata.controller().is_some_and(|owner| owner.kind == "DaemonSet") {
+            let terms = spec.affinity.node_affinity.required.iter_mut().flat_map(|all| &mut all.node_selector_terms);
+            terms.for_each(|term| term.match_fields = Vec::new());
+        }
+        self.status.conditions.retain(|condition| match condition.r#type.as_str() {
+            "Ready" | "PodResizePending" | "DisruptionTarget" => true,
+            "PodScheduled" => !condition.is_true(),
+            _ => false,
+        });
+        self.status.conditions.shrink_to_fit();
+    }
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Phase {
+    #[default]
+    Pending,
+    Running,
+    Succeeded,
+    Failed,
+    #[serde(other)]
+    Unknown,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct PodStatus {
+    pub phase: Phase,
+    pub reason: String,
+    #[serde(rename = "podIP")]
+    pub pod_ip: String,
+    pub nominated_node_name: String,
+    pub start_time: Option<Timestamp>,
+    /// `Ready`, `PodResizePending`, `DisruptionTarget`, and `PodScheduled` unless it is true.
+    pub conditions: Vec<Condition>,
+    pub container_statuses: Arc<[ContainerStatus]>,
+    pub init_container_statuses: Arc<[ContainerStatus]>,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+struct ApiPod {
+    metadata: Meta,
+    spec: PodSpec,
+    status: PodStatus,
+}
+
+impl From<ApiPod> for Pod {
+    fn from(ApiPod { metadata, mut spec, status }: ApiPod) -> Self {
+        Self { metadata, node_name: std::mem::take(&mut spec.node_name), spec: Arc::new(spec), status }
+    }
+}
+
+impl From<Pod> for ApiPod {
+    fn from(Pod { metadata, node_name, spec, status }: Pod) -> Self {
+        Self { metadata, spec: PodSpec { node_name, ..Arc::unwrap_or_clone(spec) }, status }
+    }
+}

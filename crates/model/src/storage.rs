@@ -1,0 +1,173 @@
+//! Volumes, claims, classes and what CSI drivers publish.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    LabelSelector, Labels, Meta, NodeSelector, NodeSelectorTerm, ObjectReference, Quantity, ResourceRequirements,
+    Resources, Source,
+};
+
+const BETA_CLASS_ANNOTATION: &str = "volume.beta.kubernetes.io/storage-class";
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct PersistentVolume {
+    pub metadata: Meta,
+    pub spec: PersistentVolumeSpec,
+    pub status: PhaseStatus,
+}
+
+impl PersistentVolume {
+    pub fn class_name(&self) -> &str {
+        self.metadata.annotation(BETA_CLASS_ANNOTATION).unwrap_or(&self.spec.storage_class_name)
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct PersistentVolumeSpec {
+    pub capacity: Resources,
+    pub access_modes: Vec<String>,
+    pub claim_ref: Option<ObjectReference>,
+    pub storage_class_name: String,
+    pub volume_mode: String,
+    pub volume_attributes_class_name: String,
+    pub persistent_volume_reclaim_policy: String,
+    pub node_affinity: VolumeNodeAffinity,
+    #[serde(flatten)]
+    pub source: Source,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct VolumeNodeAffinity {
+    pub required: Option<NodeSelector>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct PhaseStatus {
+    pub phase: String,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct PersistentVolumeClaim {
+    pub metadata: Meta,
+    pub spec: ClaimSpec,
+    pub status: PhaseStatus,
+}
+
+impl PersistentVolumeClaim {
+    pub fn class_name(&self) -> &str {
+        self.metadata.annotation(BETA_CLASS_ANNOTATION).unwrap_or(&self.spec.storage_class_name)
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct ClaimSpec {
+    pub access_modes: Vec<String>,
+    pub resources: ResourceRequirements,
+    pub selector: Option<LabelSelector>,
+    pub storage_class_name: String,
+    pub volume_name: String,
+    pub volume_mode: String,
+    pub volume_attributes_class_name: String,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct StorageClass {
+    pub metadata: Meta,
+    pub provisioner: String,
+    /// Only those that choose a zone.
+    pub parameters: Labels,
+    pub volume_binding_mode: String,
+    pub allowed_topologies: Vec<NodeSelectorTerm>,
+}
+
+impl StorageClass {
+    pub fn waits_for_consumer(&self) -> bool {
+        self.volume_binding_mode == "WaitForFirstConsumer"
+    }
+
+    pub(crate) fn slim(&mut self) {
+        let kept = ["availability", "replication-type", "skuname", "zone", "zones"];
+        self.parameters.retain(|key, _| kept.iter().any(|name| key.eq_ignore_ascii_case(name)));
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct CsiNode {
+    pub metadata: Meta,
+    pub spec: CsiNodeSpec,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct CsiNodeSpec {
+    pub drivers: Vec<CsiNodeDriver>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct CsiNodeDriver {
+    pub name: String,
+    pub topology_keys: Vec<String>,
+    pub allocatable: AttachLimit,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct AttachLimit {
+    /// Absent means unlimited.
+    pub count: Option<i32>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct CsiDriver {
+    pub metadata: Meta,
+    pub spec: CsiDriverSpec,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct CsiDriverSpec {
+    pub attach_required: Option<bool>,
+    pub storage_capacity: bool,
+    pub prevent_pod_scheduling_if_missing: bool,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct CsiStorageCapacity {
+    pub metadata: Meta,
+    pub storage_class_name: String,
+    pub node_topology: Option<LabelSelector>,
+    pub capacity: Option<Quantity>,
+    pub maximum_volume_size: Option<Quantity>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct VolumeAttachment {
+    pub metadata: Meta,
+    pub spec: AttachmentSpec,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct AttachmentSpec {
+    pub attacher: String,
+    pub node_name: String,
+    pub source: AttachmentSource,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct AttachmentSource {
+    pub persistent_volume_name: String,
+}

@@ -1,0 +1,64 @@
+//! Amounts as people read them, the same in findings, tables and pages.
+
+/// `512 B`, `10.0 MiB`.
+pub fn bytes(bytes: u64) -> String {
+    let step = (bytes.max(1).ilog2() / 10) as usize;
+    let unit = ["B", "KiB", "MiB", "GiB", "TiB", "PiB", "EiB"][step];
+    let decimals = usize::from(step > 0);
+    format!("{:.decimals$} {unit}", bytes as f64 / (1u64 << (10 * step)) as f64)
+}
+
+/// `250m`, or `2` for whole cores.
+pub fn cpu(millis: i64) -> String {
+    if millis % 1000 == 0 { (millis / 1000).to_string() } else { format!("{millis}m") }
+}
+
+/// `47%` for 0.467.
+pub fn percent(ratio: f64) -> String {
+    format!("{:.0}%", ratio * 100.0)
+}
+
+/// The two largest units of a span: `45s`, `2m30s`, `3d4h`.
+pub fn span(seconds: i64) -> String {
+    let units = [(86_400, "d"), (3600, "h"), (60, "m"), (1, "s")];
+    let Some(&[(large, large_name), (small, small_name)]) = units.windows(2).find(|pair| seconds >= pair[0].0) else {
+        return format!("{seconds}s");
+    };
+    match seconds % large / small {
+        0 => format!("{}{large_name}", seconds / large),
+        rest => format!("{}{large_name}{rest}{small_name}", seconds / large),
+    }
+}
+
+/// `1 node`, `3 nodes`.
+pub fn count(count: usize, noun: &str) -> String {
+    let ending = match (count, noun.ends_with(['s', 'x'])) {
+        (1, _) => "",
+        (_, true) => "es",
+        (_, false) => "s",
+    };
+    format!("{count} {noun}{ending}")
+}
+
+/// `a, b, c and 4 more`: the first `most` of the names.
+pub fn list<S: AsRef<str>>(names: impl IntoIterator<Item = S>, most: usize) -> String {
+    let mut names = names.into_iter();
+    let shown = names.by_ref().take(most).map(|name| name.as_ref().to_owned()).collect::<Vec<_>>().join(", ");
+    match names.count() {
+        0 => shown,
+        more => format!("{shown} and {more} more"),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn amounts_read_naturally() {
+        assert_eq!([0, 1023, 10 << 20, u64::MAX].map(bytes), ["0 B", "1023 B", "10.0 MiB", "16.0 EiB"]);
+        assert_eq!([45, 60, 150, 3605, 273_600].map(span), ["45s", "1m", "2m30s", "1h", "3d4h"]);
+        assert_eq!([count(1, "node"), count(0, "node"), count(2, "class")], ["1 node", "0 nodes", "2 classes"]);
+        assert_eq!([list(["a", "b", "c"], 2), list(["a", "b"], 2)], ["a, b and 1 more", "a, b"]);
+    }
+}

@@ -1,0 +1,148 @@
+//! What owns pods, and what governs them.
+
+use std::{fmt, sync::Arc};
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Condition, LabelSelector, Labels, Meta, PodSpec};
+
+/// A Deployment, ReplicaSet, ReplicationController, StatefulSet, DaemonSet, Job or CronJob.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Workload {
+    pub metadata: Meta,
+    pub spec: WorkloadSpec,
+    pub status: WorkloadStatus,
+}
+
+impl Workload {
+    /// The pod template, which a CronJob keeps one level down.
+    pub fn template(&self) -> &PodTemplate {
+        self.spec.job_template.as_ref().map_or(&self.spec.template, |job| job.template())
+    }
+
+    pub(crate) fn template_mut(&mut self) -> &mut PodTemplate {
+        match &mut self.spec.job_template {
+            Some(job) => job.template_mut(),
+            None => &mut self.spec.template,
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct WorkloadSpec {
+    pub replicas: Option<i32>,
+    pub template: PodTemplate,
+    pub job_template: Option<Box<Workload>>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct PodTemplate {
+    pub metadata: Meta,
+    pub spec: Arc<PodSpec>,
+}
+
+impl PodTemplate {
+    pub(crate) fn slim(&mut self) {
+        self.metadata.slim();
+        Arc::make_mut(&mut self.spec).slim();
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct WorkloadStatus {
+    pub observed_generation: i64,
+    pub replicas: i32,
+    pub updated_replicas: i32,
+    pub desired_number_scheduled: i32,
+    pub conditions: Vec<Condition>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct ControllerRevision {
+    pub metadata: Meta,
+    pub revision: i64,
+    /// A patch that holds the owner's template as it was.
+    pub data: Workload,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct PodDisruptionBudget {
+    pub metadata: Meta,
+    pub spec: BudgetSpec,
+    pub status: BudgetStatus,
+}
+
+impl PodDisruptionBudget {
+    /// Whether it covers a pod of its own namespace with these labels.
+    pub fn selects(&self, labels: &Labels) -> bool {
+        self.spec.selector.as_ref().is_some_and(|selector| selector.matches(labels))
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct BudgetSpec {
+    pub selector: Option<LabelSelector>,
+    pub min_available: Option<CountOrPercent>,
+    pub max_unavailable: Option<CountOrPercent>,
+    pub unhealthy_pod_eviction_policy: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(untagged)]
+pub enum CountOrPercent {
+    Count(i32),
+    /// With its `%` sign.
+    Percent(String),
+}
+
+impl fmt::Display for CountOrPercent {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Count(count) => count.fmt(formatter),
+            Self::Percent(percent) => percent.fmt(formatter),
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct BudgetStatus {
+    pub observed_generation: i64,
+    pub disruptions_allowed: i32,
+    pub current_healthy: i32,
+    pub desired_healthy: i32,
+    pub expected_pods: i32,
+    pub conditions: Vec<Condition>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct PriorityClass {
+    pub metadata: Meta,
+    pub value: i32,
+    pub global_default: bool,
+    pub preemption_policy: String,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Service {
+    pub metadata: Meta,
+    pub spec: ServiceSpec,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct ServiceSpec {
+    /// Empty selects no pod.
+    pub selector: Labels,
+    #[serde(rename = "clusterIPs")]
+    pub cluster_ips: Vec<String>,
+}

@@ -1,0 +1,101 @@
+//! One cause, one finding.
+
+use std::collections::{BTreeMap, BTreeSet, HashSet};
+
+use nodewise_proto::{
+    Severity,
+    v1::{Detection, Finding},
+};
+use sha2::{Digest, Sha256};
+
+/// The longest that a list inside a finding gets.
+pub const MOST_LISTED: usize = 25;
+
+/// Merges detections by rule and cause, worst first. Every node is kept, for filters; [`capped`] cuts the list.
+pub fn findings<'a>(detections: impl IntoIterator<Item = &'a Detection>) -> Vec<Finding> {
+    let mut causes: BTreeMap<(&str, &str), Vec<&Detection>> = BTreeMap::new();
+    for detection in detections {
+        causes.entry((&detection.rule, &detection.cause)).or_default().push(detection);
+    }
+    let mut findings: Vec<Finding> = causes.into_values().filter_map(merge).collect();
+    findings.sort_by_cached_key(sort_key);
+    findings
+}
+
+/// Orders findings worst first, then by rule and subject. It is text so that it can serve as a page token.
+pub fn sort_key(finding: &Finding) -> String {
+    let subject = finding.subject.as_ref().map(ToString::to_string).unwrap_or_default();
+    format!("{} {} {subject} {}", Severity::of(&finding.severity) as u8, finding.rule, finding.id)
+}
+
+/// A finding as it is served.
+pub fn capped(finding: &Finding) -> Finding {
+    let mut finding = finding.clone();
+    finding.nodes.truncate(MOST_LISTED);
+    finding
+}
+
+fn merge(mut detections: Vec<&Detection>) -> Option<Finding> {
+    detections.sort_by_key(|detection| Severity::of(&detection.severity));
+    let worst = *detections.first()?;
+    let union = |list: fn(&Detection) -> &Vec<String>| -> Vec<String> {
+        let distinct: BTreeSet<&String> = detections.iter().flat_map(|detection| list(detection)).collect();
+        distinct.into_iter().cloned().collect()
+    };
+    let nodes = union(|detection| &detection.nodes);
+    let mut seen = HashSet::new();
+    let evidence: Vec<&String> =
+        detections.iter().flat_map(|detection| &detection.evidence).filter(|fact| seen.insert(*fact)).collect();
+    Some(Finding {
+        id: id(&worst.rule, &worst.cause),
+        rule: worst.rule.clone(),
+        severity: worst.severity.clone(),
+        subject: worst.subject.clone(),
+        node_count: nodes.len() as u32,
+        nodes,
+        zones: union(|detection| &detection.zones),
+        message: worst.message.clone(),
+        evidence_count: evidence.len() as u32,
+        evidence: evidence.into_iter().take(MOST_LISTED).cloned().collect(),
+        fix: worst.fix.clone(),
+        patches: worst.patches.clone(),
+        silenced_reason: String::new(),
+    })
+}
+
+/// Stores and users' scripts hold these, so the recipe never changes.
+fn id(rule: &str, cause: &str) -> String {
+    Sha256::digest(format!("{rule}\n{cause}"))[..6].iter().map(|byte| format!("{byte:02x}")).collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn detection(cause: &str, node: usize, severity: Severity) -> Detection {
+        Detection {
+            rule: "rule".into(),
+            cause: cause.into(),
+            severity: severity.to_string(),
+            nodes: vec![format!("node-{node:03}")],
+            message: severity.to_string(),
+            evidence: vec!["shared".into(), format!("on {node}")],
+            ..Detection::default()
+        }
+    }
+
+    #[test]
+    fn one_mistake_on_500_nodes_is_one_finding_whose_id_ignores_the_count() {
+        let mut many: Vec<_> = (0..500).map(|node| detection("cause", node, Severity::Info)).collect();
+        many[499] = detection("cause", 499, Severity::Critical);
+        many.push(detection("another", 0, Severity::Warning));
+        let [merged, other] = &findings(&many)[..] else { panic!("two causes") };
+
+        let merged = capped(merged);
+        assert_eq!((merged.nodes.len(), merged.node_count), (MOST_LISTED, 500));
+        assert_eq!((merged.evidence.len(), merged.evidence_count), (MOST_LISTED, 501));
+        assert_eq!((&*merged.severity, &*merged.message), ("critical", "critical"));
+        assert_eq!(merged.id, findings(&many[..1])[0].id);
+        assert_ne!(merged.id, other.id);
+    }
+}

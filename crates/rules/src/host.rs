@@ -1,0 +1,55 @@
+//! Judging one host, as the agent does.
+
+use jiff::Timestamp;
+use nodewise_proto::{
+    time,
+    v1::{Kubelet, NodeContext, NodePod, NotChecked, Observation, Report},
+};
+
+use crate::{Check, Outcome, registry};
+
+/// What a host rule may look at.
+#[derive(Clone, Copy, Debug)]
+pub struct Host<'a> {
+    pub node: &'a str,
+    pub observation: &'a Observation,
+    pub kubelet: &'a Kubelet,
+    /// The last that the cluster said about this node. Absent if it never has.
+    pub context: Option<&'a NodeContext>,
+    pub now: Timestamp,
+}
+
+impl<'a> Host<'a> {
+    /// `None` if no kubelet was found.
+    pub fn new(
+        node: &'a str,
+        observation: &'a Observation,
+        context: Option<&'a NodeContext>,
+        now: Timestamp,
+    ) -> Option<Self> {
+        Some(Self { node, observation, kubelet: observation.kubelet.as_ref()?, context, now })
+    }
+
+    /// The pods that the API has on this node, mirror pods included.
+    pub fn api_pods(&self) -> &'a [NodePod] {
+        self.context.map_or(&[], |context| &context.pods)
+    }
+
+    /// Runs every host rule. The caller adds who reports: the version, boot ID and sequence.
+    pub fn judge(node: &str, observation: Observation, context: Option<&NodeContext>, now: Timestamp) -> Report {
+        let mut report = Report { node: node.into(), time: Some(time::to_proto(now)), ..Report::default() };
+        for rule in registry::rules() {
+            let Check::Host(check) = rule.check else { continue };
+            let mut outcome = Outcome::new(rule, Some(node));
+            match Host::new(node, &observation, context, now) {
+                Some(host) => check(&host, &mut outcome),
+                None => outcome.not_checked(&observation.kubelet_problem),
+            }
+            report.checked_rules.push(rule.id.into());
+            report.detections.append(&mut outcome.detections);
+            let gap = |reason| NotChecked { rule: rule.id.into(), reason, ..NotChecked::default() };
+            report.not_checked.extend(outcome.gaps.into_iter().map(gap));
+        }
+        Report { observation: Some(observation), ..report }
+    }
+}

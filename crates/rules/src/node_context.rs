@@ -1,0 +1,108 @@
+//! What the aggregator tells an agent about its node.
+
+use nodewise_model::{Cluster, Kind, Pod, PodSpec, Quantity, Source, Volume};
+use nodewise_proto::{
+    time,
+    v1::{NodeContext, NodePod, PodVolume, PriorityClass},
+};
+
+use crate::{World, owner, requests};
+
+/// The kinds that a context is made from.
+pub const INPUTS: &[Kind] = &[
+    Kind::Node,
+    Kind::Pod,
+    Kind::PriorityClass,
+    Kind::PersistentVolume,
+    Kind::PersistentVolumeClaim,
+    Kind::CSINode,
+    Kind::Service,
+];
+
+/// `None` while the pods are not known, since an empty list would make every pod's folder an orphan.
+pub fn build(world: &World, node: &str) -> Option<NodeContext> {
+    let cluster = &world.cluster;
+    let status = cluster.nodes.named(node).map(|node| &node.status);
+    let drivers = cluster.csi_nodes.named(node).into_iter().flat_map(|csi_node| &csi_node.spec.drivers);
+    let classes = cluster.priority_classes.iter().map(|class| PriorityClass {
+        name: class.metadata.name.clone(),
+        value: class.value,
+        global_default: class.global_default,
+        preemption_policy: class.preemption_policy.clone(),
+    });
+    cluster.knows(Kind::Pod).then(|| NodeContext {
+        node: node.into(),
+        time: Some(time::to_proto(world.now)),
+        pods: cluster.pods_on(node).map(|pod| node_pod(cluster, pod)).collect(),
+        priority_classes: classes.collect(),
+        kubelet_version: status.map(|status| status.node_info.kubelet_version.clone()).unwrap_or_default(),
+        addresses: status.iter().flat_map(|status| &status.addresses).map(|entry| entry.address.clone()).collect(),
+        registered_csi_drivers: drivers.map(|driver| driver.name.clone()).collect(),
+    })
+}
+
+/// A pod as its node needs to know it. A static pod's manifest is converted against an empty cluster.
+pub fn node_pod(cluster: &Cluster, pod: &Pod) -> NodePod {
+    let spec = &pod.spec;
+    NodePod {
+        uid: pod.host_uid().into(),
+        namespace: pod.metadata.namespace.clone(),
+        name: pod.metadata.name.clone(),
+        mirror: pod.is_mirror(),
+        priority: spec.priority,
+        priority_class_name: spec.priority_class_name.clone(),
+        grace_seconds: spec.grace_seconds(),
+        has_pre_stop: spec.running_containers().any(|container| container.lifecycle.pre_stop.is_some()),
+        deletion_time: pod.metadata.deletion_timestamp.map(time::to_proto),
+        deletion_grace_seconds: pod.metadata.deletion_grace_period_seconds,
+        phase: format!("{:?}", pod.status.phase),
+        owner: Some(owner::workload_of(cluster, pod)),
+        volumes: spec.volumes.iter().filter_map(|volume| pod_volume(cluster, pod, volume)).collect(),
+        memory_limit_bytes: memory_limit(spec),
+        ephemeral_limit_bytes: positive(requests::limit(spec, "ephemeral-storage")),
+        ephemeral_request_bytes: positive(requests::of_template(spec, "ephemeral-storage")).unwrap_or(0),
+        creation_time: pod.metadata.creation_timestamp.map(time::to_proto),
+    }
+}
+
+/// A pod has a memory limit only if it sets one itself, or every container does.
+pub fn memory_limit(spec: &PodSpec) -> Option<u64> {
+    let limited = spec.resources.as_ref().is_some_and(|own| own.limits.contains_key("memory"))
+        || spec.all_containers().all(|container| container.resources.limits.contains_key("memory"));
+    positive(requests::limit(spec, "memory")).filter(|_| limited)
+}
+
+fn positive(quantity: Quantity) -> Option<u64> {
+    u64::try_from(quantity.units()).ok().filter(|bytes| *bytes > 0)
+}
+
+fn pod_volume(cluster: &Cluster, pod: &Pod, volume: &Volume) -> Option<PodVolume> {
+    let claim = volume.claim_name(&pod.metadata.name).unwrap_or_default();
+    let bound = cluster.claims.get(&pod.metadata.namespace, &claim).map(|claim| claim.spec.volume_name.as_str());
+    let source = bound.and_then(|name| cluster.volumes.named(name)).map_or(&volume.source, |bound| &bound.spec.source);
+    Some(PodVolume {
+        name: volume.name.clone(),
+        source: source_name(volume)?.into(),
+        medium: volume.empty_dir.as_ref().map(|empty_dir| empty_dir.medium.clone()).unwrap_or_default(),
+        size_limit_bytes: volume.empty_dir.as_ref().and_then(|empty_dir| positive(empty_dir.size_limit?)),
+        host_path: source.host_path.as_ref().map(|host| host.path.clone()).unwrap_or_default(),
+        persistent_volume: bound.unwrap_or_default().into(),
+        claim,
+        csi_driver: source.csi.as_ref().map(|csi| csi.driver.clone()).unwrap_or_default(),
+        server: source.server().unwrap_or_default().into(),
+    })
+}
+
+fn source_name(volume: &Volume) -> Option<&'static str> {
+    let Source { host_path, csi, nfs, iscsi, .. } = &volume.source;
+    let sources = [
+        ("emptyDir", volume.empty_dir.is_some()),
+        ("persistentVolumeClaim", volume.persistent_volume_claim.is_some()),
+        ("ephemeral", volume.ephemeral.is_some()),
+        ("hostPath", host_path.is_some()),
+        ("csi", csi.is_some()),
+        ("nfs", nfs.is_some()),
+        ("iscsi", iscsi.is_some()),
+    ];
+    sources.into_iter().find_map(|(name, is_set)| is_set.then_some(name))
+}

@@ -1,0 +1,1 @@
+//! Where a pod may run, as kube-scheduler filters nodes.

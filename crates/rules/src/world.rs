@@ -1,0 +1,129 @@
+//! Everything that the engine's rules may look at.
+
+use std::sync::{Arc, OnceLock};
+
+use jiff::{SignedDuration, Timestamp};
+use nodewise_model::{Cluster, Table};
+use nodewise_proto::v1::{DaemonSetRequests, Decision, Observation, Report, ShutdownRecord};
+
+use crate::{Host, autoscaler::Autoscaling};
+
+/// A cluster, its nodes' reports and its past, at one moment. A clone costs a few pointer copies.
+#[derive(Clone, Debug, Default)]
+pub struct World {
+    pub cluster: Cluster,
+    /// By node, under the empty namespace.
+    pub reports: Table<NodeReport>,
+    /// When each node's agent was last heard from, by the aggregator's clock. Apart from the reports, so that a
+    /// heartbeat makes no rule run again.
+    pub heard: Table<Timestamp>,
+    pub agents: Agents,
+    pub past: Past,
+    pub options: Arc<WorldOptions>,
+    pub now: Timestamp,
+    autoscaling: OnceLock<Arc<Autoscaling>>,
+}
+
+/// A node's latest report.
+#[derive(Clone, Debug, PartialEq)]
+pub struct NodeReport {
+    pub report: Report,
+    /// By the aggregator's clock. Rules never compare a node's own clock with `now`.
+    pub received: Timestamp,
+}
+
+/// Where reports come from.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Agents {
+    /// From a dump's `hosts/` folder, if it has one.
+    #[default]
+    Copied,
+    /// Nowhere: the API is read directly.
+    Absent,
+    /// From agents, which have been able to connect since this time.
+    Expected { since: Timestamp },
+}
+
+/// What the aggregator remembers. A dump has no past unless it is a snapshot.
+#[derive(Clone, Debug, Default)]
+pub struct Past {
+    pub since: Option<Timestamp>,
+    /// Oldest first.
+    pub decisions: Arc<Vec<Decision>>,
+    /// Oldest first: one for each change.
+    pub daemon_set_requests: Arc<Vec<DaemonSetRequests>>,
+    /// By node, under the empty namespace; oldest first. They outlive the Node.
+    pub shutdowns: Table<Vec<ShutdownRecord>>,
+}
+
+/// What the operator told nodewise.
+#[derive(Clone, Debug, Default)]
+pub struct WorldOptions {
+    /// Autoscaler flags without their dashes, which override those read or assumed.
+    pub autoscaler_flags: Vec<(String, String)>,
+    /// An earlier dump of the same cluster.
+    pub baseline: Option<Cluster>,
+    pub silences: Vec<Silence>,
+}
+
+/// Hides the findings that match every field that is not empty. They are still counted.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Silence {
+    pub rule: String,
+    pub namespace: String,
+    pub reason: String,
+}
+
+impl World {
+    /// After this long without a word from its agent, a node's report no longer counts.
+    pub const SILENT_AFTER: SignedDuration = SignedDuration::from_secs(90);
+
+    /// The autoscalers, their settings and the node groups. Worked out once, so edit only a [`World::fork`].
+    pub fn autoscaling(&self) -> &Autoscaling {
+        self.autoscaling.get_or_init(|| Arc::new(Autoscaling::discover(self)))
+    }
+
+    /// A copy to edit, with nothing worked out yet.
+    pub fn fork(&self) -> Self {
+        Self { autoscaling: OnceLock::new(), ..self.clone() }
+    }
+
+    /// Whether a node's agent did report, and has stopped.
+    pub fn is_silent(&self, node: &str) -> bool {
+        self.heard.named(node).is_some_and(|heard| self.now.duration_since(*heard) > Self::SILENT_AFTER)
+    }
+
+    /// A node's current report, or why there is none, worded for [`Outcome::not_checked`](crate::Outcome).
+    pub fn report(&self, node: &str) -> Result<&Report, &'static str> {
+        match (self.reports.named(node), self.agents) {
+            (Some(_), _) if self.is_silent(node) => {
+                Err("the node's agent has stopped reporting: check its pod with `kubectl -n nodewise get pods -o wide`")
+            }
+            (Some(latest), _) => Ok(&latest.report),
+            (None, Agents::Copied) => {
+                Err("the dump has no files from the node: copy them to hosts/NODE/, or use `nodewise snapshot`")
+            }
+            (None, Agents::Absent) => Err("no agent looks at the node: install nodewise on the cluster"),
+            (None, Agents::Expected { .. }) => {
+                Err("the node's agent has not reported: check its pod with `kubectl -n nodewise get pods -o wide`")
+            }
+        }
+    }
+
+    /// What a node's current report observed, where it found a kubelet; else why not.
+    pub fn observation(&self, node: &str) -> Result<&Observation, &str> {
+        match &self.report(node)?.observation {
+            Some(observation) if observation.kubelet.is_some() => Ok(observation),
+            Some(observation) => Err(&observation.kubelet_problem),
+            None => Err("the node's report holds no observation: upgrade its agent"),
+        }
+    }
+
+    /// Calls `judge` with what the node's agent sees, but with the cluster's pods as they are now.
+    pub fn with_host<T>(&self, node: &str, judge: impl FnOnce(&Host) -> T) -> Result<T, &str> {
+        let observation = self.observation(node)?;
+        let context = crate::node_context::build(self, node);
+        let host = Host::new(node, observation, context.as_ref(), self.now);
+        host.map(|host| judge(&host)).ok_or(&observation.kubelet_problem)
+    }
+}
