@@ -1,1 +1,13 @@
+//! What the test binaries share: the built programs, ways to run and await them, and the lab.
+//!
+//! These helpers panic with a message where a test could only fail anyway.
 
+mod lab;
+mod outcome;
+mod programs;
+mod wait;
+
+pub use lab::{BUSYBOX, Lab, LabNode, PortForward};
+pub use outcome::{Outcome, items, run, run_with_input};
+pub use programs::{binary, nodewise, nodewise_command, nodewise_json, repository};
+pub use wait::{Attempt, PATIENCE, eventually};

@@ -1,0 +1,96 @@
+//! What an `expected.json` can say, and how an answer is held against it.
+
+use nodewise_tests::items;
+use serde_json::{Map, Value, json};
+
+pub struct Kind {
+    /// The field of `expected.json` that asks for this check.
+    pub key: &'static str,
+    pub command: fn(expected: &Value) -> Vec<&str>,
+    /// Returns the differences.
+    pub compare: fn(expected: &Value, answer: &Value) -> Vec<String>,
+}
+
+pub const KINDS: &[Kind] = &[
+    Kind { key: "nodes", command: |_| vec!["scale-down"], compare: scale_down },
+    Kind { key: "pods", command: |_| vec!["pending"], compare: pending },
+    Kind { key: "stages", command: |expected| vec!["shutdown", "plan", text(&expected["node"])], compare: stages },
+    Kind { key: "fires", command: |_| vec!["findings"], compare: findings },
+];
+
+fn scale_down(expected: &Value, answer: &Value) -> Vec<String> {
+    let fault = |(name, want): (&String, &Value)| {
+        let Some(got) = items(&answer["nodes"]).iter().find(|node| node["name"] == *name) else {
+            return Some(format!("{name} is not in the answer"));
+        };
+        let brief = ["removable", "reason", "blockingReason", "utilization"].map(|key| got[key].to_string());
+        (!verdict_agrees(want, got)).then(|| format!("{name}: want {want}, got {}", brief.join(" ")))
+    };
+    fields(&expected["nodes"]).filter_map(fault).collect()
+}
+
+fn verdict_agrees(want: &Value, got: &Value) -> bool {
+    let same_if_given = |theirs: &str, ours: &str| want[theirs].is_null() || want[theirs] == got[ours];
+    let blocking_pod = text(&want["blocking_pod"]).split_once('/').map_or("", |(_, name)| name);
+    let utilization = got["utilization"].as_f64().unwrap_or_default();
+    want["removable"] == got["removable"].as_bool().unwrap_or_default()
+        && same_if_given("reason", "reason")
+        && same_if_given("blocking_reason", "blockingReason")
+        && got["blockers"].to_string().contains(blocking_pod)
+        && want["utilization"].as_f64().is_none_or(|wanted| (wanted - utilization).abs() <= 0.001)
+}
+
+fn pending(expected: &Value, answer: &Value) -> Vec<String> {
+    let fault = |(name, want): (&String, &Value)| {
+        let pod = items(&answer["pods"]).iter().find(|pod| pod_name(pod) == *name);
+        let got = pod.map(|pod| pod["schedulable"].as_bool().unwrap_or_default());
+        (got != want["schedulable"].as_bool()).then(|| format!("{name}: want {want}, got schedulable {got:?}"))
+    };
+    fields(&expected["pods"]).filter_map(fault).collect()
+}
+
+fn stages(expected: &Value, answer: &Value) -> Vec<String> {
+    let brief = |stage: &Value| {
+        let pods: Map<_, _> = items(&stage["pods"]).iter().map(|pod| (pod_name(pod), grace(pod))).collect();
+        json!({"graceSeconds": grace(stage), "pods": pods})
+    };
+    let (want, got) = (&expected["stages"], items(&answer["stages"]).iter().map(brief).collect::<Value>());
+    (*want != got).then(|| format!("want {want}, got {got}")).into_iter().collect()
+}
+
+fn findings(expected: &Value, answer: &Value) -> Vec<String> {
+    let said_by = |rule: &Value| -> String {
+        items(&answer["findings"]).iter().filter(|finding| finding["rule"] == *rule).map(Value::to_string).collect()
+    };
+    let mut faults = Vec::new();
+    for want in items(&expected["fires"]) {
+        let (rule, said) = (&want["rule"], said_by(&want["rule"]));
+        if said.is_empty() {
+            faults.push(format!("{rule} did not fire"));
+            continue;
+        }
+        let absent = items(&want["mentions"]).iter().filter(|word| !said.contains(text(word)));
+        faults.extend(absent.map(|word| format!("{rule} does not mention {word}")));
+    }
+    let wrong = items(&expected["quiet"]).iter().filter(|rule| !said_by(rule).is_empty());
+    faults.extend(wrong.map(|rule| format!("{rule} fired wrongly")));
+    faults
+}
+
+fn text(value: &Value) -> &str {
+    value.as_str().unwrap_or_default()
+}
+
+fn fields(object: &Value) -> impl Iterator<Item = (&String, &Value)> {
+    object.as_object().expect("expectations by name").iter()
+}
+
+fn pod_name(pod: &Value) -> String {
+    format!("{}/{}", text(&pod["namespace"]), text(&pod["name"]))
+}
+
+/// Protobuf's JSON writes a 64-bit number as a string.
+fn grace(holder: &Value) -> Value {
+    let seconds = &holder["graceSeconds"];
+    text(seconds).parse().unwrap_or_else(|_| seconds.clone())
+}

@@ -1,0 +1,4 @@
+//! Runs the command line on files: no cluster and no root.
+
+mod expected;
+mod recorded;

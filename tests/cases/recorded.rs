@@ -1,0 +1,67 @@
+//! Every folder below `tests/cases` that has an `expected.json` is a case, and its `input` is given to `--from`.
+//!
+//! `NODEWISE_CASES=TEXT` keeps to the cases whose path contains the text.
+
+use std::{
+    env, fs,
+    path::{Path, PathBuf},
+    thread,
+};
+
+use nodewise_tests::{nodewise_command, repository, run};
+use serde_json::Value;
+
+use crate::expected::KINDS;
+
+#[test]
+fn every_case_gives_the_expected_answer() {
+    let wanted = env::var("NODEWISE_CASES").unwrap_or_default();
+    let mut cases = cases_below(&repository().join("tests/cases"));
+    cases.retain(|case| case.to_string_lossy().contains(&wanted));
+    cases.sort();
+    assert!(!cases.is_empty(), "no case has {wanted:?} in its path");
+
+    let share = cases.len().div_ceil(thread::available_parallelism().map_or(1, usize::from));
+    let faults: Vec<String> = thread::scope(|scope| {
+        let workers: Vec<_> = cases.chunks(share).map(|cases| scope.spawn(|| faults_of_all(cases))).collect();
+        workers.into_iter().flat_map(|worker| worker.join().unwrap()).collect()
+    });
+    assert!(faults.is_empty(), "{} faults in {} cases:\n{}", faults.len(), cases.len(), faults.join("\n"));
+}
+
+fn cases_below(folder: &Path) -> Vec<PathBuf> {
+    if folder.join("expected.json").exists() {
+        return vec![folder.into()];
+    }
+    let entries = fs::read_dir(folder).expect("a readable folder").map(|entry| entry.expect("an entry").path());
+    entries.filter(|path| path.is_dir()).flat_map(|path| cases_below(&path)).collect()
+}
+
+fn faults_of_all(cases: &[PathBuf]) -> Vec<String> {
+    let named = |case: &PathBuf| {
+        let name = case.strip_prefix(repository()).unwrap_or(case).display().to_string();
+        faults_of(case).into_iter().map(move |fault| format!("{name}: {fault}"))
+    };
+    cases.iter().flat_map(named).collect()
+}
+
+fn faults_of(case: &Path) -> Vec<String> {
+    let text = fs::read_to_string(case.join("expected.json")).expect("a readable file");
+    let expected: Value = serde_json::from_str(&text).unwrap_or_else(|error| panic!("{}: {error}", case.display()));
+    let kinds: Vec<_> = KINDS.iter().filter(|kind| expected.get(kind.key).is_some()).collect();
+    if kinds.is_empty() {
+        return vec!["expected.json expects nothing".into()];
+    }
+
+    let mut faults = Vec::new();
+    for kind in kinds {
+        let mut command = nodewise_command();
+        command.args((kind.command)(&expected)).args(["-o", "json", "--from"]).arg(case.join("input"));
+        let outcome = run(&mut command);
+        match outcome.try_json() {
+            Ok(answer) if outcome.succeeded() => faults.extend((kind.compare)(&expected, &answer)),
+            _ => faults.push(format!("exit status {:?}: {}", outcome.code, outcome.stderr.trim())),
+        }
+    }
+    faults
+}

@@ -1,0 +1,58 @@
+//! The programs under test, which cargo does not build for another package's tests.
+
+use std::{
+    env,
+    path::{Path, PathBuf},
+    process::Command,
+    sync::LazyLock,
+};
+
+use serde_json::Value;
+
+use crate::{Outcome, run};
+
+/// The top of the checkout.
+pub fn repository() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR")).parent().expect("the tests are inside the workspace")
+}
+
+/// A program of the workspace, from the folder in `NODEWISE_BIN_DIR`, or else built once now.
+pub fn binary(name: &str) -> PathBuf {
+    static FOLDER: LazyLock<PathBuf> =
+        LazyLock::new(|| env::var_os("NODEWISE_BIN_DIR").map_or_else(build, PathBuf::from));
+    FOLDER.join(name)
+}
+
+fn build() -> PathBuf {
+    let mut cargo = Command::new(env!("CARGO"));
+    cargo.current_dir(repository()).args([
+        "build",
+        "--workspace",
+        "--bins",
+        "--message-format=json-render-diagnostics",
+    ]);
+    let built = run(&mut cargo);
+    assert!(built.succeeded(), "the workspace does not build:\n{}", built.stderr);
+    let folder_of = |line| {
+        let message: Value = serde_json::from_str(line).ok()?;
+        Some(Path::new(message["executable"].as_str()?).parent()?.to_owned())
+    };
+    built.stdout.lines().find_map(folder_of).expect("cargo names the programs that it built")
+}
+
+/// The command line, with no way to the cluster of whoever runs the tests.
+pub fn nodewise_command() -> Command {
+    let mut command = Command::new(binary("nodewise"));
+    command.env("KUBECONFIG", "/nonexistent/kubeconfig").env_remove("KUBERNETES_SERVICE_HOST");
+    command
+}
+
+pub fn nodewise(arguments: &[&str]) -> Outcome {
+    run(nodewise_command().args(arguments))
+}
+
+/// The answer of a call that must succeed, with `-o json` added.
+#[track_caller]
+pub fn nodewise_json(arguments: &[&str]) -> Value {
+    run(nodewise_command().args(arguments).args(["-o", "json"])).json()
+}
