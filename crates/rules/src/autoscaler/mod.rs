@@ -1,36 +1,95 @@
 //! The cluster's autoscalers, their settings and their node groups.
+//!
+//! All of it is worked out again for each [`World`], so nothing here passes over every pod.
 
-use std::collections::BTreeMap;
+mod flags;
+mod groups;
+mod install;
+mod listed;
+pub(crate) mod openshift;
+pub(crate) mod pool;
+mod settings;
+pub(crate) mod status;
+mod value;
 
-use nodewise_model::Node;
+use std::collections::HashMap;
 
+use nodewise_proto::v1::Autoscalers;
+
+pub use self::{
+    groups::{NodeGroup, Scaler},
+    install::Install,
+    listed::{Size, Thresholds},
+    settings::Settings,
+};
 use crate::World;
 
-const POOL_LABELS: &[&str] = &[
-    "karpenter.sh/nodepool",
-    "cloud.google.com/gke-nodepool",
-    "eks.amazonaws.com/nodegroup",
-    "alpha.eksctl.io/nodegroup-name",
-    "kubernetes.azure.com/agentpool",
-    "agentpool",
-    "kops.k8s.io/instancegroup",
-];
-
 /// Node and namespace rules all run again when this differs, so it holds nothing that changes with every loop.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Autoscaling {
-    groups_by_node: BTreeMap<String, String>,
+    /// Where Cluster Autoscaler runs.
+    pub install: Install,
+    pub has_karpenter: bool,
+    /// Cluster Autoscaler's, or upstream's defaults where it was not found.
+    pub settings: Settings,
+    /// What could not be understood, for the operator.
+    pub notes: Vec<String>,
+    groups: Vec<NodeGroup>,
+    group_by_node: HashMap<String, usize>,
 }
 
 impl Autoscaling {
     pub(crate) fn discover(world: &World) -> Self {
-        let pool = |node: &Node| POOL_LABELS.iter().find_map(|key| node.metadata.label(key)).map(String::from);
-        let groups = world.cluster.nodes.iter().filter_map(|node| Some((node.name().to_owned(), pool(node)?)));
-        Self { groups_by_node: groups.collect() }
+        let cluster = &world.cluster;
+        let mut notes = Vec::new();
+        let program = install::find(cluster, &mut notes);
+        let settings = Settings::read(world, &program, &mut notes);
+        let status = status::find(cluster).and_then(|map| status::read(map).map_err(|note| notes.push(note)).ok());
+        let listing = listed::Listing::gather(cluster, status.as_ref(), &settings);
+        let has_karpenter = install::has_karpenter(cluster);
+        let only_karpenter = has_karpenter && program.install == Install::NotFound;
+        let groups = groups::build(cluster, listing, only_karpenter);
+        let members = groups
+            .iter()
+            .enumerate()
+            .flat_map(|(index, group)| group.nodes.iter().map(move |node| (node.clone(), index)));
+        Self { install: program.install, has_karpenter, settings, notes, group_by_node: members.collect(), groups }
+    }
+
+    /// Every group by name, those at size zero included.
+    pub fn groups(&self) -> &[NodeGroup] {
+        &self.groups
+    }
+
+    /// Every node of the cluster has one, though it may be nameless.
+    pub fn group_of(&self, node: &str) -> Option<&NodeGroup> {
+        self.groups.get(*self.group_by_node.get(node)?)
     }
 
     /// The name of a node's group. Empty if it has none.
     pub fn group_name(&self, node: &str) -> &str {
-        self.groups_by_node.get(node).map_or("", String::as_str)
+        self.group_of(node).map_or("", |group| &group.name)
+    }
+
+    /// What removes this node.
+    pub fn scaler_of(&self, node: &str) -> Scaler {
+        self.group_of(node).map_or(Scaler::None, |group| group.scaler)
+    }
+
+    /// What was found, as answers show it.
+    pub fn describe(&self) -> Autoscalers {
+        let notes = self.notes.clone();
+        let summary = match (&self.install, self.has_karpenter) {
+            (Install::NotFound, true) => {
+                return Autoscalers {
+                    summary: "Karpenter manages this cluster's nodes.".into(),
+                    settings: vec![],
+                    notes,
+                };
+            }
+            (install, true) => format!("{install} Karpenter manages the nodes of its NodePools."),
+            (install, false) => install.to_string(),
+        };
+        Autoscalers { summary, settings: self.settings.sources.clone(), notes }
     }
 }

@@ -1,0 +1,150 @@
+//! Finding the autoscalers.
+
+use std::fmt;
+
+use nodewise_model::{Cluster, Container, Kind, Meta, PodSpec};
+use nodewise_proto::v1::Subject;
+
+use super::{pool, status};
+use crate::owner;
+
+const PROGRAM: &str = "cluster-autoscaler";
+
+/// Where Cluster Autoscaler runs, and so where its settings are changed.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Install {
+    /// A workload or a bare pod, with the place of the autoscaler among its containers.
+    Workload {
+        subject: Subject,
+        container: usize,
+        has_args: bool,
+        in_shell: bool,
+        scaled_to_zero: bool,
+    },
+    StaticPod(Subject),
+    /// The `ClusterAutoscaler` object, from which an operator makes the Deployment.
+    OpenShift(Subject),
+    Gke,
+    Aks,
+    /// Only its status ConfigMap or its Events are here.
+    Elsewhere,
+    NotFound,
+}
+
+impl Install {
+    /// What a finding about its settings is about.
+    pub fn subject(&self) -> Subject {
+        match self {
+            Self::Workload { subject, .. } | Self::StaticPod(subject) | Self::OpenShift(subject) => subject.clone(),
+            _ => Subject::new("Autoscaler", "", PROGRAM),
+        }
+    }
+}
+
+impl fmt::Display for Install {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Workload { subject, .. } => write!(formatter, "Cluster Autoscaler runs as {subject}."),
+            Self::StaticPod(subject) => write!(formatter, "Cluster Autoscaler runs as static {subject}."),
+            Self::OpenShift(subject) => write!(formatter, "Cluster Autoscaler is set up by {subject}."),
+            Self::Gke => formatter.write_str("GKE runs Cluster Autoscaler out of sight, so its settings are assumed."),
+            Self::Aks => formatter.write_str("AKS runs Cluster Autoscaler out of sight, so its settings are assumed."),
+            Self::Elsewhere => {
+                formatter.write_str("Cluster Autoscaler runs out of sight, so its settings are assumed.")
+            }
+            Self::NotFound => {
+                formatter.write_str("No autoscaler was found, so nodes are judged by Cluster Autoscaler's defaults.")
+            }
+        }
+    }
+}
+
+/// Cluster Autoscaler as it was found.
+pub(super) struct Program<'a> {
+    pub install: Install,
+    /// Its container, and the object that holds it.
+    pub container: Option<(&'a Container, Subject)>,
+}
+
+pub(super) fn find<'a>(cluster: &'a Cluster, notes: &mut Vec<String>) -> Program<'a> {
+    let mut found: Vec<Program> = [Kind::Deployment, Kind::StatefulSet, Kind::DaemonSet]
+        .into_iter()
+        .flat_map(|kind| cluster.workloads(kind).into_iter().flat_map(|all| all.iter()).map(move |one| (kind, one)))
+        .filter_map(|(kind, one)| in_spec(kind, &one.metadata, &one.template().spec, one.spec.replicas == Some(0)))
+        .collect();
+    found.sort_by_key(|program| matches!(program.install, Install::Workload { scaled_to_zero: true, .. }));
+    if let [first, second, ..] = &found[..] {
+        let (first, second) = (first.install.subject(), second.install.subject());
+        notes.push(format!("{second} runs Cluster Autoscaler too. All nodes are judged by the settings of {first}."));
+    }
+    let mut program = found.into_iter().next().or_else(|| in_pods(cluster)).unwrap_or_else(|| unseen(cluster));
+    if let Some(resource) = cluster.cluster_autoscalers.named("default") {
+        program.install = Install::OpenShift(owner::subject(Kind::ClusterAutoscaler, &resource.metadata));
+    }
+    program
+}
+
+pub(super) fn has_karpenter(cluster: &Cluster) -> bool {
+    !cluster.node_pools.is_empty() || cluster.nodes.iter().any(|node| pool::karpenter_pool(node).is_some())
+}
+
+fn in_spec<'a>(kind: Kind, metadata: &Meta, spec: &'a PodSpec, scaled_to_zero: bool) -> Option<Program<'a>> {
+    let (index, container) = spec.containers.iter().enumerate().find(|(_, container)| is_autoscaler(container))?;
+    let subject = owner::subject(kind, metadata);
+    let install = Install::Workload {
+        subject: subject.clone(),
+        container: index,
+        has_args: !container.args.is_empty(),
+        in_shell: container.command.iter().chain(&container.args).any(|word| is_script(word)),
+        scaled_to_zero,
+    };
+    Some(Program { install, container: Some((container, subject)) })
+}
+
+/// A static pod, or a pod whose workload a dump lacks.
+fn in_pods(cluster: &Cluster) -> Option<Program<'_>> {
+    let status_namespace = status::find(cluster).map(|status| status.metadata.namespace.as_str());
+    let is_likely = |namespace: &&str| {
+        ["kube-system", "autoscal", "machine-api"].iter().any(|part| namespace.contains(part))
+            || Some(*namespace) == status_namespace
+    };
+    let pods = cluster.pods.namespaces().filter(is_likely).flat_map(|namespace| cluster.pods.in_namespace(namespace));
+    pods.filter(|pod| pod.metadata.name.contains("autoscaler") && !pod.is_finished()).find_map(|pod| {
+        let mut program = in_spec(Kind::Pod, &pod.metadata, &pod.spec, false)?;
+        match &mut program.install {
+            Install::Workload { subject, .. } if !pod.is_mirror() => *subject = owner::workload_of(cluster, pod),
+            install => *install = Install::StaticPod(install.subject()),
+        }
+        Some(program)
+    })
+}
+
+fn unseen(cluster: &Cluster) -> Program<'_> {
+    let some_node_has = |label: &str| cluster.nodes.iter().any(|node| node.metadata.label(label).is_some());
+    let install = if some_node_has(pool::GKE_LABEL) {
+        Install::Gke
+    } else if some_node_has(pool::AKS_LABEL) {
+        Install::Aks
+    } else if status::find(cluster).is_some() || cluster.events.iter().any(|event| event.component() == PROGRAM) {
+        Install::Elsewhere
+    } else {
+        Install::NotFound
+    };
+    Program { install, container: None }
+}
+
+/// By its image or its program, since its operator and its overprovisioning placeholders have like names.
+fn is_autoscaler(container: &Container) -> bool {
+    let image = container.image.split('@').next().and_then(|image| image.rsplit('/').next()).unwrap_or_default();
+    let is_program = |word: &str| word.rsplit('/').next() == Some(PROGRAM);
+    let mut words = container.command.iter().chain(&container.args);
+    (image.contains(PROGRAM) && !image.contains("operator"))
+        || container.command.first().is_some_and(|word| is_program(word))
+        || words.any(|word| is_script(word) && word.split_whitespace().any(is_program))
+        || (container.name.ends_with(PROGRAM) && container.args.iter().any(|word| word.starts_with("--")))
+}
+
+/// Whether a word is the whole command line, as `sh -c` takes it.
+pub(super) fn is_script(word: &str) -> bool {
+    !word.starts_with('-') && word.contains(PROGRAM) && word.contains(char::is_whitespace)
+}

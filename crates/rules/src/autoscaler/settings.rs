@@ -1,0 +1,210 @@
+//! The settings that Cluster Autoscaler judges nodes by.
+
+use nodewise_model::{Cluster, SignedDuration, Version};
+use nodewise_proto::v1::AutoscalerSetting;
+
+use super::{
+    flags::{Flags, Origin},
+    install::{Install, Program},
+    openshift,
+    value::{Minimum, Release},
+};
+use crate::World;
+
+const OLDEST_KNOWN: u32 = 27;
+const NEWEST_KNOWN: u32 = 36;
+const OVERRIDE: &str = "given to nodewise";
+const SYSTEM_POD_TIMEOUT: &str = "blocking-system-pod-distruption-timeout";
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Settings {
+    /// The release whose behaviour is mirrored. Where only the minor is known, its last patch.
+    pub version: Version,
+    pub cloud_provider: String,
+    pub(crate) enabled: bool,
+    pub(crate) unready_enabled: bool,
+    pub(crate) threshold: f64,
+    pub(crate) gpu_threshold: f64,
+    pub(crate) ignore_daemon_sets: bool,
+    pub(crate) ignore_mirror_pods: bool,
+    pub(crate) skip_system_pods: bool,
+    pub(crate) skip_local_storage: bool,
+    pub(crate) skip_custom_controller_pods: bool,
+    /// The age at which a kube-system pod without a budget stops blocking. `None` where it never does.
+    pub(crate) system_pod_timeout: Option<SignedDuration>,
+    pub(crate) min_replica_count: i32,
+    /// A pod of lower priority is expendable.
+    pub expendable_cutoff: i32,
+    pub(crate) unneeded_time: SignedDuration,
+    pub(crate) unready_time: SignedDuration,
+    pub(crate) delay_after_add: SignedDuration,
+    pub(crate) delay_after_delete: SignedDuration,
+    pub(crate) delay_after_failure: SignedDuration,
+    pub(crate) delay_is_local: bool,
+    pub(crate) max_parallelism: i32,
+    pub(crate) max_drain_parallelism: i32,
+    pub(crate) ok_unready_count: i32,
+    pub(crate) max_unready_percentage: f64,
+    pub(crate) min_cores: i64,
+    pub(crate) min_memory_gib: i64,
+    pub(crate) startup_taints: Vec<String>,
+    pub(crate) balance: bool,
+    pub(crate) balancing_ignored_labels: Vec<String>,
+    pub(crate) balancing_labels: Vec<String>,
+    pub(crate) memory_difference: f64,
+    pub(crate) allocatable_difference: f64,
+    pub(crate) free_difference: f64,
+    /// Each as `min:max:name`.
+    pub(super) fixed_groups: Vec<String>,
+    pub(super) discovers_groups: bool,
+    /// Where each of the above came from.
+    pub(super) sources: Vec<AutoscalerSetting>,
+    /// Why some of the operator's own overrides could not be read.
+    pub refused_overrides: Vec<String>,
+}
+
+impl Settings {
+    pub(super) fn read(world: &World, program: &Program, notes: &mut Vec<String>) -> Self {
+        let mut flags = given_flags(world, program);
+        let version = version(&world.cluster, program, &mut flags);
+        let has_system_pod_timeout = version >= Version::v1(33, 0)
+            || flags.is_given(SYSTEM_POD_TIMEOUT)
+            || (program.install == Install::Gke && newest_kubelet(&world.cluster) >= Some(Version::v1(32, 4)));
+        let mut settings = Self {
+            version,
+            enabled: flags.one("scale-down-enabled", "true"),
+            threshold: flags.one("scale-down-utilization-threshold", "0.5"),
+            gpu_threshold: flags.one("scale-down-gpu-utilization-threshold", "0.5"),
+            ignore_daemon_sets: flags.one("ignore-daemonsets-utilization", "false"),
+            ignore_mirror_pods: flags.one("ignore-mirror-pods-utilization", "false"),
+            skip_system_pods: flags.one("skip-nodes-with-system-pods", "true"),
+            skip_local_storage: flags.one("skip-nodes-with-local-storage", "true"),
+            skip_custom_controller_pods: flags.one("skip-nodes-with-custom-controller-pods", "true"),
+            system_pod_timeout: has_system_pod_timeout.then(|| flags.one(SYSTEM_POD_TIMEOUT, "1h")),
+            min_replica_count: flags.one("min-replica-count", "0"),
+            expendable_cutoff: flags.one("expendable-pods-priority-cutoff", "-10"),
+            unready_enabled: flags.one("scale-down-unready-enabled", "true"),
+            unneeded_time: flags.one("scale-down-unneeded-time", "10m"),
+            unready_time: flags.one("scale-down-unready-time", "20m"),
+            delay_after_add: flags.one("scale-down-delay-after-add", "10m"),
+            delay_after_delete: flags.one("scale-down-delay-after-delete", "0s"),
+            delay_after_failure: flags.one("scale-down-delay-after-failure", "3m"),
+            delay_is_local: flags.one("scale-down-delay-type-local", "false"),
+            max_parallelism: flags.one("max-scale-down-parallelism", "10"),
+            max_drain_parallelism: flags.one("max-drain-parallelism", "1"),
+            ok_unready_count: flags.one("ok-total-unready-count", "3"),
+            max_unready_percentage: flags.one("max-total-unready-percentage", "45"),
+            min_cores: flags.one::<Minimum>("cores-total", "0:320000").0,
+            min_memory_gib: flags.one::<Minimum>("memory-total", "0:6400000").0,
+            startup_taints: [flags.all("startup-taint"), flags.all("ignore-taint")].concat(),
+            balance: flags.one("balance-similar-node-groups", "false"),
+            balancing_ignored_labels: flags.all("balancing-ignore-label"),
+            balancing_labels: flags.all("balancing-label"),
+            memory_difference: flags.one("memory-difference-ratio", "0.015"),
+            allocatable_difference: flags.one("max-allocatable-difference-ratio", "0.05"),
+            free_difference: flags.one("max-free-difference-ratio", "0.05"),
+            cloud_provider: flags.one("cloud-provider", ""),
+            fixed_groups: flags.all("nodes"),
+            discovers_groups: !flags.all("node-group-auto-discovery").is_empty(),
+            sources: Vec::new(),
+            refused_overrides: Vec::new(),
+        };
+        flags.note_unknown();
+        notes.append(&mut flags.notes);
+        (settings.sources, settings.refused_overrides) = (flags.sources, flags.refused);
+        settings
+    }
+
+    /// Whether this release has a change that came with `first`, and went into these patches of earlier minors.
+    pub(crate) fn has_change(&self, first: Version, backports: &[Version]) -> bool {
+        self.version >= first
+            || backports.iter().any(|patch| self.version.minor == patch.minor && self.version >= *patch)
+    }
+
+    /// `--flag=value (where it came from)`, as evidence.
+    pub(crate) fn cite(&self, flag: &str) -> String {
+        let Some(AutoscalerSetting { value, origin, source, .. }) = self.source(flag) else {
+            return format!("--{flag}");
+        };
+        match origin.as_str() {
+            "read" => format!("--{flag}={value} (read from {source})"),
+            "assumed" => format!("--{flag}={value} (assumed: {source})"),
+            _ => format!("--{flag}={value} ({source})"),
+        }
+    }
+
+    pub(crate) fn is_assumed(&self, flag: &str) -> bool {
+        self.source(flag).is_some_and(|setting| setting.origin == "assumed")
+    }
+
+    fn source(&self, flag: &str) -> Option<&AutoscalerSetting> {
+        self.sources.iter().rfind(|setting| setting.name == flag)
+    }
+}
+
+/// From the weakest to the strongest: a platform's defaults, the command line, OpenShift's object, the operator.
+fn given_flags(world: &World, program: &Program) -> Flags {
+    let is_visible = program.container.is_some() || matches!(program.install, Install::OpenShift(_));
+    let mut flags = Flags::new(if is_visible { Origin::Default } else { Origin::Assumed });
+    let managed = match program.install {
+        Install::Gke => Some(("GKE's default", "gce")),
+        Install::Aks => Some(("AKS's default", "azure")),
+        _ => None,
+    };
+    if let Some((source, provider)) = managed {
+        flags.give("skip-nodes-with-local-storage", "false", Origin::Assumed, source);
+        flags.give("cloud-provider", provider, Origin::Assumed, source);
+    }
+    if let Some((container, holder)) = &program.container {
+        flags.give_command_line(container, &holder.to_string());
+    }
+    if let Some(resource) = world.cluster.cluster_autoscalers.named("default") {
+        for (name, value) in openshift::flags(&resource.spec) {
+            flags.give(name, &value, Origin::Read, "ClusterAutoscaler default");
+        }
+    }
+    for (name, value) in &world.options.autoscaler_flags {
+        flags.give(name, value, Origin::Overridden, OVERRIDE);
+    }
+    flags
+}
+
+/// By the image's tag, else by the kubelets, since each minor of the autoscaler is made for that of Kubernetes.
+fn version(cluster: &Cluster, program: &Program, flags: &mut Flags) -> Version {
+    if let Some((container, holder)) = &program.container {
+        let image = container.image.split('@').next().and_then(|image| image.rsplit('/').next()).unwrap_or_default();
+        match image.split_once(':').map(|(_, tag)| tag) {
+            Some(tag) if Version::parse(tag).is_some_and(|version| version.major == 1) => {
+                flags.give_first(
+                    "version",
+                    tag.trim_start_matches('v'),
+                    Origin::Read,
+                    &format!("the image of {holder}"),
+                );
+            }
+            _ if matches!(program.install, Install::OpenShift(_)) => {}
+            _ => flags.notes.push(format!(
+                "The image {image} names no known version of Cluster Autoscaler, so one is assumed. Give the real one \
+                 with --autoscaler-flag version=1.MINOR.PATCH."
+            )),
+        }
+    }
+    let (minor, source) = match newest_kubelet(cluster) {
+        Some(kubelet) => (kubelet.minor, "the kubelets' minor version"),
+        None => (NEWEST_KNOWN, "the newest that nodewise knows"),
+    };
+    flags.give_first("version", &format!("1.{minor}"), Origin::Assumed, source);
+    let Release(version) = flags.one("version", "");
+    if !(OLDEST_KNOWN..=NEWEST_KNOWN).contains(&version.minor) {
+        flags.notes.push(format!(
+            "Cluster Autoscaler 1.{} is an unknown version: nodewise knows 1.{OLDEST_KNOWN} to 1.{NEWEST_KNOWN}, and \
+             judges by the nearest of those.",
+            version.minor
+        ));
+    }
+    version
+}
+
+fn newest_kubelet(cluster: &Cluster) -> Option<Version> {
+    cluster.nodes.iter().filter_map(|node| Version::parse(&node.status.node_info.kubelet_version)).max()
+}
