@@ -1,4 +1,5 @@
 //! Runs the command line on files: no cluster and no root.
 
 mod expected;
+mod manifests;
 mod recorded;

@@ -1,0 +1,29 @@
+# Turns on every optional part, so that the checks render each template.
+image:
+  repository: registry.example/nodewise
+  pullSecrets: [registry]
+agent:
+  appArmorProfile: {type: Unconfined}
+  podLabels: {team: platform}
+  podAnnotations: {example.com/owner: platform}
+aggregator:
+  priorityClassName: system-cluster-critical
+  tolerations: [{key: CriticalAddonsOnly, operator: Exists}]
+autoscalerFlags:
+  scale-down-utilization-threshold: 0.6
+  ignore-daemonsets-utilization: true
+history:
+  persistence: {enabled: true, storageClassName: standard}
+tls: {existingSecret: nodewise-tls}
+query: {expose: true}
+networkPolicy:
+  enabled: true
+  metricsFrom: [{namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: monitoring}}}]
+  queryFrom: [{ipBlock: {cidr: 10.0.0.0/8}}]
+criticalPodQuota: {enabled: true}
+openShift: {enabled: true}
+publish: {events: true, nodeConditions: true}
+monitoring:
+  serviceMonitor: {enabled: true}
+  prometheusRule: {enabled: true}
+  dashboard: {enabled: true}

@@ -1,0 +1,165 @@
+{{- $aggregator := .Values.aggregator -}}
+{{- $history := .Values.history -}}
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  {{- include "nodewise.metadata" (list . "nodewise-aggregator") | nindent 2 }}
+spec:
+  # The store has one writer.
+  replicas: 1
+  strategy:
+    type: Recreate
+  selector:
+    matchLabels:
+      app.kubernetes.io/name: nodewise-aggregator
+  template:
+    metadata:
+      labels:
+        {{- include "nodewise.labels" "nodewise-aggregator" | nindent 8 }}
+        {{- with $aggregator.podLabels }}
+        {{- toYaml . | nindent 8 }}
+        {{- end }}
+      annotations:
+        {{- if not $history.persistence.enabled }}
+        cluster-autoscaler.kubernetes.io/safe-to-evict-local-volumes: store
+        {{- end }}
+        {{- with $aggregator.podAnnotations }}
+        {{- toYaml . | nindent 8 }}
+        {{- end }}
+    spec:
+      serviceAccountName: nodewise-aggregator
+      {{- include "nodewise.podSettings" (list . $aggregator) | nindent 6 }}
+      securityContext:
+        runAsNonRoot: true
+        {{- if not .Values.openShift.enabled }}
+        runAsUser: 65534
+        runAsGroup: 65534
+        fsGroup: 65534
+        {{- end }}
+        seccompProfile:
+          type: RuntimeDefault
+      containers:
+        - name: aggregator
+          {{- include "nodewise.image" . | nindent 10 }}
+          command: [/usr/local/bin/nodewise-aggregator]
+          args:
+            - --store=/var/lib/nodewise/history.db
+            - --retention-age={{ $history.retention.age }}
+            - --retention-size={{ $history.retention.size }}
+            {{- if .Values.tls.existingSecret }}
+            - --tls-cert-file=/var/run/nodewise/tls/tls.crt
+            - --tls-key-file=/var/run/nodewise/tls/tls.key
+            {{- else }}
+            - --tls-name=nodewise-aggregator.{{ .Release.Namespace }}.svc
+            {{- if .Values.query.expose }}
+            - --tls-name=nodewise-query.{{ .Release.Namespace }}.svc
+            {{- end }}
+            {{- range .Values.tls.extraNames }}
+            - {{ printf "--tls-name=%s" . | quote }}
+            {{- end }}
+            {{- end }}
+            {{- if .Values.query.expose }}
+            - --exposed-query-address=0.0.0.0:7444
+            {{- end }}
+            {{- if .Values.publish.events }}
+            - --publish-events
+            {{- end }}
+            {{- if .Values.publish.nodeConditions }}
+            - --publish-node-conditions
+            {{- end }}
+            {{- range .Values.silences }}
+            - {{ printf "--silence=%s" . | quote }}
+            {{- end }}
+            {{- range $flag, $value := .Values.autoscalerFlags }}
+            - {{ printf "--autoscaler-flag=%s=%s" $flag (kindIs "string" $value | ternary $value (toJson $value)) | quote }}
+            {{- end }}
+            {{- include "nodewise.commonArgs" (list . $aggregator) | nindent 12 }}
+          env:
+            - name: POD_NAMESPACE
+              valueFrom:
+                fieldRef:
+                  fieldPath: metadata.namespace
+          ports:
+            - name: ingest
+              containerPort: 7443
+            - name: query
+              containerPort: 7070
+            - name: metrics
+              containerPort: 9090
+            {{- if .Values.query.expose }}
+            - name: exposed-query
+              containerPort: 7444
+            {{- end }}
+          startupProbe:
+            httpGet:
+              path: /healthz
+              port: metrics
+            periodSeconds: 1
+            failureThreshold: 600
+          readinessProbe:
+            httpGet:
+              path: /readyz
+              port: metrics
+            periodSeconds: 5
+            timeoutSeconds: 5
+          livenessProbe:
+            httpGet:
+              path: /healthz
+              port: metrics
+            timeoutSeconds: 5
+            failureThreshold: 6
+          resources:
+            {{- toYaml $aggregator.resources | nindent 12 }}
+          terminationMessagePolicy: FallbackToLogsOnError
+          securityContext:
+            allowPrivilegeEscalation: false
+            readOnlyRootFilesystem: true
+            capabilities:
+              drop: [ALL]
+          volumeMounts:
+            - name: store
+              mountPath: /var/lib/nodewise
+            {{- if .Values.tls.existingSecret }}
+            - name: tls
+              mountPath: /var/run/nodewise/tls
+              readOnly: true
+            {{- end }}
+      volumes:
+        - name: store
+          {{- if $history.persistence.enabled }}
+          persistentVolumeClaim:
+            claimName: {{ $history.persistence.existingClaim | default "nodewise-history" | quote }}
+          {{- else }}
+          emptyDir:
+            sizeLimit: {{ quote $history.volumeSize }}
+          {{- end }}
+        {{- with .Values.tls.existingSecret }}
+        - name: tls
+          secret:
+            secretName: {{ quote . }}
+        {{- end }}
+{{- if not .Values.tls.existingSecret }}
+---
+# The aggregator fills this with its certificate authority. Making it here spares it the right to create Secrets.
+apiVersion: v1
+kind: Secret
+metadata:
+  {{- include "nodewise.metadata" (list . "nodewise-ca") | nindent 2 }}
+{{- end }}
+{{- if and $history.persistence.enabled (not $history.persistence.existingClaim) }}
+---
+apiVersion: v1
+kind: PersistentVolumeClaim
+metadata:
+  {{- include "nodewise.metadata" (list . "nodewise-history") | nindent 2 }}
+  annotations:
+    helm.sh/resource-policy: keep
+spec:
+  accessModes: [ReadWriteOnce]
+  {{- with $history.persistence.storageClassName }}
+  storageClassName: {{ quote . }}
+  {{- end }}
+  resources:
+    requests:
+      storage: {{ quote $history.volumeSize }}
+{{- end }}

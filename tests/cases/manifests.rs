@@ -1,0 +1,75 @@
+//! What a security review relies on in `manifests/nodewise.yaml`, and what must follow the code.
+
+use std::{collections::BTreeSet, fs};
+
+use nodewise_model::Kind;
+use nodewise_tests::{items, repository};
+use serde_json::{Value, json};
+
+fn objects() -> Vec<Value> {
+    let text = fs::read_to_string(repository().join("manifests/nodewise.yaml")).expect("the manifest");
+    serde_saphyr::from_multiple(&text).expect("YAML")
+}
+
+fn of_kind(kinds: &[&str]) -> Vec<Value> {
+    objects().into_iter().filter(|object| kinds.iter().any(|kind| object["kind"] == *kind)).collect()
+}
+
+fn words(list: &Value) -> impl Iterator<Item = &str> {
+    items(list).iter().filter_map(Value::as_str)
+}
+
+/// Each grant of the roles of this kind, as "VERB GROUP/RESOURCE" and the names that it is limited to.
+fn grants(role_kind: &str) -> BTreeSet<String> {
+    let mut grants = BTreeSet::new();
+    for rule in of_kind(&[role_kind]).iter().flat_map(|role| items(&role["rules"])) {
+        let names: String = words(&rule["resourceNames"]).map(|name| format!(" {name}")).collect();
+        for group in words(&rule["apiGroups"]) {
+            for resource in words(&rule["resources"]) {
+                grants.extend(words(&rule["verbs"]).map(|verb| format!("{verb} {group}/{resource}{names}")));
+            }
+        }
+    }
+    grants
+}
+
+#[test]
+fn the_aggregator_may_read_the_kinds_of_the_model_and_no_others() {
+    let mut needed = BTreeSet::from(["create authentication.k8s.io/tokenreviews".to_owned()]);
+    for &kind in Kind::ALL {
+        let name = if kind == Kind::ConfigMap { " cluster-autoscaler-status" } else { "" };
+        // Both groups of Event serve the same objects, so one is watched.
+        for group in kind.groups().filter(|group| *group != "events.k8s.io") {
+            needed.extend(["get", "list", "watch"].map(|verb| format!("{verb} {group}/{}{name}", kind.plural())));
+        }
+    }
+    assert_eq!(grants("ClusterRole"), needed);
+}
+
+#[test]
+fn the_only_secret_in_reach_is_the_aggregators_own() {
+    let secrets: Vec<_> = grants("Role").into_iter().filter(|grant| grant.contains("/secrets")).collect();
+    assert_eq!(secrets, ["get /secrets nodewise-ca", "update /secrets nodewise-ca"]);
+}
+
+#[test]
+fn the_agent_is_bound_to_no_role() {
+    let bindings = of_kind(&["RoleBinding", "ClusterRoleBinding"]);
+    let subjects: Vec<_> = bindings.iter().flat_map(|binding| items(&binding["subjects"])).collect();
+    assert_eq!(subjects.iter().map(|subject| &subject["name"]).collect::<Vec<_>>(), ["nodewise-aggregator"; 2]);
+}
+
+#[test]
+fn both_containers_are_confined_and_run_this_version() {
+    let workloads = of_kind(&["DaemonSet", "Deployment"]);
+    assert_eq!(workloads.len(), 2);
+    for workload in workloads {
+        let container = &workload["spec"]["template"]["spec"]["containers"][0];
+        let security = &container["securityContext"];
+        assert_ne!(security["privileged"], true);
+        assert_eq!(security["allowPrivilegeEscalation"], false);
+        assert_eq!(security["readOnlyRootFilesystem"], true);
+        assert_eq!(security["capabilities"]["drop"], json!(["ALL"]));
+        assert_eq!(container["image"], concat!("localhost/nodewise:", env!("CARGO_PKG_VERSION")));
+    }
+}
