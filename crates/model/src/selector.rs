@@ -15,6 +15,11 @@ pub struct LabelSelector {
 }
 
 impl LabelSelector {
+    /// One that no labels match.
+    pub fn nothing() -> Self {
+        Self { match_labels: Labels::new(), match_expressions: vec![Requirement::among("", [""; 0])] }
+    }
+
     pub fn is_empty(&self) -> bool {
         self.match_labels.is_empty() && self.match_expressions.is_empty()
     }
@@ -54,6 +59,12 @@ pub struct Requirement {
 }
 
 impl Requirement {
+    /// `key In [values]`.
+    pub fn among(key: &str, values: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
+        let values = values.into_iter().map(|value| value.as_ref().to_owned()).collect();
+        Self { key: key.into(), operator: "In".into(), values }
+    }
+
     pub fn matches(&self, labels: &Labels) -> bool {
         self.matches_value(labels.get(&self.key).map(String::as_str))
     }
@@ -128,12 +139,18 @@ pub struct NodeSelectorTerm {
 }
 
 impl NodeSelectorTerm {
+    /// Whether it can match at all: it is not empty, and each field has one value.
+    pub fn is_usable(&self) -> bool {
+        !(self.match_expressions.is_empty() && self.match_fields.is_empty())
+            && self.match_fields.iter().all(|field| field.values.len() == 1)
+    }
+
     pub fn matches(&self, labels: &Labels, name: Option<&str>) -> bool {
         let field_matches = |field: &Requirement| {
             let value = if field.key == "metadata.name" { name } else { Some("") };
-            field.values.len() == 1 && (name.is_none() || field.matches_value(value))
+            name.is_none() || field.matches_value(value)
         };
-        !(self.match_expressions.is_empty() && self.match_fields.is_empty())
+        self.is_usable()
             && self.match_expressions.iter().all(|wanted| wanted.matches(labels))
             && self.match_fields.iter().all(field_matches)
     }

@@ -18,6 +18,11 @@ pub struct PersistentVolume {
 }
 
 impl PersistentVolume {
+    /// The terms of its node affinity. `None` allows every node.
+    pub fn affinity(&self) -> Option<&[NodeSelectorTerm]> {
+        self.spec.node_affinity.required.as_ref().map(|selector| selector.node_selector_terms.as_slice())
+    }
+
     pub fn class_name(&self) -> &str {
         self.metadata.annotation(BETA_CLASS_ANNOTATION).unwrap_or(&self.spec.storage_class_name)
     }
@@ -59,6 +64,16 @@ pub struct PersistentVolumeClaim {
 }
 
 impl PersistentVolumeClaim {
+    /// As the scheduler tests it, which is not by phase.
+    pub fn is_bound(&self) -> bool {
+        !self.spec.volume_name.is_empty() && self.metadata.annotation("pv.kubernetes.io/bind-completed").is_some()
+    }
+
+    /// The node for which the scheduler asked to have a volume made. It stays on the claim after binding.
+    pub fn selected_node(&self) -> Option<&str> {
+        self.metadata.annotation("volume.kubernetes.io/selected-node")
+    }
+
     pub fn class_name(&self) -> &str {
         self.metadata.annotation(BETA_CLASS_ANNOTATION).unwrap_or(&self.spec.storage_class_name)
     }
@@ -88,6 +103,11 @@ pub struct StorageClass {
 }
 
 impl StorageClass {
+    /// Whether it makes volumes, as opposed to naming a pool of hand-made ones.
+    pub fn provisions(&self) -> bool {
+        !matches!(self.provisioner.as_str(), "" | "kubernetes.io/no-provisioner")
+    }
+
     pub fn waits_for_consumer(&self) -> bool {
         self.volume_binding_mode == "WaitForFirstConsumer"
     }
