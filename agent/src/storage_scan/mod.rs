@@ -1,4 +1,8 @@
+mod mount_changes;
+
 use std::sync::Arc;
+
+pub use mount_changes::MountChanges;
 
 use crate::node::Node;
 

@@ -3,7 +3,9 @@
 //! Every function blocks, changes nothing, and holds no descriptor once it returns. What cannot be read is reported
 //! inside the observation, never as a failure of the whole. The live parts are Linux-only.
 
+pub mod cgroups;
 pub mod kubelet;
+pub mod mounts;
 pub mod shutdown;
 pub mod static_pods;
 pub mod storage;

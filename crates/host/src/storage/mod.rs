@@ -1,3 +1,6 @@
+#[cfg(test)]
+pub(crate) mod fixture;
+
 use nodewise_proto::v1::{Kubelet, NodeContext, NodeStorage};
 
 use crate::HostRoot;

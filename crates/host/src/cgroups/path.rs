@@ -1,0 +1,44 @@
+//! Reading `/proc/PID/cgroup`.
+
+use super::{Member, Names};
+
+pub(super) fn member(cgroup_file: &str, names: &Names) -> Option<Member> {
+    // On a hybrid host some hierarchies stop short of the container, so the line that says most is taken.
+    let paths = cgroup_file.lines().filter_map(|line| line.splitn(3, ':').nth(2));
+    paths.filter_map(|path| in_path(path, names)).max_by_key(|member| member.container_id.len())
+}
+
+fn in_path(path: &str, names: &Names) -> Option<Member> {
+    // A cgroupfs runtime under a systemd kubelet joins the pod and the container with colons.
+    let parts: Vec<&str> = path.split(['/', ':']).collect();
+    let pods: Vec<(usize, String)> =
+        (1..parts.len()).filter_map(|index| Some((index, pod_uid(parts[index - 1], parts[index])?))).collect();
+    let container_in = |parts: &[&str]| parts.iter().find_map(|part| container_id(part)).map(String::from);
+
+    // Nested clusters give several pods, of which this node's has a log folder here.
+    if let Some((index, uid)) = pods.iter().find(|(_, uid)| names.pod(uid).is_some()).or(pods.last()) {
+        return Some(Member { pod_uid: uid.clone(), container_id: container_in(&parts[*index..]).unwrap_or_default() });
+    }
+    // From inside a cgroup namespace, the other containers of the reader's pod are one step up.
+    let ["", "..", sibling, ..] = parts[..] else { return None };
+    let container_id = container_in(&[sibling])?;
+    let pod_uid = names.container(&container_id).map(|container| container.pod_uid.clone()).unwrap_or_default();
+    Some(Member { pod_uid, container_id })
+}
+
+fn pod_uid(parent: &str, part: &str) -> Option<String> {
+    if let Some(slice) = part.strip_suffix(".slice") {
+        let (prefix, uid) = slice.rsplit_once("-pod")?;
+        return prefix.contains("kubepods").then(|| uid.replace('_', "-"));
+    }
+    let uid = part.strip_prefix("pod")?;
+    // A manifest can set any UID, so under the kubelet's own cgroups its shape is not checked.
+    let is_usual = uid.len() >= 32 && uid.chars().all(|character| character.is_ascii_hexdigit() || character == '-');
+    (is_usual || ["kubepods", "burstable", "besteffort"].contains(&parent)).then(|| uid.into())
+}
+
+fn container_id(part: &str) -> Option<&str> {
+    let id = part.trim_end_matches(".scope").rsplit('-').next()?;
+    let is_id = id.len() == 64 && id.bytes().all(|byte| byte.is_ascii_hexdigit());
+    (is_id && !part.starts_with("crio-conmon-")).then_some(id)
+}

@@ -1,0 +1,63 @@
+//! The kubelet's mount table, and whose each mount is.
+//!
+//! Everything here comes from the table, from files beside a mount and from sysfs. Nothing touches a mount itself,
+//! since that can block for ever.
+
+mod place;
+mod server;
+mod table;
+
+use std::{
+    fs::File,
+    io::{self, BufRead, BufReader},
+};
+
+use nodewise_proto::v1::{Kubelet, VolumeMount};
+pub use place::Layout;
+pub use table::{Device, Mount};
+
+use crate::HostRoot;
+
+/// Opens the kubelet's own table, or PID 1's where its process is not known.
+///
+/// On a live node the descriptor signals `POLLPRI` after each change, and holds no volume.
+pub fn open(root: &HostRoot, kubelet: &Kubelet) -> io::Result<File> {
+    kubelet.pid.and_then(|pid| open_of(root, pid).ok()).map_or_else(|| open_of(root, 1), Ok)
+}
+
+/// Opens the table as one process sees it.
+pub(crate) fn open_of(root: &HostRoot, pid: u32) -> io::Result<File> {
+    let path = root.resolve(format!("/proc/{pid}/mountinfo"))?;
+    if !path.is_file() {
+        return Err(io::Error::new(io::ErrorKind::InvalidInput, "not a regular file"));
+    }
+    File::open(path)
+}
+
+/// Visits each mount in the table's order, holding one line at a time. Lines that are not mounts are skipped.
+pub fn for_each(table: impl io::Read, mut visit: impl FnMut(&Mount)) -> io::Result<()> {
+    let (mut table, mut line) = (BufReader::new(table), Vec::new());
+    while table.read_until(b'\n', &mut line)? > 0 {
+        if let Some(mount) = Mount::parse(line.trim_ascii_end()) {
+            visit(&mount);
+        }
+        line.clear();
+    }
+    Ok(())
+}
+
+/// The mounts of pods' volumes that have a driver or a server behind them, staging mounts included: one for each
+/// path, in path order.
+pub fn volumes(root: &HostRoot, kubelet: &Kubelet) -> io::Result<Vec<VolumeMount>> {
+    let layout = Layout::of(root, kubelet);
+    let mut volumes = std::collections::BTreeMap::new();
+    for_each(open(root, kubelet)?, |mount| {
+        if !volumes.contains_key(&*mount.path()) {
+            volumes.extend(layout.volume(root, mount).map(|volume| (volume.path.clone(), volume)));
+        }
+    })?;
+    Ok(volumes.into_values().collect())
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,97 @@
+//! The storage server behind a mount, from its options and sysfs.
+
+use std::path::{Path, PathBuf};
+
+use super::{Device, Mount};
+use crate::HostRoot;
+
+/// More layers than LUKS on LVM on multipath has.
+const MOST_LAYERS: usize = 6;
+
+/// Addresses or names, without ports, in order. Empty for local storage and where nothing tells.
+pub(super) fn addresses(root: &HostRoot, mount: &Mount) -> Vec<String> {
+    let source = String::from_utf8_lossy(&mount.source);
+    let exporters = || source.split_once(":/").map_or("", |(hosts, _)| hosts);
+    let listed = |list: &str| list.split([',', '/']).filter(|entry| !entry.is_empty()).map(host).collect::<Vec<_>>();
+    let mut servers = match mount.fs_type {
+        "nfs" | "nfs4" => listed(mount.option("addr").unwrap_or_else(exporters)),
+        "cifs" | "smb3" => listed(mount.option("addr").or(source.split('/').nth(2)).unwrap_or_default()),
+        "ceph" => listed(mount.option("mon_addr").unwrap_or_else(exporters)),
+        "fuse.glusterfs" | "fuse.sshfs" => listed(source.split_once(':').map_or("", |(host, _)| host)),
+        _ => links(root, mount.device).into_iter().filter_map(|link| link.address(root)).collect(),
+    };
+    servers.sort();
+    servers.dedup();
+    servers
+}
+
+/// Strips the port, the user and an IPv6 address's brackets.
+fn host(address: &str) -> String {
+    let address = address.rsplit('@').next().unwrap_or(address);
+    match (address.strip_prefix('['), address.split_once(':')) {
+        (Some(bracketed), _) => bracketed.split(']').next().unwrap_or(bracketed),
+        (_, Some((host, port))) if !port.contains(':') => host,
+        _ => address,
+    }
+    .into()
+}
+
+/// A connection over which a block device reaches its server.
+enum Link {
+    /// By the session's number.
+    Iscsi(String),
+    /// By the controller's name.
+    Nvme(String),
+}
+
+impl Link {
+    fn address(&self, root: &HostRoot) -> Option<String> {
+        match self {
+            Self::Iscsi(session) => {
+                attribute(root, format!("/sys/class/iscsi_connection/connection{session}:0/persistent_address"))
+            }
+            Self::Nvme(controller) => {
+                let address = attribute(root, format!("/sys/class/nvme/{controller}/address"))?;
+                address.split(',').find_map(|part| part.strip_prefix("traddr=")).map(String::from)
+            }
+        }
+    }
+}
+
+/// The network connections under a device, through any layers of device mapper.
+fn links(root: &HostRoot, device: Device) -> Vec<Link> {
+    let mut links = Vec::new();
+    // Major 0 is for file systems with no block device.
+    let top = (device.major != 0).then(|| PathBuf::from(format!("/sys/dev/block/{}:{}", device.major, device.minor)));
+    let mut layer = Vec::from_iter(top);
+    for _ in 0..MOST_LAYERS {
+        let folders: Vec<PathBuf> = layer.drain(..).filter_map(|folder| root.canonical(folder).ok()).collect();
+        for folder in folders {
+            links.extend(links_of(root, &folder));
+            let slaves = folder.join("slaves");
+            layer.extend(root.list(&slaves).into_iter().flatten().map(|name| slaves.join(name)));
+        }
+    }
+    links
+}
+
+fn links_of(root: &HostRoot, device: &Path) -> Vec<Link> {
+    let numbered = |name: &str, prefix| name.strip_prefix(prefix).is_some_and(|rest| rest.parse::<u32>().is_ok());
+    let mut names: Vec<String> = device.iter().map(|name| name.to_string_lossy().into()).collect();
+    // With native multipath, a namespace sits under its subsystem, beside links to the controllers.
+    if let Some(subsystem) = device.parent().filter(|_| names.iter().any(|name| name == "nvme-subsystem")) {
+        names = root.list(subsystem).into_iter().flatten().map(|name| name.to_string_lossy().into()).collect();
+    }
+    let is_fabric = |name: &str| {
+        attribute(root, format!("/sys/class/nvme/{name}/transport")).is_some_and(|transport| transport != "pcie")
+    };
+    let link = |name: String| match name.strip_prefix("session") {
+        Some(number) if numbered(&name, "session") => Some(Link::Iscsi(number.into())),
+        _ => (numbered(&name, "nvme") && is_fabric(&name)).then_some(Link::Nvme(name)),
+    };
+    names.into_iter().filter_map(link).collect()
+}
+
+fn attribute(root: &HostRoot, path: String) -> Option<String> {
+    Some(root.read_text(path, 4096).ok()?.trim().into())
+}
