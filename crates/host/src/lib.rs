@@ -10,6 +10,7 @@ pub mod shutdown;
 pub mod static_pods;
 pub mod storage;
 
+mod document;
 mod root;
 
 use nodewise_proto::v1::{NodeContext, Observation};

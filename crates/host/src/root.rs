@@ -46,6 +46,23 @@ impl HostRoot {
         Ok(Path::new("/").join(self.walk(path.as_ref())?))
     }
 
+    /// What is at a path, after its symlinks.
+    pub fn metadata(&self, path: impl AsRef<Path>) -> io::Result<fs::Metadata> {
+        fs::metadata(self.resolve(path)?)
+    }
+
+    /// What is at a path, which may be a symlink itself.
+    pub fn link_metadata(&self, path: impl AsRef<Path>) -> io::Result<fs::Metadata> {
+        match (path.as_ref().parent(), path.as_ref().file_name()) {
+            (Some(folder), Some(name)) => fs::symlink_metadata(self.resolve(folder)?.join(name)),
+            _ => self.metadata(path),
+        }
+    }
+
+    pub fn exists(&self, path: impl AsRef<Path>) -> bool {
+        self.resolve(path).is_ok()
+    }
+
     /// A regular file of at most `limit` bytes. Anything else is refused unopened, since a FIFO would block.
     pub fn read(&self, path: impl AsRef<Path>, limit: u64) -> io::Result<Vec<u8>> {
         let path = self.resolve(path)?;
@@ -58,7 +75,7 @@ impl HostRoot {
             return Err(too_large());
         }
         // Files in /proc give their size as zero.
-        let mut bytes = Vec::new();
+        let mut bytes = Vec::with_capacity(metadata.len() as usize);
         File::open(path)?.take(limit.saturating_add(1)).read_to_end(&mut bytes)?;
         if bytes.len() as u64 > limit { Err(too_large()) } else { Ok(bytes) }
     }

@@ -1,0 +1,179 @@
+//! The effective configuration: defaults, then `--config`, the drop-ins in `--config-dir`, and flags.
+//!
+//! It follows the kubelet's `cmd/kubelet/app/server.go`. Drop-ins are JSON merge patches, so lists are replaced whole.
+
+use std::{collections::BTreeMap, io, path::Path};
+
+use nodewise_model::parse_go_duration;
+use nodewise_proto::v1::{Kubelet, PriorityGrace};
+use serde_json::{Map, Value, json};
+
+use super::{
+    MOST_FILE_BYTES,
+    flags::{Flags, absolute},
+};
+use crate::{HostRoot, document};
+
+const SHUTDOWN_FIELDS: [&str; 3] =
+    ["shutdownGracePeriod", "shutdownGracePeriodCriticalPods", "shutdownGracePeriodByPodPriority"];
+
+const DEFAULT_EVICTION_HARD: [(&str, &str); 5] = [
+    ("imagefs.available", "15%"),
+    ("imagefs.inodesFree", "5%"),
+    ("memory.available", "100Mi"),
+    ("nodefs.available", "10%"),
+    ("nodefs.inodesFree", "5%"),
+];
+
+/// Of files and folders under `--config-dir`.
+const MOST_DROP_INS: usize = 256;
+
+#[derive(Debug, thiserror::Error)]
+enum Problem {
+    #[error("cannot read the kubelet's configuration in {0}: {1}. Make it readable, or pass --kubelet-config")]
+    Unreadable(String, io::Error),
+    #[error("cannot use the kubelet's configuration in {0}: {1}. Correct it before the kubelet next starts")]
+    Unusable(String, String),
+}
+
+/// The fields of [`Kubelet`] that come from its configuration. A bad file is left out, and named as the problem.
+pub(super) fn effective(root: &HostRoot, flags: &Flags) -> Kubelet {
+    let mut merged = Merged { fields: json!({}), kubelet: Kubelet::default() };
+    if let Some(path) = flags.path("config") {
+        let fields = read(root, &path).map(|fields| with_file_defaults(fields, &path));
+        merged.add(path, fields);
+    }
+    match flags.path("config-dir").map_or(Ok(Vec::new()), |folder| drop_ins(root, folder)) {
+        Ok(paths) => paths.into_iter().for_each(|path| merged.add(path.clone(), read(root, &path))),
+        Err(problem) => merged.note(&problem),
+    }
+    merged.under(flags)
+}
+
+struct Merged {
+    fields: Value,
+    kubelet: Kubelet,
+}
+
+impl Merged {
+    fn add(&mut self, path: String, fields: Result<Value, Problem>) {
+        let fields = match fields {
+            Ok(fields) => fields,
+            Err(problem) => return self.note(&problem),
+        };
+        if self.kubelet.config_files.is_empty() || SHUTDOWN_FIELDS.iter().any(|name| fields.get(name).is_some()) {
+            self.kubelet.shutdown_config_file.clone_from(&path);
+        }
+        json_patch::merge(&mut self.fields, &fields);
+        self.kubelet.config_files.push(path);
+    }
+
+    fn note(&mut self, problem: &Problem) {
+        if self.kubelet.config_problem.is_empty() {
+            self.kubelet.config_problem = problem.to_string();
+        }
+    }
+
+    /// A flag replaces its whole field, except that feature gates merge.
+    fn under(self, flags: &Flags) -> Kubelet {
+        let Self { fields, kubelet } = self;
+        let text = |name: &str| fields[name].as_str().unwrap_or_default();
+        let gates = entries(&fields["featureGates"]).filter_map(|(name, on)| Some((name, on.as_bool()?)));
+        let gate_flags = pairs(flags, "feature-gates", '=').map(|(name, on)| (name, on.starts_with(['t', 'T', '1'])));
+        let eviction_hard: BTreeMap<_, _> = match flags.get("eviction-hard") {
+            Some(_) => pairs(flags, "eviction-hard", '<').collect(),
+            None => entries(&fields["evictionHard"])
+                .filter_map(|(signal, at)| Some((signal, at.as_str()?.into())))
+                .collect(),
+        };
+        Kubelet {
+            static_pod_path: absolute("/", flags.get("pod-manifest-path").unwrap_or(text("staticPodPath"))),
+            has_static_pod_url: !flags.get("manifest-url").unwrap_or(text("staticPodURL")).is_empty(),
+            pod_logs_dir: Some(text("podLogsDir")).filter(|path| !path.is_empty()).unwrap_or("/var/log/pods").into(),
+            shutdown_grace_period_millis: millis(&fields[SHUTDOWN_FIELDS[0]]).unwrap_or(0),
+            shutdown_grace_period_critical_pods_millis: millis(&fields[SHUTDOWN_FIELDS[1]]).unwrap_or(0),
+            shutdown_grace_period_by_pod_priority: bands(&fields[SHUTDOWN_FIELDS[2]]).unwrap_or_default(),
+            feature_gates: gates.chain(gate_flags).collect(),
+            eviction_hard: eviction_hard.into_iter().collect(),
+            ..kubelet
+        }
+    }
+}
+
+fn read(root: &HostRoot, path: &str) -> Result<Value, Problem> {
+    let unusable = |reason: String| Problem::Unusable(path.into(), reason);
+    let bytes = root.read(path, MOST_FILE_BYTES).map_err(|error| Problem::Unreadable(path.into(), error))?;
+    let fields = document::parse(&bytes).map_err(|error| unusable(error.to_string()))?.value;
+    if fields["kind"] != "KubeletConfiguration" {
+        return Err(unusable("its kind is not KubeletConfiguration".into()));
+    }
+    let [total, critical, by_priority] = SHUTDOWN_FIELDS;
+    if let Some(name) = [total, critical].into_iter().find(|name| millis(&fields[name]).is_none()) {
+        return Err(unusable(format!("{name} is not a duration such as 90s")));
+    }
+    match bands(&fields[by_priority]) {
+        Some(_) => Ok(fields),
+        None => {
+            Err(unusable(format!("{by_priority} is not a list of priority and shutdownGracePeriodSeconds numbers")))
+        }
+    }
+}
+
+/// What only the main file gets: paths relative to its folder, and the default eviction thresholds.
+fn with_file_defaults(mut fields: Value, path: &str) -> Value {
+    let folder = Path::new(path).parent().unwrap_or(Path::new("/"));
+    for name in ["staticPodPath", "podLogsDir"] {
+        if let Some(Value::String(path)) = fields.get_mut(name) {
+            *path = absolute(folder, path);
+        }
+    }
+    if fields["evictionHard"].is_null() || fields["mergeDefaultEvictionSettings"] == true {
+        let defaults = DEFAULT_EVICTION_HARD.into_iter().map(|(signal, at)| (signal.to_owned(), at.into()));
+        let own = entries(&fields["evictionHard"]).map(|(signal, at)| (signal, at.clone()));
+        fields["evictionHard"] = defaults.chain(own).collect::<Map<_, _>>().into();
+    }
+    fields
+}
+
+/// Every `*.conf` below a folder: depth first, and in byte order within each folder.
+fn drop_ins(root: &HostRoot, top: String) -> Result<Vec<String>, Problem> {
+    let children = |folder: &str| {
+        let names = root.list(folder).map_err(|error| Problem::Unreadable(folder.into(), error))?;
+        Ok(names.iter().rev().map(|name| format!("{folder}/{}", name.to_string_lossy())).collect::<Vec<_>>())
+    };
+    let (mut files, mut pending) = (Vec::new(), children(&top)?);
+    for _ in 0..=MOST_DROP_INS {
+        let Some(path) = pending.pop() else { return Ok(files) };
+        if root.link_metadata(&path).is_ok_and(|entry| entry.is_dir()) {
+            pending.extend(children(&path)?);
+        } else if path.ends_with(".conf") {
+            files.push(path);
+        }
+    }
+    Err(Problem::Unreadable(top, io::Error::other(format!("it has more than {MOST_DROP_INS} entries"))))
+}
+
+/// `None` if the kubelet would refuse the value.
+fn millis(duration: &Value) -> Option<i64> {
+    if duration.is_null() { Some(0) } else { parse_go_duration(duration.as_str()?).ok()?.as_millis().try_into().ok() }
+}
+
+/// `None` if the kubelet would refuse the value.
+fn bands(list: &Value) -> Option<Vec<PriorityGrace>> {
+    let number = |value: &Value| if value.is_null() { Some(0) } else { value.as_i64() };
+    let band = |band: &Value| {
+        let priority = number(&band["priority"])?.try_into().ok().filter(|_| band.is_object())?;
+        Some(PriorityGrace { priority, grace_seconds: number(&band["shutdownGracePeriodSeconds"])? })
+    };
+    if list.is_null() { Some(Vec::new()) } else { list.as_array()?.iter().map(band).collect() }
+}
+
+fn entries(map: &Value) -> impl Iterator<Item = (String, &Value)> {
+    map.as_object().into_iter().flatten().map(|(key, value)| (key.clone(), value))
+}
+
+/// The entries of a flag such as `a=1,b=2`, over all the times that it is given.
+fn pairs(flags: &Flags, name: &str, separator: char) -> impl Iterator<Item = (String, String)> {
+    let entries = flags.all(name).flat_map(|list| list.split(',')).filter_map(move |entry| entry.split_once(separator));
+    entries.map(|(key, value)| (key.trim().into(), value.trim().into()))
+}

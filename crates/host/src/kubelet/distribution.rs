@@ -1,0 +1,169 @@
+//! How each distribution is recognised, and where it keeps the kubelet's files.
+
+use super::{
+    MOST_FILE_BYTES, embedded,
+    flags::{self, Flags},
+    unit,
+};
+use crate::{HostRoot, document};
+
+#[derive(Debug)]
+pub(super) struct Distribution {
+    pub name: &'static str,
+    /// Any of these paths gives it away.
+    markers: &'static [&'static str],
+    /// So does this `ID` in `os-release`.
+    os: Option<&'static str>,
+    /// The first that exists is the kubelet's `--config`.
+    config_files: &'static [&'static str],
+    config_dir: Option<&'static str>,
+    /// Environment files whose values are flags.
+    flag_files: &'static [&'static str],
+    /// For one that makes up the kubelet's flags itself.
+    own_flags: Option<fn(&HostRoot) -> Flags>,
+    root_dir: &'static str,
+    pub manifests: &'static str,
+}
+
+/// A kubelet that was installed by hand, or by a tool that is not listed.
+const PLAIN: Distribution = Distribution {
+    name: "",
+    markers: &[],
+    os: None,
+    config_files: &[
+        "/var/lib/kubelet/config.yaml",
+        "/etc/kubernetes/kubelet-config.yaml",
+        "/etc/kubernetes/kubelet.conf",
+    ],
+    config_dir: None,
+    flag_files: &["/var/lib/kubelet/kubeadm-flags.env", "/etc/default/kubelet", "/etc/sysconfig/kubelet"],
+    own_flags: None,
+    root_dir: "/var/lib/kubelet",
+    manifests: "/etc/kubernetes/manifests",
+};
+
+/// Bottlerocket comes before EKS, and kubeadm last, because a node can bear the marks of both.
+const KNOWN: &[Distribution] = &[
+    Distribution {
+        name: "OpenShift",
+        markers: &["/etc/machine-config-daemon", "/etc/openshift/kubelet.conf.d"],
+        os: Some("rhcos"),
+        config_files: &["/etc/kubernetes/kubelet.conf"],
+        config_dir: Some("/etc/openshift/kubelet.conf.d"),
+        ..PLAIN
+    },
+    Distribution {
+        name: "Bottlerocket",
+        markers: &["/etc/kubernetes/kubelet/config"],
+        os: Some("bottlerocket"),
+        config_files: &["/etc/kubernetes/kubelet/config"],
+        manifests: "/etc/kubernetes/static-pods",
+        ..PLAIN
+    },
+    Distribution {
+        name: "EKS AL2023",
+        markers: &["/etc/eks/kubelet/environment", "/etc/kubernetes/kubelet/config.json.d"],
+        config_files: &["/etc/kubernetes/kubelet/config.json"],
+        config_dir: Some("/etc/kubernetes/kubelet/config.json.d"),
+        flag_files: &["/etc/eks/kubelet/environment"],
+        ..PLAIN
+    },
+    Distribution {
+        name: "EKS AL2",
+        markers: &["/etc/kubernetes/kubelet/kubelet-config.json"],
+        config_files: &["/etc/kubernetes/kubelet/kubelet-config.json"],
+        ..PLAIN
+    },
+    Distribution {
+        name: "GKE",
+        markers: &["/home/kubernetes/kubelet-config.yaml"],
+        config_files: &["/home/kubernetes/kubelet-config.yaml"],
+        ..PLAIN
+    },
+    Distribution {
+        name: "AKS",
+        markers: &["/opt/azure/containers", "/etc/default/kubeletconfig.json"],
+        config_files: &["/etc/default/kubeletconfig.json"],
+        ..PLAIN
+    },
+    Distribution {
+        name: "RKE2",
+        markers: &["/var/lib/rancher/rke2/agent", "/etc/rancher/rke2"],
+        own_flags: Some(|root| embedded::rancher(root, "rke2", Flags::default())),
+        manifests: "/var/lib/rancher/rke2/agent/pod-manifests",
+        config_files: &[],
+        ..PLAIN
+    },
+    Distribution {
+        name: "k3s",
+        markers: &["/var/lib/rancher/k3s/agent", "/etc/rancher/k3s"],
+        own_flags: Some(|root| embedded::k3s(root, Flags::default())),
+        manifests: "/var/lib/rancher/k3s/agent/pod-manifests",
+        config_files: &[],
+        ..PLAIN
+    },
+    Distribution {
+        name: "k0s",
+        markers: &["/var/lib/k0s", "/run/k0s"],
+        config_files: &["/run/k0s/kubelet/config.yaml", "/var/lib/k0s/kubelet-config.yaml"],
+        root_dir: "/var/lib/k0s/kubelet",
+        ..PLAIN
+    },
+    Distribution {
+        name: "MicroK8s",
+        markers: &["/var/snap/microk8s"],
+        own_flags: Some(|root| embedded::microk8s(root, &Flags::default())),
+        root_dir: "/var/snap/microk8s/common/var/lib/kubelet",
+        config_files: &[],
+        ..PLAIN
+    },
+    Distribution {
+        name: "Talos",
+        markers: &["/etc/kubernetes/kubelet.yaml"],
+        os: Some("talos"),
+        config_files: &["/etc/kubernetes/kubelet.yaml"],
+        ..PLAIN
+    },
+    Distribution { name: "kubeadm", markers: &["/var/lib/kubelet/kubeadm-flags.env"], ..PLAIN },
+];
+
+impl Distribution {
+    /// Where an earlier installation has left its marks too, the one whose file the kubelet names wins.
+    pub fn detect(root: &HostRoot, flags: Option<&Flags>) -> &'static Self {
+        let os = unit::environment_file(root, "/etc/os-release").remove("ID");
+        let is_marked = |known: &&Self| {
+            known.os.is_some_and(|id| Some(id) == os.as_deref()) || known.markers.iter().any(|path| root.exists(path))
+        };
+        let config = flags.and_then(|flags| flags.get("config"));
+        let is_named = |known: &Self| config.is_some_and(|path| known.config_files.contains(&path));
+        KNOWN.iter().filter(is_marked).min_by_key(|known| !is_named(known)).unwrap_or(&PLAIN)
+    }
+
+    /// The flags that its kubelet probably has, going by the files that exist.
+    pub fn usual_flags(&self, root: &HostRoot) -> Flags {
+        if let Some(own_flags) = self.own_flags {
+            return own_flags(root);
+        }
+        let config = self.config_files.iter().copied().find(|path| root.exists(path) && !is_kubeconfig(root, path));
+        let paths = [("config", config), ("config-dir", self.config_dir.filter(|path| root.exists(path)))];
+        let values = self.flag_files.iter().flat_map(|path| unit::environment_file(root, path).into_values());
+        let words: Vec<_> = values.flat_map(|value| flags::words(&value)).collect();
+        paths.into_iter().filter_map(|(flag, path)| Some((flag, path?))).collect::<Flags>().then(Flags::parse(&words))
+    }
+
+    /// The kubelet's folder when no flag names it. If its real flags are known, that means the kubelet's own default.
+    pub fn root_dir(&self, flags_are_guessed: bool) -> &'static str {
+        if flags_are_guessed { self.root_dir } else { PLAIN.root_dir }
+    }
+
+    /// Whether a tree has anything to judge, even with no configuration.
+    pub fn has_folders(&self, root: &HostRoot) -> bool {
+        root.exists(self.manifests) || root.exists(format!("{}/pods", self.root_dir))
+    }
+}
+
+/// `kubelet.conf` is the kubelet's configuration on OpenShift, and its credentials on kubeadm.
+fn is_kubeconfig(root: &HostRoot, path: &str) -> bool {
+    let document = root.read(path, MOST_FILE_BYTES).ok().and_then(|bytes| document::parse(&bytes).ok());
+    document.is_some_and(|document| document.value["kind"] == "Config")
+}

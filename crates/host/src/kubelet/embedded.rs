@@ -1,0 +1,62 @@
+//! The flags of kubelets that run inside another program, and so have no command line of their own.
+
+use serde_json::Value;
+
+use super::{MOST_FILE_BYTES, flags::Flags, unit};
+use crate::{HostRoot, document};
+
+/// From the flags of a `k3s` process.
+pub(super) fn k3s(root: &HostRoot, process: Flags) -> Flags {
+    // k3s blanks its arguments once it runs, which leaves them only in its unit.
+    let units = unit::command_flags(root, "k3s.service").then(unit::command_flags(root, "k3s-agent.service"));
+    rancher(root, "k3s", units.then(process))
+}
+
+/// What k3s or RKE2 gives its kubelet: its own defaults, then each `kubelet-arg`.
+pub(super) fn rancher(root: &HostRoot, product: &str, command_line: Flags) -> Flags {
+    let file = command_line.path("config").unwrap_or_else(|| format!("/etc/rancher/{product}/config.yaml"));
+    let settings = rancher_settings(root, &file).then(command_line);
+    let data = settings.path("data-dir").unwrap_or_else(|| format!("/var/lib/rancher/{product}"));
+    let drop_ins = format!("{data}/agent/etc/kubelet.conf.d");
+    let manifests = format!("{data}/agent/pod-manifests");
+    // Up to 1.31 they set everything by flags.
+    let defaults = match root.exists(&drop_ins) {
+        true => vec![("config-dir", drop_ins.as_str())],
+        false => {
+            vec![("pod-manifest-path", &*manifests), ("eviction-hard", "imagefs.available<5%,nodefs.available<5%")]
+        }
+    };
+    let name = settings.get("node-name").map(|name| ("hostname-override", name));
+    let arguments = settings.all("kubelet-arg").filter_map(|argument| argument.trim_start_matches('-').split_once('='));
+    defaults.into_iter().chain(name).chain(arguments).collect()
+}
+
+/// A configuration file and its drop-ins. A later key replaces an earlier one, unless it ends in `+`.
+fn rancher_settings(root: &HostRoot, file: &str) -> Flags {
+    let names =
+        root.list(format!("{file}.d")).unwrap_or_default().into_iter().filter_map(|name| name.into_string().ok());
+    let drop_ins = names.filter(|name| name.ends_with(".yaml") || name.ends_with(".yml"));
+    let paths = [file.to_owned()].into_iter().chain(drop_ins.map(|name| format!("{file}.d/{name}")));
+    let mut settings: Vec<(String, String)> = Vec::new();
+    for document in paths.filter_map(|path| document::parse(&root.read(path, MOST_FILE_BYTES).ok()?).ok()) {
+        for (key, value) in document.value.as_object().into_iter().flatten() {
+            settings.retain(|(earlier, _)| earlier != key);
+            let values = value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice);
+            let texts = values.iter().filter_map(Value::as_str);
+            settings.extend(texts.map(|text| (key.trim_end_matches('+').into(), text.into())));
+        }
+    }
+    settings.into_iter().collect()
+}
+
+/// From the flags of MicroK8s's `kubelite`, which names a file of the kubelet's.
+pub(super) fn microk8s(root: &HostRoot, kubelite: &Flags) -> Flags {
+    let file = kubelite.get("kubelet-args-file").unwrap_or("/var/snap/microk8s/current/args/kubelet");
+    let snap = [
+        ("SNAP", "/snap/microk8s/current"),
+        ("SNAP_COMMON", "/var/snap/microk8s/common"),
+        ("SNAP_DATA", "/var/snap/microk8s/current"),
+    ];
+    let environment = snap.into_iter().map(|(name, value)| (name.into(), value.into())).collect();
+    Flags::parse(&unit::expand(&root.read_text(file, MOST_FILE_BYTES).unwrap_or_default(), &environment))
+}

@@ -1,0 +1,93 @@
+//! The command that a systemd service would run, from its unit, drop-ins and environment files.
+
+use std::collections::BTreeMap;
+
+use super::{
+    MOST_FILE_BYTES,
+    flags::{self, Flags},
+};
+use crate::HostRoot;
+
+/// Of files with one name, the first here wins.
+const UNIT_FOLDERS: [&str; 5] = [
+    "/etc/systemd/system",
+    "/run/systemd/system",
+    "/usr/local/lib/systemd/system",
+    "/usr/lib/systemd/system",
+    "/lib/systemd/system",
+];
+
+pub(super) type Environment = BTreeMap<String, String>;
+
+/// `None` also where the flags that matter are in a script, or in a file that was not copied.
+pub(super) fn kubelet_flags(root: &HostRoot) -> Option<Flags> {
+    Some(command_flags(root, "kubelet.service")).filter(Flags::configure_kubelet)
+}
+
+/// The flags in a service's `ExecStart`. Empty if there is no such service.
+pub(super) fn command_flags(root: &HostRoot, unit: &str) -> Flags {
+    let (mut command, mut environment, mut environment_files) = (String::new(), Environment::new(), Vec::new());
+    for (key, value) in files(root, unit).iter().flat_map(|path| assignments(root, path)) {
+        match (key.as_str(), value.is_empty()) {
+            ("ExecStart", _) => command = value,
+            ("Environment", true) => environment.clear(),
+            ("Environment", false) => {
+                environment.extend(flags::words(&value).iter().filter_map(|pair| assignment(pair)))
+            }
+            ("EnvironmentFile", true) => environment_files.clear(),
+            ("EnvironmentFile", false) => environment_files.push(value),
+            _ => {}
+        }
+    }
+    environment.extend(environment_files.iter().flat_map(|path| environment_file(root, path.trim_start_matches('-'))));
+    Flags::parse(&expand(&command, &environment))
+}
+
+/// The variables that a file sets. None if it cannot be read.
+pub(super) fn environment_file(root: &HostRoot, path: &str) -> Environment {
+    let unquote = |value: &str| {
+        let inner = ['"', '\''].into_iter().find_map(|quote| value.strip_prefix(quote)?.strip_suffix(quote));
+        inner.unwrap_or(value).replace("\\\"", "\"")
+    };
+    assignments(root, path).into_iter().map(|(name, value)| (name, unquote(&value))).collect()
+}
+
+/// As systemd does: `$NAME` alone gives any number of words, and `${NAME}` is part of one.
+pub(super) fn expand(command: &str, environment: &Environment) -> Vec<String> {
+    let value = |name: &str| environment.get(name).map_or("", String::as_str);
+    let substitute = |word: &str| {
+        let mut parts = word.split("${");
+        let start = parts.next().unwrap_or_default().to_owned();
+        parts
+            .map(|part| part.split_once('}').unwrap_or(("", part)))
+            .fold(start, |done, (name, rest)| done + value(name) + rest)
+    };
+    let expand_word = |word: String| match word.strip_prefix('$').filter(|name| !name.starts_with('{')) {
+        Some(name) => flags::words(value(name)),
+        None => vec![substitute(&word)],
+    };
+    flags::words(command).into_iter().flat_map(expand_word).collect()
+}
+
+/// The unit, then its drop-ins by name.
+fn files(root: &HostRoot, unit: &str) -> Vec<String> {
+    let mut drop_ins = BTreeMap::new();
+    for folder in UNIT_FOLDERS.map(|folder| format!("{folder}/{unit}.d")) {
+        let names = root.list(&folder).unwrap_or_default().into_iter().filter_map(|name| name.into_string().ok());
+        for name in names.filter(|name| name.ends_with(".conf")) {
+            drop_ins.entry(name).or_insert_with_key(|name| format!("{folder}/{name}"));
+        }
+    }
+    let main = UNIT_FOLDERS.iter().map(|folder| format!("{folder}/{unit}")).find(|path| root.exists(path));
+    main.into_iter().chain(drop_ins.into_values()).collect()
+}
+
+fn assignments(root: &HostRoot, path: &str) -> Vec<(String, String)> {
+    let text = root.read_text(path, MOST_FILE_BYTES).unwrap_or_default();
+    let lines: Vec<_> = text.lines().map(str::trim).filter(|line| !line.starts_with(['#', ';'])).collect();
+    lines.join("\n").replace("\\\n", " ").lines().filter_map(assignment).collect()
+}
+
+fn assignment(text: &str) -> Option<(String, String)> {
+    text.split_once('=').map(|(key, value)| (key.trim().into(), value.trim().into()))
+}

@@ -1,0 +1,193 @@
+//! The part of pod-create validation that edits by hand run into. A fault names a field and never its value.
+
+use std::collections::HashSet;
+
+use nodewise_model::Quantity;
+use serde::Deserialize;
+
+use super::types::{CONTAINERS, PROBES};
+use crate::document::Field;
+
+const VOLUME_SOURCES: &str = "hostPath|emptyDir|configMap|secret|projected|downwardAPI|persistentVolumeClaim|nfs|csi";
+const HOST_PATH_TYPES: &[&str] =
+    &["DirectoryOrCreate", "Directory", "FileOrCreate", "File", "Socket", "CharDevice", "BlockDevice"];
+
+const POD_CHOICES: &[(&str, &[&str])] = &[
+    ("spec.restartPolicy", &["Always", "OnFailure", "Never"]),
+    ("spec.dnsPolicy", &["ClusterFirstWithHostNet", "ClusterFirst", "Default", "None"]),
+    ("spec.preemptionPolicy", &["PreemptLowerPriority", "Never"]),
+    ("spec.tolerations[].effect", &["NoSchedule", "PreferNoSchedule", "NoExecute"]),
+    ("spec.securityContext.seccompProfile.type", &["RuntimeDefault", "Localhost", "Unconfined"]),
+    ("spec.volumes[].hostPath.type", HOST_PATH_TYPES),
+];
+
+const CONTAINER_CHOICES: &[(&str, &[&str])] = &[
+    ("imagePullPolicy", &["Always", "IfNotPresent", "Never"]),
+    ("ports[].protocol", &["TCP", "UDP", "SCTP"]),
+    ("volumeMounts[].mountPropagation", &["None", "HostToContainer", "Bidirectional"]),
+    ("livenessProbe|readinessProbe|startupProbe.httpGet.scheme", &["HTTP", "HTTPS"]),
+];
+
+/// For a pod whose fields have the right types.
+pub(super) fn faults(pod: &Field, node: &str) -> Vec<String> {
+    let mut faults = Faults::default();
+    let (spec, containers) = (pod.get("spec"), pod.select(CONTAINERS));
+    faults.metadata(&pod.get("metadata"), node);
+    faults.choices(pod, POD_CHOICES);
+    faults.require(!spec.select("containers[]").is_empty(), &spec.get("containers"), "is required");
+    faults.require(spec.select("ephemeralContainers[]").is_empty(), &spec.get("ephemeralContainers"), "is forbidden");
+    faults.names(&containers);
+    faults.volumes(&spec.select("volumes[]"));
+    for container in &containers {
+        faults.container(container);
+        faults.mounts(container, &spec);
+        faults.ports(container, &spec);
+        faults.resources(&container.get("resources"));
+    }
+    faults.0
+}
+
+#[derive(Default)]
+struct Faults(Vec<String>);
+
+impl Faults {
+    fn require(&mut self, holds: bool, field: &Field, complaint: &str) {
+        if !holds {
+            self.0.push(format!("{} {complaint}", field.path));
+        }
+    }
+
+    /// Whether the field has text.
+    fn require_text(&mut self, field: &Field) -> bool {
+        self.require(!field.text().is_empty(), field, "is required");
+        !field.text().is_empty()
+    }
+
+    fn choices(&mut self, parent: &Field, choices: &[(&str, &[&str])]) {
+        for (pattern, allowed) in choices {
+            for field in parent.select(pattern).iter().filter(|field| !field.text().is_empty()) {
+                self.require(allowed.contains(&field.text()), field, &format!("must be one of {}", allowed.join(", ")));
+            }
+        }
+    }
+
+    fn metadata(&mut self, metadata: &Field, node: &str) {
+        let (name, namespace) = (metadata.get("name"), metadata.get("namespace"));
+        if self.require_text(&name) {
+            // The kubelet validates the name with the node's after it.
+            let fits = name.text().len() + 1 + node.len() <= 253;
+            let is_valid = fits && format!("{}-node", name.text()).split('.').all(is_dns_word);
+            self.require(
+                is_valid,
+                &name,
+                "must be lower-case letters, digits, - and ., and at most 253 with the node's",
+            );
+        }
+        self.require(namespace.text().is_empty() || is_dns_label(namespace.text()), &namespace, DNS_LABEL);
+        for label in metadata.select("labels.*") {
+            let is_allowed = |character: char| character.is_ascii_alphanumeric() || "-_.".contains(character);
+            let value = label.text();
+            let is_valid =
+                value.len() <= 63 && value.chars().all(is_allowed) && value.trim_matches(['-', '_', '.']) == value;
+            self.require(
+                is_valid,
+                &label,
+                "must be at most 63 letters, digits, -, _ and ., with none of those at an end",
+            );
+        }
+    }
+
+    /// Of containers, or of volumes.
+    fn names(&mut self, items: &[Field]) {
+        let mut seen = HashSet::new();
+        for name in items.iter().map(|item| item.get("name")) {
+            if self.require_text(&name) {
+                self.require(is_dns_label(name.text()), &name, DNS_LABEL);
+                self.require(seen.insert(name.text()), &name, "repeats an earlier name");
+            }
+        }
+    }
+
+    fn volumes(&mut self, volumes: &[Field]) {
+        self.names(volumes);
+        for volume in volumes {
+            self.require(volume.select(VOLUME_SOURCES).len() <= 1, volume, "has more than one source");
+            for path in volume.select("hostPath").iter().map(|source| source.get("path")) {
+                self.require_text(&path);
+                self.require(!path.text().split('/').any(|part| part == ".."), &path, "must not contain ..");
+            }
+        }
+    }
+
+    fn container(&mut self, container: &Field) {
+        let image = container.get("image");
+        self.require_text(&image);
+        self.require(image.text().trim() == image.text(), &image, "must not start or end with a space");
+        self.choices(container, CONTAINER_CHOICES);
+        for variable in container.select("env[]") {
+            self.require_text(&variable.get("name"));
+            let has_both = !variable.get("value").text().is_empty() && variable.get("valueFrom").is_set();
+            self.require(!has_both, &variable, "has both value and valueFrom");
+        }
+        for probe in container.select(PROBES) {
+            let handlers = probe.select("exec|httpGet|tcpSocket|grpc").len();
+            self.require(handlers == 1, &probe, "needs exactly one of exec, httpGet, tcpSocket and grpc");
+        }
+        for port in container.select(&format!("{PROBES}.httpGet|tcpSocket")).iter().map(|handler| handler.get("port")) {
+            let is_name = port.text().contains(|character: char| character.is_ascii_lowercase());
+            self.require(is_name || is_port(&port), &port, "must be a port's name, or its number without quotes");
+        }
+        let security = container.get("securityContext");
+        let contradicts =
+            *security.get("privileged").value == true && *security.get("allowPrivilegeEscalation").value == false;
+        self.require(!contradicts, &security, "cannot be privileged with allowPrivilegeEscalation false");
+    }
+
+    fn mounts(&mut self, container: &Field, spec: &Field) {
+        let volumes: HashSet<_> = spec.select("volumes[].name").iter().map(Field::text).collect();
+        let mut paths = HashSet::new();
+        for mount in container.select("volumeMounts[]") {
+            let (name, path) = (mount.get("name"), mount.get("mountPath"));
+            self.require(volumes.contains(name.text()), &name, "names no volume in spec.volumes");
+            if self.require_text(&path) {
+                self.require(paths.insert(path.text()), &path, "repeats an earlier mount's path");
+            }
+        }
+    }
+
+    fn ports(&mut self, container: &Field, spec: &Field) {
+        for port in container.select("ports[]") {
+            let (name, inner, outer) = (port.get("name"), port.get("containerPort"), port.get("hostPort"));
+            self.require(is_port(&inner), &inner, "must be from 1 to 65535");
+            let is_valid = name.text().is_empty() || name.text().len() <= 15 && is_dns_word(name.text());
+            self.require(is_valid, &name, "must be at most 15 lower-case letters, digits and -");
+            let differs = *spec.get("hostNetwork").value == true && is_port(&outer) && outer.value != inner.value;
+            self.require(!differs, &outer, "must equal containerPort with hostNetwork");
+        }
+    }
+
+    fn resources(&mut self, resources: &Field) {
+        let limits = resources.get("limits");
+        for (name, request) in resources.get("requests").value.as_object().into_iter().flatten() {
+            let limit = limits.get(name);
+            if let (Ok(request), Ok(most)) = (Quantity::deserialize(request), Quantity::deserialize(limit.value)) {
+                self.require(request <= most, &limit, "is less than the request");
+            }
+        }
+    }
+}
+
+const DNS_LABEL: &str = "must be at most 63 lower-case letters, digits and -, with no - at an end";
+
+fn is_dns_label(text: &str) -> bool {
+    text.len() <= 63 && is_dns_word(text)
+}
+
+fn is_dns_word(text: &str) -> bool {
+    let is_allowed = |byte: u8| byte.is_ascii_lowercase() || byte.is_ascii_digit() || byte == b'-';
+    !text.is_empty() && text.bytes().all(is_allowed) && text.trim_matches('-') == text
+}
+
+fn is_port(field: &Field) -> bool {
+    field.value.as_f64().is_some_and(|port| (1.0..=65535.0).contains(&port))
+}

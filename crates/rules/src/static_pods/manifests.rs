@@ -1,0 +1,79 @@
+//! What the static pod rules share: the manifests to judge, and the wording of a change to one.
+
+use std::path::Path;
+
+use nodewise_proto::v1::{Manifest, NodePod};
+
+use super::CONTROL_PLANE;
+use crate::{Found, Host, Outcome, fix::quote};
+
+/// Every file that the kubelet reads. Whatever could not be seen is recorded as a gap.
+pub(super) fn all<'a>(host: &Host<'a>, outcome: &mut Outcome) -> &'a [Manifest] {
+    let Some(static_pods) = &host.observation.static_pods else {
+        outcome.not_checked("the static pod manifests have not been read yet");
+        return &[];
+    };
+    if !static_pods.problem.is_empty() {
+        outcome.not_checked(&static_pods.problem);
+    }
+    if host.kubelet.has_static_pod_url {
+        outcome.not_checked("the kubelet also takes static pods from a URL, which is not read: check their source");
+    }
+    // The first is enough to act on, and a folder of them would otherwise fill the report six times over.
+    if let Some(manifest) = static_pods.manifests.iter().find(|manifest| !manifest.unreadable.is_empty()) {
+        outcome.not_checked(format!("cannot check {}: {}", manifest.path, manifest.unreadable));
+    }
+    &static_pods.manifests
+}
+
+/// The files that the kubelet runs, with their pods.
+pub(super) fn in_effect<'a>(host: &Host<'a>, outcome: &mut Outcome) -> Vec<(&'a Manifest, &'a NodePod)> {
+    let running = all(host, outcome).iter().filter(|manifest| manifest.in_effect);
+    running.filter_map(|manifest| Some((manifest, manifest.pod.as_ref()?))).collect()
+}
+
+/// `kube-system/etcd`: the same on every node, unlike the pod's full name.
+pub(super) fn pod_label(manifest: &Manifest) -> String {
+    format!("{}/{}", manifest.pod.as_ref().map_or("", |pod| &pod.namespace), manifest.pod_name)
+}
+
+pub(super) fn is_control_plane(manifest: &Manifest) -> bool {
+    let stem = Path::new(&manifest.path).file_stem().and_then(|stem| stem.to_str()).unwrap_or_default();
+    [&manifest.pod_name, stem].iter().any(|name| CONTROL_PLANE.contains(name))
+}
+
+/// Fields to set in a pod's spec, in the file's own syntax. Each value is JSON.
+pub(super) fn spec_lines(manifest: &Manifest, fields: &[(&str, String)]) -> String {
+    let line = |(name, value): &(&str, String)| match manifest.json {
+        true => format!("\n  \"{name}\": {value},"),
+        false => format!("\n  {name}: {}", value.trim_matches('"')),
+    };
+    let start = if manifest.json { "\"spec\": {" } else { "spec:" };
+    fields.iter().map(line).fold(start.into(), |lines, line| lines + line.as_str())
+}
+
+/// Moves a file to the folder above, where the kubelet does not look. It overwrites nothing.
+pub(super) fn move_out(manifest: &Manifest) -> String {
+    let above = Path::new(&manifest.path).ancestors().nth(2).and_then(Path::to_str).unwrap_or_default();
+    format!("mv -i {} {}", quote(&manifest.path), quote(&format!("{}/", above.trim_end_matches('/'))))
+}
+
+/// Ends a fix that edits a manifest: what happens next, and where the edit must go to last.
+pub(super) fn advise_on_edit(found: &mut Found, host: &Host) {
+    found.fix("The kubelet restarts the pod when the file changes. Keep any backup outside its folder.");
+    let owner = match host.kubelet.distribution.as_str() {
+        "Bottlerocket" => "Bottlerocket writes these files from settings.kubernetes.static-pods: change it there.",
+        "GKE" => {
+            "GKE replaces these files with the node, so an edit is temporary: upgrade the node pool or tell support."
+        }
+        "kubeadm" => {
+            "kubeadm upgrade rewrites the control plane's manifests: keep the change in its configuration or --patches."
+        }
+        "OpenShift" => {
+            "OpenShift's operators and MachineConfigs write these files and undo edits: change the MachineConfig, or update the cluster."
+        }
+        "RKE2" => "RKE2 rewrites its own manifests when it starts, so an edit to one of those lasts only until then.",
+        _ => return,
+    };
+    found.fix(owner);
+}
