@@ -1,1 +1,23 @@
+//! Holds a cluster's state, runs the rules over it, and answers `QueryService`.
+//!
+//! ```text
+//! watches, agents ── edit ──> Engine ── what changed ──> rules ──> View ──> Queries
+//! dumps ──> load ──────────────────────────────────────────────────┘
+//! ```
+//!
+//! A [`View`] never changes, so a slow query holds no lock and sees one moment.
 
+pub mod dump;
+pub mod watch;
+
+mod answers;
+mod engine;
+mod evaluation;
+mod paging;
+mod queries;
+mod snapshot;
+mod view;
+
+pub use engine::Engine;
+pub use queries::{History, HistoryStream, Queries};
+pub use view::{Provenance, Source, View};

@@ -39,6 +39,9 @@ pub struct Meta {
     /// Empty for a cluster-scoped object.
     pub namespace: String,
     pub uid: String,
+    /// Orders two copies of one object. A cluster drops it, so that a change to nothing that is kept is no change.
+    #[serde(skip_serializing)]
+    pub resource_version: String,
     pub labels: Arc<Labels>,
     /// Only those that some rule reads.
     pub annotations: Arc<Labels>,

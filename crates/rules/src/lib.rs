@@ -21,6 +21,7 @@ mod agent_silent;
 mod host;
 mod outcome;
 mod rule;
+mod silence;
 #[cfg(test)]
 mod testing;
 mod world;
@@ -28,4 +29,5 @@ mod world;
 pub use host::Host;
 pub use outcome::{Found, Outcome};
 pub use rule::{Check, Rule};
-pub use world::{Agents, NodeReport, Past, Silence, World, WorldOptions};
+pub use silence::Silence;
+pub use world::{Agents, NodeReport, Past, World, WorldOptions};

@@ -13,7 +13,7 @@ const AREAS: &[(&str, &[&Rule])] = &[
     ("Self", &[&agent_silent::RULE]),
 ];
 
-pub fn rules() -> impl Iterator<Item = &'static Rule> {
+pub fn rules() -> impl Iterator<Item = &'static Rule> + Clone {
     AREAS.iter().flat_map(|(_, rules)| rules.iter().copied())
 }
 

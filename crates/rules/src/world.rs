@@ -6,7 +6,7 @@ use jiff::{SignedDuration, Timestamp};
 use nodewise_model::{Cluster, Table};
 use nodewise_proto::v1::{DaemonSetRequests, Decision, Observation, Report, ShutdownRecord};
 
-use crate::{Host, autoscaler::Autoscaling};
+use crate::{Host, Silence, autoscaler::Autoscaling};
 
 /// A cluster, its nodes' reports and its past, at one moment. A clone costs a few pointer copies.
 #[derive(Clone, Debug, Default)]
@@ -64,14 +64,6 @@ pub struct WorldOptions {
     /// An earlier dump of the same cluster.
     pub baseline: Option<Cluster>,
     pub silences: Vec<Silence>,
-}
-
-/// Hides the findings that match every field that is not empty. They are still counted.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Silence {
-    pub rule: String,
-    pub namespace: String,
-    pub reason: String,
 }
 
 impl World {

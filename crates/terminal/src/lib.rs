@@ -1,1 +1,14 @@
+//! Prints replies as tables, JSON or YAML, for the command line and for `nodewise-agent inspect`.
+//!
+//! Names and messages come from a cluster, so no control character in them ever reaches the terminal.
 
+mod basis;
+mod findings;
+mod node;
+mod output;
+mod rules;
+mod screen;
+mod summary;
+
+pub use output::{Format, Output};
+pub use screen::{Render, Screen, Span, Tone, printable};

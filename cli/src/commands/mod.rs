@@ -1,0 +1,99 @@
+//! One module for each command.
+
+mod decisions;
+mod findings;
+mod history;
+mod pending;
+mod scale_down;
+mod shutdown;
+pub mod snapshot;
+mod storage;
+mod zones;
+
+use clap::{CommandFactory, Subcommand};
+use nodewise_proto::v1::{ExplainRulesRequest, GetNodeRequest, GetSummaryRequest, ListFindingsRequest};
+
+use crate::{arguments::Arguments, exit::Exit, session::Session, source::Needs};
+
+#[derive(Debug, Subcommand)]
+pub enum Command {
+    /// One screen, worst first. This is what `nodewise` alone prints
+    Summary,
+    /// Everything found, with evidence and fixes
+    Findings(findings::Options),
+    /// All that is known about one node
+    #[command(after_help = "Example:\n  nodewise node worker-3 -o wide")]
+    Node { node: String },
+    /// Whether the autoscaler can remove each node, and what would free it
+    ScaleDown(scale_down::Options),
+    /// What the autoscaler did, with the findings open at that time
+    Decisions(decisions::Options),
+    /// Why each pod without a node has none, and whether a new node would help
+    Pending(pending::Options),
+    /// Nodes, groups, volumes and classes by zone
+    Zones(zones::Options),
+    /// emptyDir usage, mounts, and what fills the disk
+    Storage(storage::Options),
+    /// The order in which a node will stop its pods, and what happened last time
+    Shutdown(shutdown::Options),
+    /// Changes over time
+    History(history::Options),
+    /// What a rule means, or the list of rules
+    #[command(after_help = "Example:\n  nodewise explain static-pod-priority-unset")]
+    Explain { rule: Option<String> },
+    /// Write all that is known to one file, for --from
+    Snapshot(snapshot::Options),
+    /// Print a shell's completion script
+    #[command(after_help = "Example:\n  source <(nodewise completions bash)")]
+    Completions { shell: clap_complete::Shell },
+}
+
+impl Command {
+    pub fn needs(&self) -> Needs {
+        match self {
+            Self::Explain { .. } | Self::Completions { .. } => Needs::Nothing,
+            _ => Needs::OneAnswer,
+        }
+    }
+
+    pub async fn run(&self, session: &mut Session) -> anyhow::Result<Exit> {
+        let mut queries = session.queries();
+        match self {
+            Self::Summary => session.print(queries.get_summary(GetSummaryRequest {}).await?.get_ref())?,
+            Self::Node { node } => {
+                session.print(queries.get_node(GetNodeRequest { name: node.clone() }).await?.get_ref())?
+            }
+            Self::Explain { rule } => {
+                let request = ExplainRulesRequest { rule: rule.clone().unwrap_or_default() };
+                session.print(queries.explain_rules(request).await?.get_ref())?;
+            }
+            Self::Completions { shell } => {
+                let mut script = Vec::new();
+                clap_complete::generate(*shell, &mut Arguments::command(), "nodewise", &mut script);
+                session.output.write(&script)?;
+            }
+            Self::Findings(options) => return options.run(session).await,
+            Self::ScaleDown(options) => return options.run(session).await,
+            Self::Decisions(options) => return options.run(session).await,
+            Self::Pending(options) => return options.run(session).await,
+            Self::Zones(options) => return options.run(session).await,
+            Self::Storage(options) => return options.run(session).await,
+            Self::Shutdown(options) => return options.run(session).await,
+            Self::History(options) => return options.run(session).await,
+            Self::Snapshot(options) => return options.run(session).await,
+        }
+        Ok(Exit::Answered)
+    }
+
+    /// Whether `--fail-on` is met by the findings that this command is about. Silenced ones do not count.
+    pub async fn meets_fail_on(&self, session: &Session) -> anyhow::Result<bool> {
+        let Some(severity) = session.fail_on() else { return Ok(false) };
+        let scope = match self {
+            Self::Findings(options) => options.request(session),
+            Self::Node { node } => ListFindingsRequest { node: node.clone(), ..ListFindingsRequest::default() },
+            _ => findings::Options::default().request(session),
+        };
+        let request = ListFindingsRequest { severity: severity.to_string(), include_silenced: false, ..scope };
+        Ok(!session.queries().list_findings(request).await?.get_ref().findings.is_empty())
+    }
+}

@@ -1,0 +1,94 @@
+//! What a command works with: a source to ask and a way to print.
+
+use std::io::{self, IsTerminal};
+
+use nodewise_proto::{QueryClient, Severity};
+use nodewise_terminal::{Format, Output, Render};
+use tonic::{Response, Status};
+
+use crate::{
+    arguments::Global,
+    source::{self, Needs},
+};
+
+pub struct Session {
+    queries: QueryClient,
+    global: Global,
+    pub output: Output,
+    /// Under `--watch`, what was last shown, so that only a change is printed.
+    shown: Option<String>,
+}
+
+impl Session {
+    pub async fn open(source: source::Options, global: Global, needs: Needs) -> anyhow::Result<Self> {
+        let needs = if global.watch && needs == Needs::OneAnswer { Needs::Changes } else { needs };
+        Ok(Self { queries: source.connect(needs).await?, output: Output::new(global.output), global, shown: None })
+    }
+
+    /// After a lost connection, the next call connects again.
+    pub fn queries(&self) -> QueryClient {
+        self.queries.clone()
+    }
+
+    /// `-n`, or empty for all namespaces.
+    pub fn namespace(&self) -> String {
+        self.global.namespace.clone().unwrap_or_default()
+    }
+
+    /// `-l`, or empty.
+    pub fn selector(&self) -> String {
+        self.global.selector.clone().unwrap_or_default()
+    }
+
+    pub fn fail_on(&self) -> Option<Severity> {
+        self.global.fail_on
+    }
+
+    pub fn is_watching(&self) -> bool {
+        self.global.watch
+    }
+
+    pub fn print<R: Render + prost::Name>(&mut self, reply: &R) -> io::Result<()> {
+        if self.global.watch {
+            // A reply carries the time, so its table is the better sign of a change.
+            let table = self.output.table(reply);
+            if self.shown.as_ref() == Some(&table) {
+                return Ok(());
+            }
+            let separator = match self.output.format() {
+                Format::Json => "",
+                Format::Yaml => "---\n",
+                _ if io::stdout().is_terminal() => "\x1b[H\x1b[2J",
+                _ if self.shown.is_some() => "\n",
+                _ => "",
+            };
+            self.output.write(separator.as_bytes())?;
+            self.shown = Some(table);
+        }
+        self.output.print(reply)
+    }
+
+    pub fn warn_once(&mut self, message: String) {
+        if self.shown.as_ref() != Some(&message) {
+            crate::warn(&message);
+            self.shown = Some(message);
+        }
+    }
+}
+
+/// Follows a list to its end. `fetch` is given each page's token, `next_token` finds the next one in a reply, and
+/// `append` adds a later page to the first.
+pub async fn all_pages<R>(
+    mut fetch: impl AsyncFnMut(String) -> Result<Response<R>, Status>,
+    next_token: impl Fn(&mut R) -> &mut String,
+    append: impl Fn(&mut R, R),
+) -> Result<R, Status> {
+    let mut whole = fetch(String::new()).await?.into_inner();
+    let mut token = std::mem::take(next_token(&mut whole));
+    while !token.is_empty() {
+        let mut page = fetch(token).await?.into_inner();
+        token = std::mem::take(next_token(&mut page));
+        append(&mut whole, page);
+    }
+    Ok(whole)
+}

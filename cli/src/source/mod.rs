@@ -1,0 +1,92 @@
+//! Where answers come from. The first that applies: files, a server, the cluster's aggregator, the cluster's API.
+
+mod cluster;
+mod files;
+mod server;
+
+use std::{path::PathBuf, sync::Arc};
+
+use anyhow::bail;
+use jiff::Timestamp;
+use nodewise_engine::{Engine, Provenance, Queries};
+use nodewise_proto::QueryClient;
+use nodewise_rules::{Silence, World, WorldOptions};
+
+#[derive(Debug, clap::Args)]
+#[group(skip)]
+#[command(next_help_heading = "Source")]
+pub struct Options {
+    /// Read a dump: a file, folder, archive or snapshot, or - for standard input. Repeatable
+    #[arg(long, global = true, value_name = "PATH")]
+    from: Vec<PathBuf>,
+    /// Judge a dump as of this time [default: the newest time in it]
+    #[arg(long, global = true, value_name = "RFC3339", requires = "from")]
+    now: Option<Timestamp>,
+    #[command(flatten)]
+    server: server::Options,
+    #[command(flatten)]
+    cluster: cluster::Options,
+    /// An earlier dump of the same cluster, to show which DaemonSets have grown since
+    #[arg(long, global = true, value_name = "DUMP")]
+    baseline: Option<PathBuf>,
+    /// Override what was read or assumed about the autoscaler. Repeatable
+    #[arg(long, global = true, value_name = "FLAG=VALUE", value_parser = autoscaler_flag)]
+    autoscaler_flag: Vec<(String, String)>,
+    /// Count matching findings without listing them: rule=ID,namespace=NAME,reason=TEXT. Repeatable
+    #[arg(long, global = true, value_name = "MATCH")]
+    silence: Vec<Silence>,
+}
+
+/// What a command needs of its source.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Needs {
+    /// No cluster at all.
+    Nothing,
+    OneAnswer,
+    /// Answers that stay current.
+    Changes,
+}
+
+impl Options {
+    pub async fn connect(self, needs: Needs) -> anyhow::Result<QueryClient> {
+        let local = |engine| Ok(Queries::new(engine, None).in_process());
+        if needs == Needs::Nothing {
+            return local(Engine::fixed(World::default(), Provenance::default()));
+        }
+        let judged_here = self.baseline.is_some() || !self.autoscaler_flag.is_empty() || !self.silence.is_empty();
+        let baseline = self.baseline.map(|path| files::read(&[path])).transpose()?.map(|dump| dump.world.cluster);
+        let options = WorldOptions { autoscaler_flags: self.autoscaler_flag, baseline, silences: self.silence };
+        if !self.from.is_empty() {
+            return local(files::read(&self.from)?.into_engine(self.now, options));
+        }
+        let aggregator = match self.server.connect().await? {
+            Some(server) => server,
+            None => {
+                let client = self.cluster.client().await?;
+                let Some(aggregator) = self.cluster.aggregator(&client).await? else {
+                    let mut world = World::default();
+                    world.options = Arc::new(options);
+                    return local(nodewise_engine::watch::without_agents(client, world, needs == Needs::Changes).await);
+                };
+                aggregator
+            }
+        };
+        match (judged_here, needs) {
+            (false, _) => Ok(aggregator),
+            // An aggregator judges by its own settings, so other settings need its evidence brought here.
+            (true, Needs::OneAnswer) => local(files::snapshot_of(aggregator).await?.into_engine(None, options)),
+            (true, _) => bail!(
+                "--baseline, --autoscaler-flag and --silence cannot follow an aggregator's changes: ask once, or set \
+                 them in its chart values"
+            ),
+        }
+    }
+}
+
+/// `FLAG=VALUE`, with or without the flag's dashes. A flag alone is true.
+pub fn autoscaler_flag(text: &str) -> Result<(String, String), String> {
+    match text.trim_start_matches('-').split_once('=').unwrap_or((text.trim_start_matches('-'), "true")) {
+        ("", _) => Err("write FLAG=VALUE, such as ignore-daemonsets-utilization=true".into()),
+        (flag, value) => Ok((flag.into(), value.into())),
+    }
+}

@@ -1,0 +1,98 @@
+use nodewise_model::{LabelSelector, Node};
+use nodewise_proto::{
+    Severity,
+    v1::{Finding, FindingCounts, ListFindingsRequest, ListFindingsResponse},
+};
+use nodewise_rules::{grouping, registry};
+use tonic::Status;
+
+use crate::{View, paging, view::not_found};
+
+pub fn list(view: &View, request: ListFindingsRequest) -> Result<ListFindingsResponse, Status> {
+    let filter = Filter::new(view, &request)?;
+    let matching: Vec<&Finding> = view.findings().filter(|finding| filter.matches(finding)).collect();
+    let listed = matching.iter().filter(|finding| request.include_silenced || finding.silenced_reason.is_empty());
+    let (page, next_page_token) = paging::page(listed, &request.page_token, |finding| grouping::sort_key(finding));
+    let mut not_checked = view.not_checked_on(Some(request.node.as_str()).filter(|node| !node.is_empty()));
+    not_checked.retain(|gap| filter.wants_rule(&gap.rule));
+    Ok(ListFindingsResponse {
+        findings: page.into_iter().map(|finding| served(finding, &request.node)).collect(),
+        counts: Some(count(matching)),
+        not_checked,
+        basis: Some(view.basis()),
+        next_page_token,
+    })
+}
+
+pub(super) fn count<'a>(findings: impl IntoIterator<Item = &'a Finding>) -> FindingCounts {
+    let mut counts = FindingCounts::default();
+    for finding in findings {
+        *match Severity::of(&finding.severity) {
+            _ if !finding.silenced_reason.is_empty() => &mut counts.silenced,
+            Severity::Critical => &mut counts.critical,
+            Severity::Warning => &mut counts.warning,
+            Severity::Info => &mut counts.info,
+        } += 1;
+    }
+    counts
+}
+
+/// A finding with its nodes capped, but never without the one that was asked about.
+pub(super) fn served(finding: &Finding, asked_node: &str) -> Finding {
+    let mut served = grouping::capped(finding);
+    if let Some(last) = served.nodes.last_mut().filter(|last| last.as_str() < asked_node) {
+        *last = asked_node.into();
+    }
+    served
+}
+
+pub(super) fn concerns(finding: &Finding, node: &str) -> bool {
+    finding.nodes.binary_search_by(|other| other.as_str().cmp(node)).is_ok()
+}
+
+struct Filter<'a> {
+    view: &'a View,
+    request: &'a ListFindingsRequest,
+    least: Severity,
+    selector: LabelSelector,
+}
+
+impl<'a> Filter<'a> {
+    /// A misspelt name would match nothing and read as "all clear", so it is refused.
+    fn new(view: &'a View, request: &'a ListFindingsRequest) -> Result<Self, Status> {
+        let ListFindingsRequest { node, zone, rules, severity, .. } = request;
+        let has_finding = |test: &dyn Fn(&Finding) -> bool| view.findings().any(test);
+        if !node.is_empty() && view.world.reports.named(node).is_none() && !has_finding(&|found| concerns(found, node))
+        {
+            view.node(node)?;
+        }
+        let zones = || view.world.cluster.nodes.iter().filter_map(Node::zone);
+        if !zone.is_empty() && !zones().any(|known| known == zone) && !has_finding(&|found| found.zones.contains(zone))
+        {
+            return Err(not_found("zone", zone, zones()));
+        }
+        let is_unknown = |rule: &&String| registry::rule(rule).is_none() && !has_finding(&|found| found.rule == **rule);
+        if let Some(rule) = rules.iter().find(is_unknown) {
+            return Err(not_found("rule", rule, registry::rules().map(|rule| rule.id)));
+        }
+        let least = if severity.is_empty() { Ok(Severity::Info) } else { severity.parse() };
+        let selector = LabelSelector::parse(&request.node_selector).map_err(Status::invalid_argument)?;
+        Ok(Self { view, request, least: least.map_err(Status::invalid_argument)?, selector })
+    }
+
+    fn matches(&self, finding: &Finding) -> bool {
+        let ListFindingsRequest { node, zone, namespace, id, .. } = self.request;
+        let mut nodes = finding.nodes.iter().filter_map(|name| self.view.world.cluster.nodes.named(name));
+        Severity::of(&finding.severity) <= self.least
+            && self.wants_rule(&finding.rule)
+            && finding.id.starts_with(id)
+            && (node.is_empty() || concerns(finding, node))
+            && (zone.is_empty() || finding.zones.contains(zone))
+            && (namespace.is_empty() || finding.subject.as_ref().is_some_and(|subject| subject.namespace == *namespace))
+            && (self.selector.is_empty() || nodes.any(|node| self.selector.matches(&node.metadata.labels)))
+    }
+
+    fn wants_rule(&self, rule: &str) -> bool {
+        self.request.rules.is_empty() || self.request.rules.iter().any(|wanted| wanted == rule)
+    }
+}

@@ -1,0 +1,12 @@
+//! One module for each question. Each turns a view and a request into a reply.
+
+pub mod decisions;
+pub mod findings;
+pub mod node;
+pub mod pending;
+pub mod rules;
+pub mod scale_down;
+pub mod shutdown;
+pub mod storage;
+pub mod summary;
+pub mod zones;

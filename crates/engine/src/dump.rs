@@ -1,0 +1,129 @@
+//! Makes an engine from files.
+
+use std::{
+    collections::{BTreeSet, HashMap},
+    hash::{BuildHasher, RandomState},
+    path::{Path, PathBuf},
+    sync::Arc,
+};
+
+use jiff::Timestamp;
+use nodewise_dump::Item;
+use nodewise_host::HostRoot;
+use nodewise_model::{Coverage, Interner, Kind, Object};
+use nodewise_rules::{Host, NodeReport, World, WorldOptions, node_context};
+
+use crate::{Engine, Provenance, Source, snapshot};
+
+/// This many problems with a dump are named; the rest are counted.
+const MOST_CAVEATS: usize = 20;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error(transparent)]
+    Read(#[from] nodewise_dump::Error),
+    #[error("{}: {problem}", path.display())]
+    Snapshot { path: PathBuf, problem: snapshot::Problem },
+}
+
+/// The contents of one or more dumps.
+#[derive(Default)]
+pub struct Dump {
+    pub world: World,
+    interner: Interner,
+    /// By a hash of the UID.
+    resource_versions: HashMap<u64, u64>,
+    hasher: RandomState,
+    latest_time: Option<Timestamp>,
+    snapshot: snapshot::Reader,
+    hosts: Vec<nodewise_dump::HostTree>,
+    problems: Vec<String>,
+}
+
+impl Dump {
+    /// Adds a file, a folder, or standard input for `-`. `progress` is told of each run of bytes read.
+    pub fn read(&mut self, path: &Path, progress: &(dyn Fn(u64) + Sync)) -> Result<(), Error> {
+        let mut snapshot_result = Ok(());
+        nodewise_dump::read(path, progress, &mut |item| match item {
+            Item::Object(object) => self.merge(object),
+            Item::Listed(kind) => self.world.cluster.set_coverage(kind, Coverage::Complete),
+            Item::Host(host) => self.hosts.push(host),
+            Item::Skipped(problem) => self.problems.push(problem),
+            Item::Snapshot(json) if snapshot_result.is_ok() => {
+                snapshot_result = self.snapshot.add(&json, &mut self.world)
+            }
+            Item::Snapshot(_) => {}
+        })?;
+        snapshot_result
+            .and_then(|()| self.snapshot.check_whole())
+            .map_err(|problem| Error::Snapshot { path: path.into(), problem })
+    }
+
+    /// Whether there is nothing at all to judge.
+    pub fn is_empty(&self) -> bool {
+        self.hosts.is_empty() && Kind::ALL.iter().all(|kind| self.world.cluster.namespaces_with(*kind).is_empty())
+    }
+
+    /// Judges the dump as of `now`, or else as of the newest time in it. `options` add to a snapshot's own.
+    pub fn into_engine(mut self, now: Option<Timestamp>, options: WorldOptions) -> Engine {
+        self.world.now = now.or(self.snapshot.now).or(self.latest_time).unwrap_or_else(Timestamp::now);
+        let merged = Arc::make_mut(&mut self.world.options);
+        merged.autoscaler_flags.extend(options.autoscaler_flags);
+        merged.silences.extend(options.silences);
+        merged.baseline = options.baseline;
+        for host in &self.hosts {
+            let report = inspect(&self.world, host);
+            self.world.reports.insert("", &host.node, Arc::new(report));
+        }
+
+        let unnamed = self.problems.len().saturating_sub(MOST_CAVEATS);
+        self.problems.truncate(MOST_CAVEATS);
+        self.problems.extend((unnamed > 0).then(|| format!("{unnamed} more objects or files could not be read")));
+        let (absent_namespaces, caveats) = match self.snapshot.provenance.take() {
+            Some(taken) => (taken.absent_namespaces, taken.caveats.into_values().chain(self.problems).collect()),
+            None => (absent_namespaces(&self.world), self.problems),
+        };
+        let caveats = caveats.into_iter().map(|caveat| (caveat.clone(), caveat)).collect();
+        Engine::fixed(self.world, Provenance { source: Source::Dump, absent_namespaces, caveats })
+    }
+
+    /// Of two copies of one object the later version wins, and of two objects with one name, the later made.
+    fn merge(&mut self, object: Object) {
+        let (kind, new) = (object.kind(), object.metadata());
+        self.latest_time = self.latest_time.max(object.latest_time());
+        self.world.cluster.set_coverage(kind, Coverage::Complete);
+        let version = new.resource_version.parse().ok().filter(|_| !new.uid.is_empty());
+        let is_older_copy = version.is_some_and(|version: u64| {
+            let newest = self.resource_versions.entry(self.hasher.hash_one((kind, &new.name, &new.uid))).or_default();
+            *newest = version.max(*newest);
+            version < *newest
+        });
+        let is_predecessor = self.world.cluster.object(kind, &new.namespace, &new.name).is_some_and(|held| {
+            new.creation_timestamp.is_some() && new.creation_timestamp < held.metadata().creation_timestamp
+        });
+        if !is_older_copy && !is_predecessor {
+            self.world.cluster.put(object, &mut self.interner);
+        }
+    }
+}
+
+/// Does for a copied tree what an agent does for a node.
+fn inspect(world: &World, host: &nodewise_dump::HostTree) -> NodeReport {
+    let context = node_context::build(world, &host.node);
+    let observation =
+        nodewise_host::observe(&HostRoot::new(&host.root), &host.node, &Default::default(), context.as_ref());
+    NodeReport { report: Host::judge(&host.node, observation, context.as_ref(), world.now), received: world.now }
+}
+
+/// The namespaces that a dump shows to exist, and holds nothing from. Those that are empty on most clusters do not count.
+fn absent_namespaces(world: &World) -> Vec<String> {
+    let cluster = &world.cluster;
+    let held: BTreeSet<&str> = Kind::ALL.iter().flat_map(|kind| cluster.namespaces_with(*kind)).collect();
+    let bound = cluster.volumes.iter().filter(|volume| volume.status.phase == "Bound");
+    let mut known: BTreeSet<&str> =
+        bound.filter_map(|volume| Some(&*volume.spec.claim_ref.as_ref()?.namespace)).collect();
+    known.extend(cluster.namespaces.iter().map(|namespace| namespace.metadata.name.as_str()));
+    known.extend(cluster.knows(Kind::Node).then_some("kube-system"));
+    let usually_empty = ["", "default", "kube-node-lease", "kube-public"];
+    known.difference(&held).filter(|name| !usually_empty.contains(name)).map(ToString::to_string).collect()
+}

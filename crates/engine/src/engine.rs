@@ -1,0 +1,139 @@
+//! The state that watches and agents write, and the loops that turn it into views.
+
+use std::{
+    sync::{Arc, Mutex, MutexGuard, PoisonError},
+    time::{Duration, Instant},
+};
+
+use jiff::Timestamp;
+use nodewise_model::{Coverage, Interner, Kind};
+use nodewise_rules::World;
+use tokio::{
+    sync::{Notify, watch},
+    task::spawn_blocking,
+    time::{sleep, timeout},
+};
+
+use crate::{
+    Provenance, View,
+    evaluation::{Assessments, ClusterRules, LocalRules, SYNCING},
+};
+
+/// Changes that arrive within this long of a pass are judged together in the next.
+const BATCH: Duration = Duration::from_millis(200);
+/// Time alone can change a finding, so a view is made at least this often.
+const TICK: Duration = Duration::from_secs(5);
+/// Cluster rules rest this many times as long as they ran, which bounds their share of a core.
+const CLUSTER_REST: u32 = 9;
+
+/// A handle. Its clones share one state.
+#[derive(Clone)]
+pub struct Engine(Arc<Shared>);
+
+struct Shared {
+    state: Mutex<State>,
+    edited: Notify,
+    views: watch::Sender<Arc<View>>,
+}
+
+pub(crate) struct State {
+    pub world: World,
+    pub interner: Interner,
+    pub provenance: Provenance,
+    cluster_assessments: Assessments,
+}
+
+impl Engine {
+    /// An engine for a live cluster, of which it knows nothing until [`watch`](crate::watch) fills it.
+    pub fn new(mut world: World) -> Self {
+        world.now = Timestamp::now();
+        for kind in Kind::ALL {
+            world.cluster.set_coverage(*kind, Coverage::Unavailable(SYNCING.into()));
+        }
+        Self::fixed(world, Provenance::default())
+    }
+
+    /// An engine whose one view is of this world. Rules run when an answer first needs them.
+    pub fn fixed(world: World, provenance: Provenance) -> Self {
+        let view = View::unassessed(world.fork(), provenance.clone());
+        let state = State { world, interner: Interner::default(), provenance, cluster_assessments: Assessments::new() };
+        Self(Arc::new(Shared {
+            state: Mutex::new(state),
+            edited: Notify::new(),
+            views: watch::Sender::new(Arc::new(view)),
+        }))
+    }
+
+    /// Changes the world. The next view shows it.
+    pub fn edit<T>(&self, edit: impl FnOnce(&mut World) -> T) -> T {
+        self.edit_state(|state| edit(&mut state.world))
+    }
+
+    pub fn view(&self) -> Arc<View> {
+        Arc::clone(&self.0.views.borrow())
+    }
+
+    pub fn subscribe(&self) -> watch::Receiver<Arc<View>> {
+        self.0.views.subscribe()
+    }
+
+    /// Keeps the view current. Returns only if a rule panics, which the caller should treat as fatal.
+    pub async fn run(self) {
+        tokio::select! {
+            _ = self.run_local_rules() => {}
+            _ = self.run_cluster_rules() => {}
+        }
+    }
+
+    pub(crate) fn edit_state<T>(&self, edit: impl FnOnce(&mut State) -> T) -> T {
+        let result = edit(&mut self.state());
+        self.0.edited.notify_one();
+        result
+    }
+
+    /// The state as it is now.
+    pub(crate) fn current(&self) -> (World, Provenance, Assessments) {
+        let state = self.state();
+        let mut world = state.world.fork();
+        world.now = Timestamp::now();
+        (world, state.provenance.clone(), state.cluster_assessments.clone())
+    }
+
+    fn state(&self) -> MutexGuard<'_, State> {
+        self.0.state.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    async fn run_local_rules(&self) -> Option<()> {
+        let mut rules = LocalRules::default();
+        loop {
+            let engine = self.clone();
+            let pass = spawn_blocking(move || {
+                let (world, provenance, mut assessments) = engine.current();
+                assessments.extend(rules.advance(&world));
+                engine.0.views.send_replace(Arc::new(View::assessed(world, provenance, assessments)));
+                rules
+            });
+            rules = pass.await.ok()?;
+            sleep(BATCH).await;
+            let _ = timeout(TICK, self.0.edited.notified()).await;
+        }
+    }
+
+    async fn run_cluster_rules(&self) -> Option<()> {
+        let mut rules = ClusterRules::default();
+        let mut views = self.subscribe();
+        loop {
+            views.changed().await.ok()?;
+            let (engine, view, started) = (self.clone(), Arc::clone(&views.borrow_and_update()), Instant::now());
+            let pass = spawn_blocking(move || {
+                let assessments = rules.advance(&view.world);
+                if assessments != engine.state().cluster_assessments {
+                    engine.edit_state(|state| state.cluster_assessments = assessments);
+                }
+                rules
+            });
+            rules = pass.await.ok()?;
+            sleep((started.elapsed() * CLUSTER_REST).min(TICK * 4)).await;
+        }
+    }
+}

@@ -1,0 +1,104 @@
+//! What differs between two worlds, in the terms that rules' scopes use.
+
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    hash::{BuildHasher, BuildHasherDefault, DefaultHasher},
+    sync::Arc,
+};
+
+use nodewise_model::Kind;
+use nodewise_rules::{Rule, World};
+
+/// Time alone can change an outcome, so every node and namespace is judged again once in this many seconds.
+const REFRESH_SECONDS: i64 = 60;
+
+pub(super) struct Changes<'a> {
+    before: &'a World,
+    after: &'a World,
+    /// Something that any rule may depend on.
+    pub everything: bool,
+    /// The namespaces in which each kind changed. That of a cluster-scoped kind is empty.
+    namespaces: BTreeMap<Kind, BTreeSet<&'a str>>,
+    /// The nodes whose object, pods, report or shutdown records changed.
+    nodes: BTreeSet<&'a str>,
+    /// Whether any report arrived, left or stopped counting.
+    pub reports: bool,
+}
+
+impl<'a> Changes<'a> {
+    /// With no world before, everything has changed.
+    pub fn between(before: Option<&'a World>, after: &'a World) -> Self {
+        let everything = before.is_none_or(|before| {
+            Kind::ALL.iter().any(|kind| before.cluster.coverage(*kind) != after.cluster.coverage(*kind))
+                || !Arc::ptr_eq(&before.options, &after.options)
+                || before.agents != after.agents
+                || before.autoscaling() != after.autoscaling()
+        });
+        let before = before.unwrap_or(after);
+        let mut nodes: BTreeSet<&str> = after.reports.changed_since(&before.reports).iter().map(|key| key.1).collect();
+        let reporting = after.reports.iter().map(|latest| latest.report.node.as_str());
+        nodes.extend(reporting.filter(|node| before.is_silent(node) != after.is_silent(node)));
+        let reports = everything || !nodes.is_empty();
+
+        nodes.extend(after.cluster.nodes_with_changed_pods(&before.cluster));
+        nodes.extend(after.past.shutdowns.changed_since(&before.past.shutdowns).iter().map(|key| key.1));
+        let mut namespaces = BTreeMap::<Kind, BTreeSet<&str>>::new();
+        for kind in Kind::ALL {
+            for (namespace, name) in after.cluster.changed_since(&before.cluster, *kind) {
+                namespaces.entry(*kind).or_default().insert(namespace);
+                if is_named_after_its_node(*kind) {
+                    nodes.insert(name);
+                }
+            }
+        }
+        Self { before, after, everything, namespaces, nodes, reports }
+    }
+
+    pub fn touches_kind(&self, kind: Kind) -> bool {
+        self.everything || self.namespaces.contains_key(&kind)
+    }
+
+    pub fn touches_cluster(&self, rule: &Rule) -> bool {
+        let (then, now) = (&self.before.past, &self.after.past);
+        self.reports
+            || rule.inputs().any(|kind| self.touches_kind(kind))
+            || !then.shutdowns.is_same(&now.shutdowns)
+            || !Arc::ptr_eq(&then.decisions, &now.decisions)
+            || !Arc::ptr_eq(&then.daemon_set_requests, &now.daemon_set_requests)
+    }
+
+    /// A test of whether a node rule must judge a node again.
+    pub fn node_test(&self, rule: &Rule) -> impl Fn(&str) -> bool {
+        let namespaces =
+            self.namespaces_of(rule.inputs().filter(|kind| *kind != Kind::Pod && !is_named_after_its_node(*kind)));
+        let all = self.everything || namespaces.contains("");
+        move |node| {
+            let mut pods = self.after.cluster.pods_on(node);
+            all || self.nodes.contains(node)
+                || self.is_due(node)
+                || (!namespaces.is_empty() && pods.any(|pod| namespaces.contains(pod.metadata.namespace.as_str())))
+        }
+    }
+
+    /// A test of whether a namespace rule must judge a namespace again.
+    pub fn namespace_test(&self, rule: &Rule) -> impl Fn(&str) -> bool {
+        let namespaces = self.namespaces_of(rule.inputs());
+        let all = self.everything || namespaces.contains("");
+        move |namespace| all || namespaces.contains(namespace) || self.is_due(namespace)
+    }
+
+    fn namespaces_of(&self, kinds: impl Iterator<Item = Kind>) -> BTreeSet<&'a str> {
+        kinds.filter_map(|kind| self.namespaces.get(&kind)).flatten().copied().collect()
+    }
+
+    /// Each name has its own second in the period, so no one pass refreshes them all.
+    fn is_due(&self, name: &str) -> bool {
+        let [then, now] = [self.before, self.after].map(|world| world.now.as_second());
+        let offset = || (BuildHasherDefault::<DefaultHasher>::default().hash_one(name) >> 32) as i64;
+        then != now && (then + offset()) / REFRESH_SECONDS != (now + offset()) / REFRESH_SECONDS
+    }
+}
+
+fn is_named_after_its_node(kind: Kind) -> bool {
+    matches!(kind, Kind::Node | Kind::CSINode)
+}

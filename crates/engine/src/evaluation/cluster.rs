@@ -1,0 +1,42 @@
+//! Rules that look at the whole cluster at once.
+
+use std::collections::BTreeMap;
+
+use jiff::{SignedDuration, Timestamp};
+use nodewise_rules::{Check, Outcome, World, registry};
+
+use super::{Assessment, Assessments, Readiness, add_gap, changes::Changes, silence};
+
+/// Time alone can change an outcome, so each rule runs at least this often.
+const REFRESH: SignedDuration = SignedDuration::from_secs(15);
+
+#[derive(Default)]
+pub(crate) struct ClusterRules {
+    judged: Option<World>,
+    last_runs: BTreeMap<&'static str, Timestamp>,
+    assessments: Assessments,
+}
+
+impl ClusterRules {
+    pub fn advance(&mut self, world: &World) -> Assessments {
+        let changes = Changes::between(self.judged.as_ref(), world);
+        for rule in registry::rules() {
+            let Check::Cluster(check) = rule.check else { continue };
+            let is_due = self.last_runs.get(rule.id).is_none_or(|ran| world.now.duration_since(*ran).abs() >= REFRESH);
+            if !is_due && !changes.touches_cluster(rule) {
+                continue;
+            }
+            let Readiness { can_run, mut gaps } = Readiness::of(rule, world);
+            let mut outcome = Outcome::new(rule, None);
+            if can_run {
+                check(world, &mut outcome);
+            }
+            outcome.gaps.iter().for_each(|reason| add_gap(&mut gaps, reason, None));
+            Assessment::new(world, &outcome.detections, gaps).store(rule.id, &mut self.assessments);
+            self.last_runs.insert(rule.id, world.now);
+        }
+        silence::refresh(world, &mut self.assessments);
+        self.judged = Some(world.clone());
+        self.assessments.clone()
+    }
+}

@@ -1,0 +1,99 @@
+//! Host, node and namespace rules: those whose work is in proportion to what changed.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use nodewise_model::Kind;
+use nodewise_rules::{Check, Outcome, Rule, World, registry};
+
+use super::{Assessment, Assessments, Readiness, add_gap, changes::Changes, reports, silence};
+
+#[derive(Default)]
+pub(crate) struct LocalRules {
+    judged: Option<World>,
+    outcomes: BTreeMap<&'static str, Outcomes>,
+    own: Assessments,
+    reported: Assessments,
+}
+
+impl LocalRules {
+    pub fn advance(&mut self, world: &World) -> Assessments {
+        let changes = Changes::between(self.judged.as_ref(), world);
+        // A finding's zones come from its nodes.
+        let nodes_changed = changes.touches_kind(Kind::Node);
+        for rule in registry::rules().filter(|rule| matches!(rule.check, Check::Node(_) | Check::Namespace(_))) {
+            let Readiness { can_run, mut gaps } = Readiness::of(rule, world);
+            let outcomes = self.outcomes.entry(rule.id).or_default();
+            if !can_run {
+                outcomes.0.clear();
+            }
+            if (can_run && outcomes.refresh(rule, world, &changes)) || nodes_changed {
+                for (name, outcome) in &outcomes.0 {
+                    let node = matches!(rule.check, Check::Node(_)).then_some(name.as_str());
+                    outcome.gaps.iter().for_each(|reason| add_gap(&mut gaps, reason, node));
+                }
+                let detections = outcomes.0.values().flat_map(|outcome| &outcome.detections);
+                Assessment::new(world, detections, gaps).store(rule.id, &mut self.own);
+            }
+        }
+        if changes.reports || nodes_changed {
+            reports::assess(world, &mut self.reported);
+        }
+        silence::refresh(world, &mut self.own);
+        silence::refresh(world, &mut self.reported);
+        self.judged = Some(world.clone());
+        self.reported.clone().into_iter().chain(self.own.clone()).collect()
+    }
+}
+
+/// One rule's outcomes by node or namespace, without those that are clear.
+#[derive(Default)]
+struct Outcomes(BTreeMap<String, Outcome>);
+
+impl Outcomes {
+    /// Returns whether any outcome changed.
+    fn refresh(&mut self, rule: &'static Rule, world: &World, changes: &Changes) -> bool {
+        let cluster = &world.cluster;
+        let mut changed = false;
+        match rule.check {
+            Check::Node(check) => {
+                let is_stale = changes.node_test(rule);
+                changed |= self.keep_only(|name| cluster.nodes.named(name).is_some());
+                for node in cluster.nodes.iter().filter(|node| is_stale(node.name())) {
+                    let mut outcome = Outcome::new(rule, Some(node.name()));
+                    check(world, node, &mut outcome);
+                    changed |= self.replace(node.name(), outcome);
+                }
+            }
+            Check::Namespace(check) => {
+                let is_stale = changes.namespace_test(rule);
+                let namespaced = rule.inputs().filter(|kind| kind.is_namespaced());
+                let namespaces: BTreeSet<&str> = namespaced.flat_map(|kind| cluster.namespaces_with(kind)).collect();
+                changed |= self.keep_only(|name| namespaces.contains(name));
+                for namespace in namespaces.into_iter().filter(|namespace| is_stale(namespace)) {
+                    let mut outcome = Outcome::new(rule, None);
+                    check(world, namespace, &mut outcome);
+                    changed |= self.replace(namespace, outcome);
+                }
+            }
+            Check::Host(_) | Check::Cluster(_) => {}
+        }
+        changed
+    }
+
+    fn keep_only(&mut self, exists: impl Fn(&str) -> bool) -> bool {
+        let before = self.0.len();
+        self.0.retain(|name, _| exists(name));
+        self.0.len() != before
+    }
+
+    fn replace(&mut self, name: &str, new: Outcome) -> bool {
+        if new.detections.is_empty() && new.gaps.is_empty() {
+            return self.0.remove(name).is_some();
+        }
+        let is_same = self.0.get(name).is_some_and(|old| old.detections == new.detections && old.gaps == new.gaps);
+        if !is_same {
+            self.0.insert(name.into(), new);
+        }
+        !is_same
+    }
+}

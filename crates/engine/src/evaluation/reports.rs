@@ -1,0 +1,53 @@
+//! Joins what agents judged. A rule that this release does not know passes through.
+
+use std::collections::BTreeMap;
+
+use nodewise_model::{Coverage, Kind};
+use nodewise_proto::v1::{Detection, Report};
+use nodewise_rules::{Check, World, registry};
+
+use super::{Assessment, Assessments, Gaps, add_gap};
+
+pub(super) fn assess(world: &World, assessments: &mut Assessments) {
+    let current: Vec<&Report> =
+        world.reports.iter().filter_map(|latest| world.report(&latest.report.node).ok()).collect();
+    let unreported = unreported_nodes(world, current.is_empty());
+    let host_rules = registry::rules().filter(|rule| matches!(rule.check, Check::Host(_)));
+    let mut by_rule: BTreeMap<&str, (Vec<&Detection>, Gaps)> =
+        host_rules.clone().map(|rule| (rule.id, (Vec::new(), unreported.clone()))).collect();
+
+    for report in current {
+        for rule in &report.checked_rules {
+            by_rule.entry(rule).or_insert_with(|| (Vec::new(), unreported.clone()));
+        }
+        for detection in &report.detections {
+            by_rule.entry(&detection.rule).or_default().0.push(detection);
+        }
+        let unknown_to_agent = host_rules.clone().filter(|rule| !report.checked_rules.iter().any(|id| id == rule.id));
+        let too_old = unknown_to_agent.map(|rule| (rule.id, "the node's agent is older than this rule: upgrade it"));
+        for (rule, reason) in report.not_checked.iter().map(|gap| (&*gap.rule, &*gap.reason)).chain(too_old) {
+            add_gap(&mut by_rule.entry(rule).or_default().1, reason, Some(&report.node));
+        }
+    }
+    // Each rule has one owner, so an agent cannot speak for one that the engine runs.
+    by_rule.retain(|id, _| registry::rule(id).is_none_or(|rule| matches!(rule.check, Check::Host(_))));
+    assessments.retain(|rule, _| by_rule.contains_key(rule.as_str()));
+    for (rule, (detections, gaps)) in by_rule {
+        Assessment::new(world, detections, gaps).store(rule, assessments);
+    }
+}
+
+fn unreported_nodes(world: &World, no_reports: bool) -> Gaps {
+    let mut gaps = Gaps::new();
+    for node in world.cluster.nodes.iter() {
+        if let Err(reason) = world.report(node.name()) {
+            add_gap(&mut gaps, reason, Some(node.name()));
+        }
+    }
+    match world.cluster.coverage(Kind::Node) {
+        Coverage::Unavailable(reason) => add_gap(&mut gaps, reason, None),
+        _ if no_reports && gaps.is_empty() => add_gap(&mut gaps, "there is no node to look at", None),
+        _ => {}
+    }
+    gaps
+}

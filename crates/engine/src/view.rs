@@ -1,0 +1,185 @@
+//! One moment of a cluster, with what the rules made of it.
+
+use std::{
+    any::{Any, TypeId},
+    collections::{BTreeMap, HashMap},
+    sync::{Arc, Mutex, OnceLock, PoisonError},
+};
+
+use nodewise_model::{Coverage, Kind, Node, units};
+use nodewise_proto::{
+    Severity, time,
+    v1::{Basis, Finding, NotChecked},
+};
+use nodewise_rules::{World, grouping::MOST_LISTED, registry};
+use tonic::Status;
+
+use crate::evaluation::{Assessments, ClusterRules, LocalRules};
+
+type Memo = Arc<OnceLock<Arc<dyn Any + Send + Sync>>>;
+
+pub struct View {
+    pub world: World,
+    pub provenance: Provenance,
+    assessments: OnceLock<Assessments>,
+    memos: Mutex<HashMap<TypeId, Memo>>,
+}
+
+/// Where a world came from, and what was wrong with its source.
+#[derive(Clone, Debug, Default)]
+pub struct Provenance {
+    pub source: Source,
+    pub absent_namespaces: Vec<String>,
+    /// By what each is about, so that it can be withdrawn.
+    pub caveats: BTreeMap<String, String>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Source {
+    #[default]
+    Aggregator,
+    Api,
+    Dump,
+}
+
+impl View {
+    pub(crate) fn unassessed(world: World, provenance: Provenance) -> Self {
+        Self { world, provenance, assessments: OnceLock::new(), memos: Mutex::default() }
+    }
+
+    pub(crate) fn assessed(world: World, provenance: Provenance, assessments: Assessments) -> Self {
+        Self { assessments: assessments.into(), ..Self::unassessed(world, provenance) }
+    }
+
+    /// Every finding with all its nodes, silenced ones included, in the order of `grouping::sort_key`.
+    pub fn findings(&self) -> impl Iterator<Item = &Finding> {
+        Severity::ALL.into_iter().flat_map(|severity| {
+            let all = self.assessments().values().flat_map(|assessment| &assessment.findings);
+            all.filter(move |finding| Severity::of(&finding.severity) == severity)
+        })
+    }
+
+    /// Whether both views hold the very same findings and gaps, which costs a comparison for each rule.
+    pub fn has_same_findings(&self, other: &Self) -> bool {
+        let (ours, theirs) = (self.assessments(), other.assessments());
+        ours.len() == theirs.len() && ours.values().zip(theirs.values()).all(|(one, other)| Arc::ptr_eq(one, other))
+    }
+
+    /// Whether this finding's rule had its evidence on all the finding's nodes, so that its absence means it cleared.
+    pub fn has_checked(&self, finding: &Finding) -> bool {
+        let Some(assessment) = self.assessments().get(&finding.rule) else {
+            // A rule that only agents know is over once each of its nodes has reported without it, or is gone.
+            let cluster = &self.world.cluster;
+            let is_gone = |node: &str| cluster.knows(Kind::Node) && cluster.nodes.named(node).is_none();
+            return registry::rule(&finding.rule).is_none()
+                && finding.nodes.iter().all(|node| self.world.report(node).is_ok() || is_gone(node));
+        };
+        !assessment.gaps.values().any(|nodes| nodes.is_empty() || finding.nodes.iter().any(|node| nodes.contains(node)))
+    }
+
+    pub fn not_checked(&self) -> Vec<NotChecked> {
+        self.not_checked_on(None)
+    }
+
+    /// The gaps that concern one node, or all with `None`.
+    pub fn not_checked_on(&self, node: Option<&str>) -> Vec<NotChecked> {
+        let general = |rule: &str, reason: String| NotChecked { rule: rule.into(), reason, ..NotChecked::default() };
+        let mut gaps = Vec::new();
+        for (rule, assessment) in self.assessments() {
+            for (reason, nodes) in &assessment.gaps {
+                let (nodes, node_count) = match node {
+                    Some(node) if nodes.contains(node) => (vec![node.to_owned()], 1),
+                    Some(_) if !nodes.is_empty() => continue,
+                    _ => (nodes.iter().take(MOST_LISTED).cloned().collect(), nodes.len() as u32),
+                };
+                gaps.push(NotChecked { nodes, node_count, ..general(rule, reason.clone()) });
+            }
+        }
+        let absent = &self.provenance.absent_namespaces;
+        for rule in registry::rules() {
+            if !self.assessments().contains_key(rule.id) {
+                gaps.push(general(rule.id, "it has not run yet: ask again in a moment".into()));
+            } else if !absent.is_empty() && rule.needs.iter().any(|kind| kind.is_namespaced()) {
+                gaps.push(general(rule.id, format!("the dump has nothing from namespace {}", units::list(absent, 5))));
+            }
+        }
+        gaps.sort_by(|one, other| one.rule.cmp(&other.rule));
+        gaps
+    }
+
+    /// What every answer says about its evidence.
+    pub fn basis(&self) -> Basis {
+        let cluster = &self.world.cluster;
+        let built_in = || Kind::ALL.iter().copied().filter(|kind| !kind.is_custom());
+        let absent: Vec<Kind> = built_in().filter(|kind| *cluster.coverage(*kind) == Coverage::Absent).collect();
+        let mut caveats: Vec<String> = self.provenance.caveats.values().cloned().collect();
+        for kind in Kind::ALL {
+            if let Coverage::Unavailable(reason) = cluster.coverage(*kind) {
+                caveats.push(reason.clone());
+            }
+        }
+        caveats.sort();
+        caveats.dedup();
+        let lacks_something = !(absent.is_empty() && self.provenance.absent_namespaces.is_empty());
+        Basis {
+            source: format!("{:?}", self.provenance.source).to_lowercase(),
+            now: Some(time::to_proto(self.world.now)),
+            history_since: self.world.past.since.map(time::to_proto),
+            collect_command: if lacks_something { self.collect_command(&absent) } else { String::new() },
+            absent_kinds: absent.iter().map(ToString::to_string).collect(),
+            absent_namespaces: self.provenance.absent_namespaces.clone(),
+            caveats,
+        }
+    }
+
+    /// The node of this name, or an error that suggests the nearest.
+    pub fn node(&self, name: &str) -> Result<&Node, Status> {
+        let nodes = &self.world.cluster.nodes;
+        nodes.named(name).ok_or_else(|| match self.world.cluster.coverage(Kind::Node) {
+            Coverage::Complete => not_found("node", name, nodes.iter().map(Node::name)),
+            Coverage::Absent => Status::failed_precondition("the dump has no nodes: add `kubectl get nodes -o json`"),
+            Coverage::Unavailable(reason) => Status::failed_precondition(reason),
+        })
+    }
+
+    /// Works a value out once for this view, however many queries ask. Its type is the key.
+    pub fn memo<T: Any + Send + Sync>(&self, make: impl FnOnce() -> T) -> Arc<T> {
+        let memo = {
+            let mut memos = self.memos.lock().unwrap_or_else(PoisonError::into_inner);
+            Arc::clone(memos.entry(TypeId::of::<T>()).or_default())
+        };
+        Arc::clone(memo.get_or_init(|| Arc::new(make()))).downcast().expect("a memo has the type of its key")
+    }
+
+    fn assessments(&self) -> &Assessments {
+        self.assessments.get_or_init(|| {
+            let mut all = LocalRules::default().advance(&self.world);
+            all.extend(ClusterRules::default().advance(&self.world));
+            all
+        })
+    }
+
+    fn collect_command(&self, absent: &[Kind]) -> String {
+        let whole_namespaces = !self.provenance.absent_namespaces.is_empty();
+        let wanted =
+            Kind::ALL.iter().filter(|kind| absent.contains(kind) || (whole_namespaces && kind.is_namespaced()));
+        // Other ConfigMaps are large and private, so only the autoscaler's is asked for.
+        let (config_maps, others): (Vec<Kind>, _) =
+            wanted.filter(|kind| !kind.is_custom()).partition(|kind| **kind == Kind::ConfigMap);
+        let plurals = others.iter().map(|kind| kind.plural()).collect::<Vec<_>>().join(",");
+        let status = "configmaps --field-selector metadata.name=cluster-autoscaler-status";
+        let lists = [(!others.is_empty()).then_some(plurals.as_str()), (!config_maps.is_empty()).then_some(status)];
+        let commands: Vec<_> =
+            lists.iter().flatten().map(|list| format!("kubectl get {list} -A -o json >> more.json")).collect();
+        commands.join("; ")
+    }
+}
+
+/// `NOT_FOUND`, with the nearest of the names that do exist if one is near.
+pub(crate) fn not_found<'a>(what: &str, name: &str, known: impl Iterator<Item = &'a str>) -> Status {
+    let likeness = |other: &str| strsim::normalized_damerau_levenshtein(name, other) + f64::from(other.contains(name));
+    let candidates = known.map(|other| (likeness(other), other)).filter(|(likeness, _)| *likeness >= 0.5);
+    let nearest = candidates.reduce(|best, next| if next.0 > best.0 { next } else { best });
+    let hint = nearest.map(|(_, other)| format!("; did you mean {other:?}?")).unwrap_or_default();
+    Status::not_found(format!("there is no {what} named {name:?}{hint}"))
+}

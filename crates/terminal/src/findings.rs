@@ -1,0 +1,72 @@
+//! Findings, each with its evidence and fix.
+
+use nodewise_model::units;
+use nodewise_proto::v1::{Finding, FindingCounts, ListFindingsResponse};
+
+use crate::{Render, Screen, Span, Tone};
+
+/// Without `-o wide`.
+const MOST_EVIDENCE: usize = 8;
+
+impl Render for ListFindingsResponse {
+    fn render(&self, screen: &mut Screen) {
+        screen.findings(&self.findings);
+        screen.blank();
+        screen.line([tally(self.counts.unwrap_or_default(), !self.not_checked.is_empty())]);
+        screen.not_checked(&self.not_checked);
+        screen.basis(self.basis.as_ref());
+    }
+}
+
+impl Screen {
+    pub fn findings(&mut self, findings: &[Finding]) {
+        for finding in findings {
+            self.blank();
+            self.finding_headline(finding);
+            self.finding_details(finding);
+        }
+    }
+
+    /// The severity, rule and subject, then the message.
+    pub(crate) fn finding_headline(&mut self, finding: &Finding) {
+        let subject = finding.subject.as_ref().map(ToString::to_string).unwrap_or_default();
+        self.line([
+            Tone::of_severity(&finding.severity).on(finding.severity.to_uppercase()),
+            Tone::Strong.on(format!("  {}", finding.rule)),
+            Span::from(format!("  {subject}")),
+            Tone::Dim.on(format!("  {}", finding.id)),
+        ]);
+        self.paragraph("  ", &finding.message);
+    }
+
+    fn finding_details(&mut self, finding: &Finding) {
+        let nodes = self.names(&finding.nodes, finding.node_count);
+        let facts =
+            [("Nodes", nodes), ("Zones", finding.zones.join(", ")), ("Silenced", finding.silenced_reason.clone())];
+        for (name, value) in facts.into_iter().filter(|(_, value)| !value.is_empty()) {
+            self.paragraph(&format!("  {name}: "), value);
+        }
+        let shown = finding.evidence.len().min(if self.is_wide() { usize::MAX } else { MOST_EVIDENCE });
+        for fact in &finding.evidence[..shown] {
+            self.paragraph("  - ", fact);
+        }
+        if let more @ 1.. = (finding.evidence_count as usize).saturating_sub(shown) {
+            self.paragraph("  - ", Tone::Dim.on(format!("and {more} more")));
+        }
+        self.fix("  ", &finding.fix);
+    }
+}
+
+/// `3 findings: 1 critical, 2 warning.` With gaps, no findings is not an all-clear.
+pub(crate) fn tally(counts: FindingCounts, has_gaps: bool) -> Span {
+    let FindingCounts { critical, warning, info, silenced } = counts;
+    let parts =
+        [(critical, "critical"), (warning, "warning"), (info, "info")].into_iter().filter(|(count, _)| *count > 0);
+    let parts: Vec<_> = parts.map(|(count, name)| format!("{count} {name}")).collect();
+    let silenced = if silenced > 0 { format!(" {silenced} silenced.") } else { String::new() };
+    match (critical + warning + info) as usize {
+        0 if has_gaps => format!("No findings in what could be checked.{silenced}").into(),
+        0 => Tone::Good.on(format!("No findings.{silenced}")),
+        total => Tone::Strong.on(format!("{}: {}.{silenced}", units::count(total, "finding"), parts.join(", "))),
+    }
+}

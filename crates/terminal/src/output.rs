@@ -1,0 +1,84 @@
+//! Standard output, in the format that `-o` chose.
+
+use std::{
+    env,
+    io::{self, IsTerminal, Write},
+};
+
+use nodewise_proto::json::Json;
+
+use crate::{Render, Screen, screen::is_unprintable};
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+pub enum Format {
+    #[default]
+    Table,
+    /// Tables with more columns and detail
+    Wide,
+    Json,
+    Yaml,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Output {
+    format: Format,
+    width: Option<usize>,
+    colour: bool,
+}
+
+impl Output {
+    pub fn new(format: Format) -> Self {
+        let is_terminal = io::stdout().is_terminal();
+        let no_colour = env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty());
+        Self {
+            format,
+            width: comfy_table::Table::new().width().map(usize::from).filter(|width| *width > 0),
+            colour: is_terminal && !no_colour && env::var_os("TERM").is_none_or(|term| term != "dumb"),
+        }
+    }
+
+    pub fn format(&self) -> Format {
+        self.format
+    }
+
+    /// Whether the output is for a person, and not for a program.
+    pub fn is_table(&self) -> bool {
+        matches!(self.format, Format::Table | Format::Wide)
+    }
+
+    /// A reply as a table, whatever the format.
+    pub fn table(&self, reply: &impl Render) -> String {
+        let mut screen = Screen::new(self.width, self.colour, self.format == Format::Wide);
+        reply.render(&mut screen);
+        screen.into_text()
+    }
+
+    pub fn print<R: Render + prost::Name>(&self, reply: &R) -> io::Result<()> {
+        let text = match self.format {
+            Format::Table | Format::Wide => self.table(reply),
+            Format::Json => escaped(&serde_json::to_string_pretty(&Json(reply))?) + "\n",
+            Format::Yaml => escaped(&serde_saphyr::to_string(&Json(reply)).map_err(io::Error::other)?),
+        };
+        self.write(text.as_bytes())
+    }
+
+    /// A closed pipe is an error of the kind `BrokenPipe`, never a panic.
+    pub fn write(&self, bytes: &[u8]) -> io::Result<()> {
+        let mut stdout = io::stdout().lock();
+        stdout.write_all(bytes)?;
+        stdout.flush()
+    }
+}
+
+/// JSON lets some control characters stand in a string, and terminals act on them.
+fn escaped(document: &str) -> String {
+    let mut safe = String::with_capacity(document.len());
+    for character in document.chars() {
+        if character != '\n' && is_unprintable(character) {
+            safe.push_str(&format!("\\u{:04x}", u32::from(character)));
+        } else {
+            safe.push(character);
+        }
+    }
+    safe
+}

@@ -1,0 +1,238 @@
+//! Text for people: wrapped and coloured on a terminal, plain and unwrapped in a pipe.
+
+use std::fmt::Write;
+
+use comfy_table::{Attribute, Cell, Color, ColumnConstraint, ContentArrangement, Table, presets};
+use nodewise_proto::{Severity, time};
+
+/// Prose is hard to read in longer lines.
+const WIDEST_PROSE: usize = 120;
+/// A column with no value longer than this holds names, which are never broken, so that they can be copied.
+const LONGEST_UNBROKEN: usize = 63;
+
+/// A reply that people can read.
+pub trait Render {
+    fn render(&self, screen: &mut Screen);
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Tone {
+    #[default]
+    Plain,
+    Strong,
+    Dim,
+    Good,
+    Warn,
+    Bad,
+}
+
+impl Tone {
+    pub fn on(self, text: impl Into<String>) -> Span {
+        Span { text: text.into(), tone: self }
+    }
+
+    /// The tone of a finding's `severity`.
+    pub fn of_severity(severity: &str) -> Self {
+        match Severity::of(severity) {
+            Severity::Critical => Self::Bad,
+            Severity::Warning => Self::Warn,
+            Severity::Info => Self::Dim,
+        }
+    }
+}
+
+/// Text in one tone.
+#[derive(Clone, Debug, Default)]
+pub struct Span {
+    text: String,
+    tone: Tone,
+}
+
+impl<T: Into<String>> From<T> for Span {
+    fn from(text: T) -> Self {
+        Tone::Plain.on(text)
+    }
+}
+
+#[derive(Debug, Default)]
+pub struct Screen {
+    text: String,
+    /// Absent in a pipe.
+    width: Option<usize>,
+    colour: bool,
+    wide: bool,
+}
+
+impl Screen {
+    pub fn new(width: Option<usize>, colour: bool, wide: bool) -> Self {
+        Self { text: String::new(), width, colour, wide }
+    }
+
+    /// Whether `-o wide` asked for more columns and detail.
+    pub fn is_wide(&self) -> bool {
+        self.wide
+    }
+
+    pub fn into_text(self) -> String {
+        self.text
+    }
+
+    /// An empty line, unless there is one already or nothing above it.
+    pub fn blank(&mut self) {
+        if !self.text.is_empty() && !self.text.ends_with("\n\n") {
+            self.text.push('\n');
+        }
+    }
+
+    pub fn heading(&mut self, title: impl Into<String>) {
+        self.blank();
+        self.line([Tone::Strong.on(title)]);
+    }
+
+    /// One line, never wrapped.
+    pub fn line(&mut self, spans: impl IntoIterator<Item = impl Into<Span>>) {
+        for Span { text, tone } in spans.into_iter().map(Into::into) {
+            let code = match tone {
+                _ if !self.colour => None,
+                Tone::Plain => None,
+                Tone::Strong => Some("1"),
+                Tone::Dim => Some("2"),
+                Tone::Good => Some("32"),
+                Tone::Warn => Some("33"),
+                Tone::Bad => Some("1;31"),
+            };
+            let _ = match code {
+                Some(code) => write!(self.text, "\x1b[{code}m{}\x1b[0m", printable(&text)),
+                None => write!(self.text, "{}", printable(&text)),
+            };
+        }
+        self.text.push('\n');
+    }
+
+    /// Prose after a `lead` such as `"  - "`. Further lines hang below its first word.
+    pub fn paragraph(&mut self, lead: &str, prose: impl Into<Span>) {
+        let Span { text, tone } = prose.into();
+        let hang = " ".repeat(lead.chars().count());
+        let room = self.width.map_or(usize::MAX, |width| width.min(WIDEST_PROSE).saturating_sub(hang.len()).max(20));
+        for (index, line) in wrap(&text, room).into_iter().enumerate() {
+            self.line([Span::from(if index == 0 { lead } else { &hang }), tone.on(line)]);
+        }
+    }
+
+    /// A finding's or blocker's `fix`: its prose is wrapped, and its commands are left whole, to be copied.
+    pub fn fix(&mut self, indent: &str, fix: &str) {
+        for (index, line) in fix.lines().enumerate() {
+            if line.starts_with("    ") {
+                self.line([Span::from(indent), "   ".into(), Tone::Good.on(line)]);
+            } else {
+                self.paragraph(&format!("{indent}{}", if index == 0 { "Fix: " } else { "     " }), line);
+            }
+        }
+    }
+
+    /// Names and values in two columns. A value that is empty is left out.
+    pub fn fields<'a>(&mut self, fields: impl IntoIterator<Item = (&'a str, impl Into<Span>)>) {
+        let mut fields: Vec<(&str, Span)> = fields.into_iter().map(|(name, value)| (name, value.into())).collect();
+        fields.retain(|(_, value)| !value.text.is_empty());
+        let width = fields.iter().map(|(name, _)| name.len() + 1).max().unwrap_or(0);
+        for (name, value) in fields {
+            self.paragraph(&format!("{:width$}  ", format!("{name}:")), value);
+        }
+    }
+
+    /// A table in kubectl's manner. An empty cell shows as `-`.
+    pub fn table(
+        &mut self,
+        headers: &[&str],
+        rows: impl IntoIterator<Item = impl IntoIterator<Item = impl Into<Span>>>,
+    ) {
+        let mut table = Table::new();
+        table.load_style(presets::NOTHING).force_no_tty();
+        table.set_header(headers.iter().map(|header| cell(Tone::Strong.on(*header))));
+        for row in rows {
+            table.add_row(row.into_iter().map(|span| cell(span.into())));
+        }
+        if let Some(width) = self.width.and_then(|width| u16::try_from(width).ok()) {
+            table.set_content_arrangement(ContentArrangement::Dynamic).set_width(width);
+        }
+        if self.colour {
+            table.enforce_styling().style_text_only();
+        }
+        let is_name = |cell: &Cell| cell.content().len() <= LONGEST_UNBROKEN && cell.content().matches(' ').count() < 3;
+        let holds_names: Vec<bool> =
+            (0..headers.len()).map(|index| table.column_cells_iter(index).flatten().all(is_name)).collect();
+        for (column, holds_names) in table.column_iter_mut().zip(holds_names) {
+            column.set_padding((0, 2)).set_constraint(if holds_names {
+                ColumnConstraint::ContentWidth
+            } else {
+                ColumnConstraint::LowerBoundary(comfy_table::Width::Fixed(24))
+            });
+        }
+        let _ = writeln!(self.text, "{}", table.trim_fmt());
+    }
+
+    /// A time in a reply, to the second and in UTC. Empty if it is absent.
+    pub fn time(time: Option<time::ProtoTime>) -> String {
+        time::from_proto(time).map(|time| format!("{time:.0}")).unwrap_or_default()
+    }
+}
+
+fn cell(Span { text, tone }: Span) -> Cell {
+    let cell = Cell::new(if text.is_empty() { "-".into() } else { printable(&text) });
+    match tone {
+        Tone::Plain => cell,
+        Tone::Strong => cell.add_attribute(Attribute::Bold),
+        Tone::Dim => cell.add_attribute(Attribute::Dim),
+        Tone::Good => cell.fg(Color::DarkGreen),
+        Tone::Warn => cell.fg(Color::DarkYellow),
+        Tone::Bad => cell.fg(Color::DarkRed).add_attribute(Attribute::Bold),
+    }
+}
+
+fn wrap(prose: &str, room: usize) -> Vec<String> {
+    let mut lines: Vec<String> = Vec::new();
+    for word in prose.split(' ') {
+        match lines.last_mut() {
+            Some(line) if line.len() + word.len() < room => line.extend([" ", word]),
+            _ => lines.push(word.into()),
+        }
+    }
+    lines
+}
+
+/// Whether a terminal would act on a character, or reorder text for it, and not show it.
+pub(crate) fn is_unprintable(character: char) -> bool {
+    character.is_control() || matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+/// Text with each control character written as an escape, such as `\u{1b}`.
+pub fn printable(text: &str) -> String {
+    let mut shown = String::with_capacity(text.len());
+    for character in text.chars() {
+        if is_unprintable(character) { shown.extend(character.escape_default()) } else { shown.push(character) }
+    }
+    shown
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn control_characters_are_shown_and_never_sent() {
+        let hostile = "a\x1b[2Jb\r\n\u{9b}\u{202e}";
+        let mut screen = Screen::new(Some(80), false, false);
+        screen.heading(hostile);
+        screen.paragraph("", hostile);
+        screen.table(&["NAME"], [[hostile]]);
+        assert_eq!(screen.into_text().matches(r"a\u{1b}[2Jb\r\n\u{9b}\u{202e}").count(), 3);
+    }
+
+    #[test]
+    fn prose_wraps_and_commands_stay_whole() {
+        let mut screen = Screen::new(Some(30), false, false);
+        screen.fix("", "Run this on the workload that owns the pod:\n    kubectl patch deployment/web --type merge");
+        let expected = "Fix: Run this on the workload\n     that owns the pod:\n       kubectl patch deployment/web --type merge\n";
+        assert_eq!(screen.into_text(), expected);
+    }
+}

@@ -1,0 +1,41 @@
+use tonic::{
+    Request, Status,
+    metadata::{AsciiMetadataValue, errors::InvalidMetadataValue},
+    service::{Interceptor, interceptor::InterceptedService},
+    transport::Channel,
+};
+
+use crate::v1::query_service_client::QueryServiceClient;
+
+/// A client of whichever source answers: an aggregator, or an engine in this process.
+pub type QueryClient = QueryServiceClient<InterceptedService<Channel, Bearer>>;
+
+/// The token to send with every call. The default sends none.
+#[derive(Clone, Debug, Default)]
+pub struct Bearer(Option<AsciiMetadataValue>);
+
+impl Bearer {
+    pub fn new(token: &str) -> Result<Self, InvalidMetadataValue> {
+        let mut header: AsciiMetadataValue = format!("Bearer {token}").parse()?;
+        header.set_sensitive(true);
+        Ok(Self(Some(header)))
+    }
+}
+
+impl Interceptor for Bearer {
+    fn call(&mut self, mut request: Request<()>) -> Result<Request<()>, Status> {
+        if let Some(header) = &self.0 {
+            request.metadata_mut().insert("authorization", header.clone());
+        }
+        Ok(request)
+    }
+}
+
+pub fn query_client(channel: Channel) -> QueryClient {
+    query_client_with(channel, Bearer::default())
+}
+
+pub fn query_client_with(channel: Channel, bearer: Bearer) -> QueryClient {
+    // A reply about every node can pass gRPC's default 4 MiB.
+    QueryServiceClient::with_interceptor(channel, bearer).max_decoding_message_size(256 << 20)
+}
