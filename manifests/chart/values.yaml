@@ -26,6 +26,10 @@ log:
 agent:
   # The only folder of the node that the agent writes: its last pod list and its shutdown records.
   stateDir: /var/lib/nodewise
+  # Calls statfs on network and FUSE mounts, one at a time from a child process, to find those that hang.
+  probeMounts: false
+  # Looks for deleted files that are still open. This adds SYS_PTRACE, with which the agent can read any process's memory.
+  deletedFiles: false
   # The kubelet gives a pod the smaller of this and its shutdown stage. Outside a shutdown the agent exits at once.
   terminationGracePeriodSeconds: 600
   # On Ubuntu, the runtime's default profile keeps the agent from logind. To witness shutdowns there: {type: Unconfined}

@@ -3,6 +3,8 @@ image:
   repository: registry.example/nodewise
   pullSecrets: [registry]
 agent:
+  probeMounts: true
+  deletedFiles: true
   appArmorProfile: {type: Unconfined}
   podLabels: {team: platform}
   podAnnotations: {example.com/owner: platform}

@@ -56,5 +56,5 @@ imagePullSecrets:
 {{- end }}
 
 {{- define "nodewise.agentCapabilities" -}}
-[CHOWN, DAC_READ_SEARCH, SETGID, SETUID]
+[CHOWN, DAC_READ_SEARCH, SETGID, SETUID{{ if .Values.agent.deletedFiles }}, SYS_PTRACE{{ end }}]
 {{- end }}

@@ -45,6 +45,12 @@ spec:
             - --host-root=/host
             - --state-dir=/var/lib/nodewise
             - --aggregator=https://nodewise-aggregator.{{ .Release.Namespace }}.svc:7443
+            {{- if $agent.probeMounts }}
+            - --probe-mounts
+            {{- end }}
+            {{- if $agent.deletedFiles }}
+            - --deleted-files
+            {{- end }}
             {{- include "nodewise.commonArgs" (list . $agent) | nindent 12 }}
           env:
             - name: NODE_NAME
