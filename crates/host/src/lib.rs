@@ -11,8 +11,10 @@ pub mod static_pods;
 pub mod storage;
 
 mod document;
+mod name;
 mod root;
 
+pub use name::node_name;
 use nodewise_proto::v1::{NodeContext, Observation};
 pub use root::HostRoot;
 

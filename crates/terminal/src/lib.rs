@@ -4,6 +4,8 @@
 
 mod basis;
 mod findings;
+mod inspection;
+mod kubelet;
 mod node;
 mod output;
 mod rules;

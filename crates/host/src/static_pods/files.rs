@@ -41,7 +41,11 @@ impl<'a> Files<'a> {
             Some(source) => self.read_once(&HostRoot::new("/"), source),
             None => self.read_settled(path),
         };
-        manifest.map(|manifest| Manifest { path: path.to_string_lossy().into_owned(), ..manifest })
+        manifest.map(|manifest| Manifest {
+            path: path.to_string_lossy().into_owned(),
+            candidate: source.is_some(),
+            ..manifest
+        })
     }
 
     fn read_settled(&mut self, path: &Path) -> Option<Manifest> {

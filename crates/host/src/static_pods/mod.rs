@@ -39,23 +39,23 @@ pub struct Candidate {
 
 impl Candidate {
     /// Where it would be on the node.
-    pub fn path(&self, root: &HostRoot, kubelet: &Kubelet) -> PathBuf {
+    fn path(&self, root: &HostRoot, kubelet: &Kubelet) -> PathBuf {
         let path = Path::new(&kubelet.static_pod_path);
         if is_single_file(root, path) { path.into() } else { path.join(&self.name) }
     }
 }
 
 pub fn read(root: &HostRoot, kubelet: &Kubelet, node: &str, context: Option<&NodeContext>) -> StaticPods {
-    read_with(root, kubelet, node, context, &[])
+    read_with(root, kubelet, node, context, None)
 }
 
-/// As [`read`], as if the candidates had been copied into place.
+/// As [`read`], as if the candidate had been copied into place.
 pub fn read_with(
     root: &HostRoot,
     kubelet: &Kubelet,
     node: &str,
     context: Option<&NodeContext>,
-    candidates: &[Candidate],
+    candidate: Option<&Candidate>,
 ) -> StaticPods {
     if kubelet.static_pod_path.is_empty() {
         return StaticPods::default();
@@ -63,7 +63,7 @@ pub fn read_with(
     let (paths, problem) = list(root, kubelet, context);
     // Keyed by bytes, which is the kubelet's order.
     let mut sources: BTreeMap<OsString, _> = paths.into_iter().map(|path| (path.into(), None)).collect();
-    sources.extend(candidates.iter().map(|new| (new.path(root, kubelet).into(), Some(new.source.as_path()))));
+    sources.extend(candidate.map(|new| (new.path(root, kubelet).into(), Some(new.source.as_path()))));
 
     let reader = Reader { root, kubelet, node: node.to_lowercase(), version: kubelet_version(kubelet, context) };
     let mut files = Files::new(&reader);

@@ -1,0 +1,118 @@
+//! `nodewise-agent inspect`: one look at one node, with no cluster.
+
+mod candidate;
+
+use std::{fs, io, path::PathBuf, process::ExitCode};
+
+use anyhow::Context;
+use jiff::Timestamp;
+use nodewise_host::{HostRoot, kubelet::Overrides};
+use nodewise_proto::{
+    Severity,
+    v1::{Inspection, NodeContext, Observation},
+};
+use nodewise_rules::{Host, grouping};
+use nodewise_terminal::{Format, Output, printable};
+
+use crate::{HostOptions, node::saved_context};
+
+const FAILED: u8 = 1;
+const BAD_INPUT: u8 = 2;
+const NO_EVIDENCE: u8 = 3;
+
+#[derive(Debug, clap::Args)]
+#[group(skip)]
+pub struct Options {
+    /// How to print the answer
+    #[arg(short, long, value_enum, default_value_t, value_name = "FORMAT")]
+    output: Format,
+    /// Exit with status 1 if a finding is this bad or worse: critical, warning or info
+    #[arg(long, value_name = "SEVERITY")]
+    fail_on: Option<Severity>,
+    /// Judge this manifest as if it were copied into the manifest folder, and list only the findings that concern it
+    #[arg(long, value_name = "FILE")]
+    candidate: Option<PathBuf>,
+    /// The name that the candidate will have there [default: its own]
+    #[arg(long = "as", value_name = "NAME", requires = "candidate")]
+    candidate_name: Option<PathBuf>,
+    #[command(flatten)]
+    host: HostOptions,
+}
+
+pub fn run(options: &Options) -> anyhow::Result<ExitCode> {
+    Ok(answer(options).unwrap_or_else(|error| {
+        complain(&format!("{error:#}"));
+        BAD_INPUT.into()
+    }))
+}
+
+fn answer(options: &Options) -> anyhow::Result<ExitCode> {
+    let target = Target::open(&options.host)?;
+    let inspection = match &options.candidate {
+        Some(file) => candidate::inspect(target, file, options.candidate_name.as_deref())?,
+        None => target.judge(target.observe()),
+    };
+    match Output::new(options.output).print(&inspection) {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
+            return Err(error).context("cannot print the answer");
+        }
+        _ => {}
+    }
+    if let Some(reason) = inspection.observation.as_ref().and_then(lack_of_evidence) {
+        complain(reason);
+        return Ok(NO_EVIDENCE.into());
+    }
+    let worst = inspection.findings.iter().map(|finding| Severity::of(&finding.severity)).min();
+    let has_failed = worst.zip(options.fail_on).is_some_and(|(worst, least)| worst <= least);
+    Ok(if has_failed { FAILED.into() } else { ExitCode::SUCCESS })
+}
+
+/// Why there is no answer at all: no kubelet, or a candidate that could not be judged.
+fn lack_of_evidence(observation: &Observation) -> Option<&str> {
+    let candidates = observation.static_pods.iter().flat_map(|all| &all.manifests).filter(|file| file.candidate);
+    let reasons = candidates.map(|candidate| &candidate.unreadable).chain([&observation.kubelet_problem]);
+    reasons.map(String::as_str).find(|reason| !reason.is_empty())
+}
+
+fn complain(message: &str) {
+    eprintln!("error: {}", printable(message));
+}
+
+/// The node to inspect.
+struct Target {
+    root: HostRoot,
+    name: String,
+    overrides: Overrides,
+    /// What an agent on this node last heard from the cluster.
+    context: Option<NodeContext>,
+}
+
+impl Target {
+    fn open(options: &HostOptions) -> anyhow::Result<Self> {
+        let path = &options.host_root;
+        fs::read_dir(path)
+            .with_context(|| format!("--host-root {} is not a folder that can be read", path.display()))?;
+        let (root, overrides) = (HostRoot::new(path), options.kubelet.overrides());
+        let context = saved_context(&options.state_dir());
+        let given = options.node.clone().filter(|name| !name.is_empty());
+        let name = given.or_else(|| Some(context.as_ref()?.node.clone()));
+        let name = name.unwrap_or_else(|| nodewise_host::node_name(&root, &overrides));
+        Ok(Self { context: context.filter(|context| context.node == name), root, name, overrides })
+    }
+
+    fn observe(&self) -> Observation {
+        nodewise_host::observe(&self.root, &self.name, &self.overrides, self.context.as_ref())
+    }
+
+    fn judge(&self, observation: Observation) -> Inspection {
+        let (context, now) = (self.context.as_ref(), Timestamp::now());
+        let report = Host::judge(&self.name, observation, context, now);
+        Inspection {
+            node: report.node,
+            findings: grouping::findings(&report.detections),
+            not_checked: report.not_checked,
+            observation: report.observation,
+            ..Inspection::default()
+        }
+    }
+}
