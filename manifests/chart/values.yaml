@@ -67,7 +67,8 @@ aggregator:
   podLabels: {}
   extraArgs: []
 
-# Findings that are counted but not listed, each as the aggregator's --silence takes it.
+# Findings that are counted but not listed. Each has a rule, a namespace or both, and a reason:
+#   - {rule: pdb-blocks-eviction, namespace: databases, reason: drained by hand}
 silences: []
 
 # The autoscaler's flags where the cluster does not show them, as on GKE and AKS: {scale-down-utilization-threshold: 0.6}

@@ -11,6 +11,8 @@ agent:
 aggregator:
   priorityClassName: system-cluster-critical
   tolerations: [{key: CriticalAddonsOnly, operator: Exists}]
+silences:
+  - {rule: pdb-blocks-eviction, namespace: databases, reason: "drained by hand, at night"}
 autoscalerFlags:
   scale-down-utilization-threshold: 0.6
   ignore-daemonsets-utilization: true

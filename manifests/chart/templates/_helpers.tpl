@@ -58,3 +58,7 @@ imagePullSecrets:
 {{- define "nodewise.agentCapabilities" -}}
 [CHOWN, DAC_READ_SEARCH, SETGID, SETUID{{ if .Values.agent.deletedFiles }}, SYS_PTRACE{{ end }}]
 {{- end }}
+
+{{- define "nodewise.silence" -}}
+--silence={{ with .rule }}rule={{ . }},{{ end }}{{ with .namespace }}namespace={{ . }},{{ end }}reason={{ .reason }}
+{{- end }}

@@ -68,7 +68,7 @@ spec:
             - --publish-node-conditions
             {{- end }}
             {{- range .Values.silences }}
-            - {{ printf "--silence=%s" . | quote }}
+            - {{ include "nodewise.silence" . | quote }}
             {{- end }}
             {{- range $flag, $value := .Values.autoscalerFlags }}
             - {{ printf "--autoscaler-flag=%s=%s" $flag (kindIs "string" $value | ternary $value (toJson $value)) | quote }}

@@ -45,8 +45,8 @@ impl Lab {
         self.wait_for_nodewise();
     }
 
-    /// The shipped image without the command line, which each node would spend time importing.
-    fn add_test_image(&self) {
+    /// Gives the nodes `lab.test/nodewise:test`, which leaves out the command line to save the time of importing it.
+    pub fn add_test_image(&self) {
         let root = tempfile::tempdir().expect("a temporary folder");
         let image = root.path().join("image");
         let programs = ["nodewise-agent", "nodewise-aggregator"].map(binary);
