@@ -1,1 +1,5 @@
+mod history;
+mod metrics;
+mod publish;
+
 fn main() {}

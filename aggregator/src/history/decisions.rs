@@ -1,0 +1,32 @@
+//! An autoscaler's decisions, kept after the Events that told of them have expired.
+
+use jiff::Timestamp;
+use nodewise_proto::{time::from_proto, v1::Decision};
+use prost::Message;
+use rusqlite::{Connection, params};
+
+use super::{EntryKind, database, entry::Draft, log};
+
+/// Oldest first.
+pub fn load(connection: &Connection) -> rusqlite::Result<Vec<Decision>> {
+    database::bodies(connection, "SELECT body FROM decisions ORDER BY time, id", [])
+}
+
+/// A repeat makes no entry, and keeps the node, zone and findings of the first sighting: the Node may be gone by then.
+pub fn save(connection: &Connection, now: Timestamp, decision: &Decision) -> rusqlite::Result<()> {
+    let Decision { id, time, count, message, .. } = decision.clone();
+    let first: Option<Decision> = database::bodies(connection, "SELECT body FROM decisions WHERE id = ?", [&id])?.pop();
+    let is_repeat = first.is_some();
+    let merged = Decision { time, count, message, ..first.unwrap_or_else(|| decision.clone()) };
+    let time = from_proto(time).unwrap_or(now);
+    let row = params![id, time.as_microsecond(), merged.encode_to_vec()];
+    connection.prepare_cached("REPLACE INTO decisions VALUES (?, ?, ?)")?.execute(row)?;
+    if is_repeat {
+        return Ok(());
+    }
+    let mut draft = Draft::new(EntryKind::Decision, format!("{} at {time:.0}: {}", decision.kind, decision.message));
+    draft.entry.decision = Some(decision.clone());
+    draft.nodes.push(decision.node.clone());
+    draft.zones.push(decision.zone.clone());
+    log::append(connection, now, draft)
+}

@@ -1,0 +1,58 @@
+//! Entries on their way into the log.
+
+use nodewise_proto::v1::HistoryEntry;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum EntryKind {
+    Opened,
+    Changed,
+    Cleared,
+    Decision,
+    Requests,
+    Shutdown,
+    StoreReplaced,
+}
+
+impl EntryKind {
+    pub const ALL: [Self; 7] = [
+        Self::Opened,
+        Self::Changed,
+        Self::Cleared,
+        Self::Decision,
+        Self::Requests,
+        Self::Shutdown,
+        Self::StoreReplaced,
+    ];
+
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Opened => "opened",
+            Self::Changed => "changed",
+            Self::Cleared => "cleared",
+            Self::Decision => "decision",
+            Self::Requests => "requests",
+            Self::Shutdown => "shutdown",
+            Self::StoreReplaced => "store-replaced",
+        }
+    }
+
+    pub fn of(text: &str) -> Option<Self> {
+        Self::ALL.into_iter().find(|kind| kind.as_str() == text)
+    }
+}
+
+/// An entry that has no sequence or time yet, with all that filters find it by. The entry's own lists are capped.
+#[derive(Debug, Default)]
+pub struct Draft {
+    pub entry: HistoryEntry,
+    pub namespace: String,
+    pub zones: Vec<String>,
+    pub nodes: Vec<String>,
+}
+
+impl Draft {
+    pub fn new(kind: EntryKind, message: impl Into<String>) -> Self {
+        let entry = HistoryEntry { kind: kind.as_str().into(), message: message.into(), ..HistoryEntry::default() };
+        Self { entry, ..Self::default() }
+    }
+}

@@ -1,0 +1,165 @@
+//! The findings that history holds to be open, and how the engine's differ from them.
+//!
+//! A finding is cleared, or loses a node, only once its rule has been checked there. So a restart, a silent agent or a
+//! failing watch leaves no trace. A change is one of severity, silence or nodes: wording and evidence move too often.
+
+use std::collections::{BTreeMap, HashSet};
+
+use jiff::Timestamp;
+use nodewise_engine::View;
+use nodewise_model::units;
+use nodewise_proto::{Severity, v1::Finding};
+use nodewise_rules::grouping::{self, MOST_LISTED};
+use prost::Message;
+use rusqlite::{Connection, params};
+
+use super::{EntryKind, database, entry::Draft, log};
+
+#[derive(Debug, Default)]
+pub struct Ledger {
+    /// By id, with when each was opened.
+    open: BTreeMap<String, (Timestamp, Finding)>,
+}
+
+#[derive(Debug)]
+pub struct Change {
+    kind: EntryKind,
+    opened: Timestamp,
+    /// What is open afterwards, or what was cleared.
+    recorded: Finding,
+    draft: Draft,
+}
+
+impl Ledger {
+    pub fn load(connection: &Connection) -> rusqlite::Result<Self> {
+        let mut ledger = Self::default();
+        let mut statement = connection.prepare("SELECT opened, body FROM open_findings")?;
+        for row in statement.query_map([], |row| Ok((row.get(0)?, row.get(1)?)))? {
+            let (opened, body) = row?;
+            if let Some(finding) = database::decode::<Finding>(body) {
+                ledger.open.insert(finding.id.clone(), (database::time(opened), finding));
+            }
+        }
+        Ok(ledger)
+    }
+
+    /// What must be recorded for the ledger to agree with a view.
+    pub fn changes(&self, view: &View, now: Timestamp) -> Vec<Change> {
+        let mut changes: Vec<Change> = (view.findings())
+            .filter_map(|finding| match self.open.get(&finding.id) {
+                Some((opened, before)) => Change::between(before, finding, *opened, view),
+                None => Some(Change::new(EntryKind::Opened, &finding.message, finding, now)),
+            })
+            .collect();
+        let present: HashSet<&str> = view.findings().map(|finding| finding.id.as_str()).collect();
+        let gone =
+            self.open.values().filter(|(_, finding)| !present.contains(&*finding.id) && view.has_checked(finding));
+        changes.extend(gone.map(|(opened, finding)| {
+            let message = format!("Cleared after {}.", units::span(now.duration_since(*opened).as_secs().max(0)));
+            Change::new(EntryKind::Cleared, &message, finding, *opened)
+        }));
+        changes
+    }
+
+    /// The findings opened by `time`, worst first, counting those that `changes` opens and those that it clears.
+    pub fn open_by<'a>(&'a self, time: Timestamp, changes: &'a [Change]) -> Vec<&'a Finding> {
+        let new = changes.iter().filter(|change| change.kind == EntryKind::Opened);
+        let all = self.open.values().map(|(opened, finding)| (*opened, finding));
+        let all = all.chain(new.map(|change| (change.opened, &change.recorded)));
+        let mut open: Vec<_> = all.filter_map(|(opened, finding)| (opened <= time).then_some(finding)).collect();
+        open.sort_by_key(|finding| Severity::of(&finding.severity));
+        open
+    }
+
+    /// Takes in changes that are on disk.
+    pub fn apply(&mut self, changes: Vec<Change>) {
+        for Change { kind, opened, recorded, .. } in changes {
+            match kind {
+                EntryKind::Cleared => self.open.remove(&recorded.id),
+                _ => self.open.insert(recorded.id.clone(), (opened, recorded)),
+            };
+        }
+    }
+}
+
+impl Change {
+    fn new(kind: EntryKind, message: &str, finding: &Finding, opened: Timestamp) -> Self {
+        let mut draft = Draft::new(kind, message);
+        draft.entry.finding = Some(grouping::capped(finding));
+        draft.namespace = finding.subject.as_ref().map(|subject| subject.namespace.clone()).unwrap_or_default();
+        draft.zones.clone_from(&finding.zones);
+        draft.nodes.clone_from(&finding.nodes);
+        let recorded = Finding { evidence: Vec::new(), fix: String::new(), patches: Vec::new(), ..finding.clone() };
+        Self { kind, opened, recorded, draft }
+    }
+
+    fn between(before: &Finding, after: &Finding, opened: Timestamp, view: &View) -> Option<Self> {
+        let same_standing = |finding: &Finding| {
+            before.severity == finding.severity && before.silenced_reason == finding.silenced_reason
+        };
+        if same_standing(after) && before.nodes == after.nodes {
+            return None;
+        }
+        let added = only_in(after, before);
+        let (removed, unknown): (Vec<String>, Vec<String>) = only_in(before, after).into_iter().partition(|node| {
+            view.has_checked(&Finding { rule: before.rule.clone(), nodes: vec![node.clone()], ..Finding::default() })
+        });
+        let after = with_unknown_nodes(after, before, unknown);
+        if same_standing(&after) && added.is_empty() && removed.is_empty() {
+            return None;
+        }
+        let mut change = Self::new(EntryKind::Changed, &describe(before, &after, &added, &removed), &after, opened);
+        let also_concerned = if same_standing(&after) { &added } else { &after.nodes };
+        change.draft.nodes = [also_concerned.as_slice(), &removed].concat();
+        change.draft.zones.extend(before.zones.iter().filter(|zone| !after.zones.contains(zone)).cloned());
+        change.draft.entry.added_nodes = added.into_iter().take(MOST_LISTED).collect();
+        change.draft.entry.removed_nodes = removed.into_iter().take(MOST_LISTED).collect();
+        Some(change)
+    }
+
+    pub fn write(&mut self, connection: &Connection, now: Timestamp) -> rusqlite::Result<()> {
+        let finding = &self.recorded;
+        if self.kind == EntryKind::Cleared {
+            connection.prepare_cached("DELETE FROM open_findings WHERE id = ?")?.execute([&finding.id])?;
+        } else {
+            let row = params![finding.id, self.opened.as_microsecond(), finding.encode_to_vec()];
+            connection.prepare_cached("REPLACE INTO open_findings VALUES (?, ?, ?)")?.execute(row)?;
+        }
+        log::append(connection, now, std::mem::take(&mut self.draft))
+    }
+}
+
+/// The nodes of `one` that `other` lacks. A finding's nodes are sorted.
+fn only_in(one: &Finding, other: &Finding) -> Vec<String> {
+    one.nodes.iter().filter(|node| other.nodes.binary_search(node).is_err()).cloned().collect()
+}
+
+/// A finding that still counts the nodes that were not checked, any of which may be its worst.
+fn with_unknown_nodes(after: &Finding, before: &Finding, unknown: Vec<String>) -> Finding {
+    let mut finding = after.clone();
+    if !unknown.is_empty() {
+        finding.nodes.extend(unknown);
+        finding.nodes.sort();
+        finding.node_count = finding.nodes.len() as u32;
+        finding.severity = Severity::of(&before.severity).min(Severity::of(&after.severity)).to_string();
+    }
+    finding
+}
+
+fn describe(before: &Finding, after: &Finding, added: &[String], removed: &[String]) -> String {
+    let mut sentences = Vec::new();
+    if before.severity != after.severity {
+        sentences.push(format!("From {} to {}.", before.severity, after.severity));
+    }
+    match after.silenced_reason.as_str() {
+        reason if reason == before.silenced_reason => {}
+        "" => sentences.push("No longer silenced.".into()),
+        reason => sentences.push(format!("Silenced: {}.", reason.trim_end_matches('.'))),
+    }
+    for (words, nodes) in [("Now also on", added), ("No longer on", removed)] {
+        if !nodes.is_empty() {
+            sentences.push(format!("{words} {}.", units::list(nodes, 3)));
+        }
+    }
+    sentences.join(" ")
+}

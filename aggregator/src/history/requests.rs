@@ -1,0 +1,46 @@
+//! What each DaemonSet's pods requested over time: one row for each change.
+
+use std::collections::HashMap;
+
+use jiff::Timestamp;
+use nodewise_model::units;
+use nodewise_proto::{time::to_proto, v1::DaemonSetRequests};
+use prost::Message;
+use rusqlite::{Connection, params};
+
+use super::{EntryKind, database, entry::Draft, log};
+
+/// A DaemonSet's new requests, and those before them unless it is new.
+pub type Change<'a> = (DaemonSetRequests, Option<&'a DaemonSetRequests>);
+
+/// Oldest first.
+pub fn load(connection: &Connection) -> rusqlite::Result<Vec<DaemonSetRequests>> {
+    database::bodies(connection, "SELECT body FROM daemon_set_requests ORDER BY rowid", [])
+}
+
+pub fn changes(recorded: &[DaemonSetRequests], current: Vec<DaemonSetRequests>) -> Vec<Change<'_>> {
+    let latest: HashMap<_, _> = recorded.iter().map(|last| ((&*last.namespace, &*last.name), last)).collect();
+    let amounts = |requests: &DaemonSetRequests| (requests.cpu_millis, requests.memory_bytes);
+    let changed = current.into_iter().filter_map(|requests| {
+        let previous = latest.get(&(&*requests.namespace, &*requests.name)).copied();
+        (previous.map(amounts) != Some(amounts(&requests))).then_some((requests, previous))
+    });
+    changed.collect()
+}
+
+pub fn save(connection: &Connection, now: Timestamp, (requests, previous): &Change) -> rusqlite::Result<()> {
+    let requests = DaemonSetRequests { time: Some(to_proto(now)), ..requests.clone() };
+    let row = params![requests.namespace, requests.name, now.as_microsecond(), requests.encode_to_vec()];
+    connection.prepare_cached("INSERT INTO daemon_set_requests VALUES (?, ?, ?, ?)")?.execute(row)?;
+
+    let before = previous.map(|previous| format!(", instead of {}", amounts(previous))).unwrap_or_default();
+    let mut draft = Draft::new(EntryKind::Requests, format!("Each pod requests {}{before}.", amounts(&requests)));
+    draft.namespace.clone_from(&requests.namespace);
+    draft.entry.requests = Some(requests);
+    draft.entry.previous_requests = previous.cloned();
+    log::append(connection, now, draft)
+}
+
+fn amounts(requests: &DaemonSetRequests) -> String {
+    format!("{} CPU and {}", units::cpu(requests.cpu_millis), units::bytes(requests.memory_bytes.max(0) as u64))
+}

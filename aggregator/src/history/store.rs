@@ -1,0 +1,130 @@
+//! The handle through which the rest of the aggregator reaches history.
+//!
+//! A watch is a cursor in the log, and reads its next page only when its client has taken the last. So nothing queues
+//! up behind a client that has stopped reading.
+
+use std::sync::Arc;
+
+use futures::{StreamExt, TryStreamExt, stream};
+use nodewise_engine::{History, HistoryStream};
+use nodewise_proto::{
+    time::from_proto,
+    v1::{Basis, HistoryEntry, ListHistoryRequest, ListHistoryResponse, ShutdownRecord, WatchRequest},
+};
+use prost::Message;
+use rusqlite::Connection;
+use tokio::sync::{Mutex, OwnedSemaphorePermit, Semaphore, mpsc, oneshot, watch};
+use tonic::Status;
+
+use super::{
+    Error,
+    database::Database,
+    log::{Page, Query},
+};
+
+const LARGEST_RECORD: usize = 1 << 20;
+const MOST_WATCHES: usize = 64;
+
+#[derive(Clone, Debug)]
+pub struct Store {
+    database: Arc<Mutex<Database>>,
+    saves: mpsc::Sender<Save>,
+    /// The last sequence on disk. It closes when the recorder ends.
+    latest: watch::Receiver<i64>,
+    watches: Arc<Semaphore>,
+}
+
+/// A record for the recorder, and where to say how it went.
+pub type Save = (ShutdownRecord, oneshot::Sender<Result<(), Error>>);
+
+impl Store {
+    pub(super) fn new(database: Arc<Mutex<Database>>, saves: mpsc::Sender<Save>, latest: watch::Receiver<i64>) -> Self {
+        Self { database, saves, latest, watches: Arc::new(Semaphore::new(MOST_WATCHES)) }
+    }
+
+    /// Returns `Ok` only once this revision of the record, or a later one, is on disk.
+    pub async fn save_shutdown(&self, record: ShutdownRecord) -> Result<(), Error> {
+        if record.encoded_len() > LARGEST_RECORD {
+            return Err(Error::TooLarge(record.encoded_len()));
+        }
+        let (reply, outcome) = oneshot::channel();
+        self.saves.send((record, reply)).await.map_err(|_| Error::stopping())?;
+        outcome.await.map_err(|_| Error::stopping())?
+    }
+
+    async fn read<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&mut Connection) -> rusqlite::Result<T> + Send + 'static,
+    ) -> Result<T, Error> {
+        let mut database = Arc::clone(&self.database).lock_owned().await;
+        tokio::task::spawn_blocking(move || database.with(work)).await.map_err(|_| Error::stopping())?
+    }
+}
+
+#[tonic::async_trait]
+impl History for Store {
+    async fn list(&self, request: ListHistoryRequest) -> Result<ListHistoryResponse, Status> {
+        let query = Query::new(request.filter.unwrap_or_default(), from_proto(request.since))?;
+        let token = (!request.page_token.is_empty()).then(|| request.page_token.parse::<i64>()).transpose();
+        let token = token.map_err(|_| Status::invalid_argument("page_token is not one that ListHistory returned"))?;
+        let page = self.read(move |connection| {
+            let after = match (token, request.tail) {
+                (Some(after), _) => after,
+                (None, 0) => 0,
+                (None, tail) => query.before_last(connection, tail)?,
+            };
+            query.page(connection, after)
+        });
+        let Page { entries, through, extent } = page.await?;
+        let failure = self.database.lock().await.recent_failure().map(|why| format!("History may have gaps: {why}."));
+        Ok(ListHistoryResponse {
+            entries,
+            basis: Some(Basis { caveats: failure.into_iter().collect(), ..Basis::default() }),
+            next_page_token: if through < extent.latest { through.to_string() } else { String::new() },
+            last_sequence: through as u64,
+        })
+    }
+
+    async fn watch(&self, request: WatchRequest) -> Result<HistoryStream, Status> {
+        let latest = *self.latest.borrow();
+        let after = request.after_sequence.map_or(latest, |after| i64::try_from(after).unwrap_or(i64::MAX));
+        if after > latest {
+            return Err(Status::out_of_range(format!(
+                "history ends at entry {latest}, so this is a new store: list it again"
+            )));
+        }
+        let too_many = |_| Status::resource_exhausted(format!("{MOST_WATCHES} watches are open: close one first"));
+        let cursor = Cursor {
+            query: Query::new(request.filter.unwrap_or_default(), None)?,
+            store: self.clone(),
+            after,
+            _permit: Arc::clone(&self.watches).try_acquire_owned().map_err(too_many)?,
+        };
+        let pages = stream::try_unfold(cursor, async |mut cursor| {
+            cursor.next_page().await.map(|entries| Some((stream::iter(entries).map(Ok), cursor)))
+        });
+        Ok(pages.try_flatten().boxed())
+    }
+}
+
+struct Cursor {
+    store: Store,
+    query: Query,
+    after: i64,
+    _permit: OwnedSemaphorePermit,
+}
+
+impl Cursor {
+    async fn next_page(&mut self) -> Result<Vec<HistoryEntry>, Status> {
+        let (query, after) = (self.query.clone(), self.after);
+        self.store.latest.wait_for(|latest| *latest > after).await.map(drop).map_err(|_| Error::stopping())?;
+        let page = self.store.read(move |connection| query.page(connection, after)).await?;
+        if after < page.extent.pruned {
+            return Err(Status::out_of_range(format!(
+                "the entries after {after} are no longer kept: list history again, and watch from there"
+            )));
+        }
+        self.after = page.through;
+        Ok(page.entries)
+    }
+}

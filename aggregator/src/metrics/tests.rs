@@ -1,0 +1,70 @@
+use std::collections::BTreeSet;
+
+use nodewise_engine::{Engine, Provenance};
+use nodewise_model::{Coverage, Interner, Kind, Object};
+use nodewise_proto::v1::{Detection, Report};
+use nodewise_rules::{NodeReport, World};
+
+use super::{http::encode, *};
+
+const ALERTS: &str = include_str!("../../../manifests/chart/monitoring/alerts.yaml");
+const DASHBOARD: &str = include_str!("../../../manifests/chart/monitoring/dashboard.json");
+const MANUAL: &str = include_str!("../../../docs/monitoring.md");
+
+/// A page for one node, whose agent reports one finding for each of these rule ids.
+fn page(rules: &[&str]) -> String {
+    let mut world = World::default();
+    Kind::ALL.iter().for_each(|kind| world.cluster.set_coverage(*kind, Coverage::Complete));
+    world.cluster.set_coverage(Kind::Job, Coverage::Unavailable("denied".into()));
+    let node = Object::from_json(Kind::Node, br#"{"metadata": {"name": "a"}}"#).unwrap();
+    world.cluster.put(node, &mut Interner::default());
+    world.past.since = Some(world.now);
+    let detection = |rule: &&str| Detection {
+        rule: (*rule).into(),
+        severity: format!("severity of {rule}"),
+        nodes: vec!["a".into()],
+        ..Detection::default()
+    };
+    let report = Report { node: "a".into(), detections: rules.iter().map(detection).collect(), ..Report::default() };
+    world.reports.insert("", "a", Arc::new(NodeReport { report, received: world.now }));
+    let silence = "rule=silenced,reason=known".parse().unwrap();
+    Arc::make_mut(&mut world.options).silences.push(silence);
+
+    let metrics = Metrics::default();
+    metrics.expect_refusals(&["no_token"]);
+    metrics.published("event", true);
+    encode(metrics, &Engine::fixed(world, Provenance::default()).view()).unwrap()
+}
+
+fn metric_names(text: &str) -> BTreeSet<&str> {
+    let words = text.split(|c: char| !c.is_ascii_alphanumeric() && c != '_');
+    words.filter(|word| word.starts_with("nodewise_")).collect()
+}
+
+#[test]
+fn an_agent_cannot_choose_a_label_and_a_cleared_finding_leaves_no_series() {
+    let found = page(&["new-rule", "newer-rule", "silenced"]);
+    for series in [
+        r#"nodewise_findings{rule="other",severity="warning"} 2"#,
+        r#"nodewise_findings_silenced{rule="other",severity="warning"} 1"#,
+        r#"nodewise_affected_nodes{rule="other"} 1"#,
+        r#"nodewise_kind_unavailable{kind="Job"} 1"#,
+        "nodewise_nodes_reporting 1",
+    ] {
+        assert!(found.lines().any(|line| line == series), "{series} is not in\n{found}");
+    }
+    assert!(!page(&[]).contains("other"));
+}
+
+#[test]
+fn the_manual_lists_every_metric_and_the_alerts_and_dashboard_use_no_other() {
+    let page = page(&["new-rule", "silenced"]);
+    let samples: String = page.split_inclusive('\n').filter(|line| !line.starts_with('#')).collect();
+    let served = metric_names(&samples);
+    assert_eq!(metric_names(MANUAL), served);
+    serde_json::from_str::<serde_json::Value>(DASHBOARD).unwrap();
+    for file in [ALERTS, DASHBOARD] {
+        let used = metric_names(file);
+        assert!(!used.is_empty() && used.is_subset(&served), "{:?}", used.difference(&served));
+    }
+}
