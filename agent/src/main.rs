@@ -4,11 +4,13 @@ mod inspect;
 mod kubelet_scan;
 mod link;
 mod node;
+mod privileges;
 mod storage_scan;
 mod witness;
 
 use std::{path::PathBuf, process::ExitCode, sync::Arc};
 
+use anyhow::Context;
 use clap::{Args, Parser, Subcommand};
 use nodewise_host::HostRoot;
 
@@ -59,26 +61,34 @@ struct RunOptions {
     storage: storage_scan::Options,
     #[command(flatten)]
     link: link::Options,
+    #[command(flatten)]
+    logging: nodewise_terminal::Logging,
 }
 
 fn main() -> anyhow::Result<ExitCode> {
     match Arguments::parse().command {
         Command::Inspect(options) => inspect::run(&options),
-        Command::Run(options) => {
-            let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-            let result = runtime.block_on(run(options));
-            // A thread may be stuck on a hung mount, and waiting for it would keep the pod from being deleted.
-            runtime.shutdown_background();
-            result.map(|()| ExitCode::SUCCESS)
-        }
+        Command::Run(options) => run(options).map(|()| ExitCode::SUCCESS),
     }
 }
 
-async fn run(RunOptions { host, storage, link }: RunOptions) -> anyhow::Result<()> {
-    let name = host.node.clone().unwrap_or_default();
+fn run(RunOptions { host, storage, link, logging }: RunOptions) -> anyhow::Result<()> {
+    logging.start();
+    let name = host.node.clone().filter(|name| !name.is_empty());
+    let name = name.context("the node's name is unknown: give --node, or set NODE_NAME from spec.nodeName")?;
+    privileges::drop_all(&host.state_dir(), false)?;
+    // It fails only if a provider is installed already.
+    let _ = rustls::crypto::aws_lc_rs::default_provider().install_default();
+
     let node = Arc::new(Node::new(name, HostRoot::new(&host.host_root), host.state_dir()));
-    tokio::spawn(kubelet_scan::run(Arc::clone(&node), host.kubelet));
-    tokio::spawn(storage_scan::run(Arc::clone(&node), storage));
-    tokio::spawn(link::run(Arc::clone(&node), link));
-    witness::run(node).await
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    let result = runtime.block_on(async {
+        tokio::spawn(kubelet_scan::run(Arc::clone(&node), host.kubelet));
+        tokio::spawn(storage_scan::run(Arc::clone(&node), storage));
+        tokio::spawn(link::run(Arc::clone(&node), link));
+        witness::run(node).await
+    });
+    // A thread may be stuck on a hung mount, and waiting for it would keep the pod from being deleted.
+    runtime.shutdown_background();
+    result
 }

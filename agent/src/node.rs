@@ -2,7 +2,8 @@
 
 use std::{
     collections::BTreeMap,
-    fs,
+    fs::{self, File},
+    io::{self, Write},
     path::{Path, PathBuf},
     sync::Arc,
 };
@@ -49,6 +50,17 @@ impl Node {
             root,
             state_dir,
         }
+    }
+
+    /// Replaces the saved context in one step, so that a power cut leaves the old one or the new.
+    pub fn save_context(&self) -> io::Result<()> {
+        let Some(context) = self.context.borrow().clone() else { return Ok(()) };
+        let path = self.state_dir.join(CONTEXT_FILE);
+        let draft = path.with_extension("draft");
+        let mut file = File::create(&draft)?;
+        file.write_all(&context.encode_to_vec())?;
+        file.sync_all()?;
+        fs::rename(draft, path)
     }
 }
 

@@ -4,6 +4,7 @@
 //! definition. Fields are added and never renumbered, which keeps all four readable by later releases.
 
 mod client;
+pub mod ingest;
 pub mod json;
 mod severity;
 mod subject;

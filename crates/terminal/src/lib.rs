@@ -6,11 +6,13 @@ mod basis;
 mod findings;
 mod inspection;
 mod kubelet;
+mod logging;
 mod node;
 mod output;
 mod rules;
 mod screen;
 mod summary;
 
+pub use logging::Logging;
 pub use output::{Format, Output};
 pub use screen::{Render, Screen, Span, Tone, printable};

@@ -1,0 +1,23 @@
+//! What both ends of an agent's stream agree on, beyond its messages.
+
+use std::time::Duration;
+
+use crate::v1::{AgentMessage, AggregatorMessage, agent_message, aggregator_message};
+
+/// A heartbeat and its reply are all that a quiet node costs.
+pub const HEARTBEAT_INTERVAL: Duration = Duration::from_secs(30);
+
+/// The largest message that an aggregator takes from an agent. A report at 110 pods is about a fiftieth of it.
+pub const MOST_MESSAGE_BYTES: usize = 512 << 10;
+
+impl From<agent_message::Body> for AgentMessage {
+    fn from(body: agent_message::Body) -> Self {
+        Self { body: Some(body) }
+    }
+}
+
+impl From<aggregator_message::Body> for AggregatorMessage {
+    fn from(body: aggregator_message::Body) -> Self {
+        Self { body: Some(body) }
+    }
+}
