@@ -1,5 +1,93 @@
-mod history;
-mod metrics;
-mod publish;
+//! `nodewise-aggregator`: joins the agents' reports with the cluster, keeps history and answers queries.
 
-fn main() {}
+mod api_problem;
+mod budget;
+mod history;
+mod identity;
+mod ingest;
+mod listener;
+mod metrics;
+mod options;
+mod ports;
+mod publish;
+mod queries;
+mod refusal;
+mod tls;
+
+use std::{process::ExitCode, sync::Arc, time::Duration};
+
+use anyhow::{Context, anyhow};
+use clap::Parser;
+use jiff::Timestamp;
+use nodewise_engine::Engine;
+use nodewise_rules::{Agents, World};
+use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
+use tokio::{
+    signal::unix::{SignalKind, signal},
+    time::timeout,
+};
+use tokio_util::sync::CancellationToken;
+use tracing::{error, info};
+
+use crate::{metrics::Metrics, options::Options};
+
+/// Well within a pod's default grace period. Nothing acknowledged depends on it.
+const FLUSH_TIMEOUT: Duration = Duration::from_secs(10);
+
+fn main() -> anyhow::Result<ExitCode> {
+    let options = Options::parse();
+    options.logging.start();
+    // It fails only if a provider is installed already.
+    let _ = rustls::crypto::aws_lc_rs::default_provider().install_default();
+    // Each agent takes a descriptor, and container runtimes start at 1,024. A failure shows when they run out.
+    let open_files = getrlimit(Resource::Nofile);
+    let _ = setrlimit(Resource::Nofile, Rlimit { current: open_files.maximum, ..open_files });
+
+    let runtime = tokio::runtime::Runtime::new()?;
+    let result = runtime.block_on(run(options));
+    // A long query is not waited for.
+    runtime.shutdown_background();
+    Ok(result.map_or_else(
+        |problem| {
+            error!(problem = format!("{problem:#}"), "cannot go on");
+            ExitCode::FAILURE
+        },
+        |()| ExitCode::SUCCESS,
+    ))
+}
+
+async fn run(options: Options) -> anyhow::Result<()> {
+    let (mut terminated, mut interrupted) = (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
+    let client = kube::Client::try_default().await.map_err(|error| anyhow!("{error}"));
+    let client = client.context("no cluster is configured: run in a pod that has a token, or set KUBECONFIG")?;
+
+    let mut world = World::default();
+    world.agents = Agents::Expected { since: Timestamp::now() };
+    world.options = Arc::new(options.for_rules());
+    let engine = Engine::new(world);
+    let metrics = Metrics::default();
+    let (store, recorder) = history::open(&options.history, &engine, &metrics)?;
+    ports::open(&options, &client, &engine, &store, &metrics).await?;
+
+    let stop = CancellationToken::new();
+    let mut recording = tokio::spawn(recorder.run(stop.clone()));
+    let watching = tokio::spawn(nodewise_engine::watch::run(engine.clone(), client.clone()));
+    tokio::spawn(publish::run(options.publish, client, engine.clone(), store, metrics.clone(), stop.clone()));
+    metrics.set_ready(true);
+    info!(version = env!("CARGO_PKG_VERSION"), "ready");
+
+    // A restart is better than answers that look current and are not.
+    let failed = |part| Err(anyhow!("{part} stopped, which is a bug: please report it with this log"));
+    let result = tokio::select! {
+        _ = terminated.recv() => Ok(()),
+        _ = interrupted.recv() => Ok(()),
+        () = engine.run() => failed("the rules"),
+        _ = watching => failed("the watches"),
+        _ = &mut recording => return failed("history"),
+    };
+    info!("stopping");
+    metrics.set_ready(false);
+    stop.cancel();
+    timeout(FLUSH_TIMEOUT, recording).await.context("history was not written in time: check the store's disk")??;
+    result
+}

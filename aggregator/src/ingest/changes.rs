@@ -1,0 +1,57 @@
+//! Wakes the streams whose context may have changed, and drops the reports of nodes that are gone.
+
+use std::{sync::Arc, time::Duration};
+
+use nodewise_model::{Cluster, Kind};
+use nodewise_rules::node_context::INPUTS;
+use tokio::{sync::Notify, time::sleep};
+
+use super::{Ingest, reports};
+
+/// A change to any other input could touch every node.
+const TRACED_TO_NODES: [Kind; 3] = [Kind::Pod, Kind::Node, Kind::CSINode];
+/// Waking every stream is spread out, so that it never crowds out queries: 5,000 take ten seconds.
+const SWEEP_BATCH: usize = 50;
+const SWEEP_PAUSE: Duration = Duration::from_millis(100);
+
+pub async fn follow(ingest: Arc<Ingest>) {
+    let sweep_wanted = Notify::new();
+    tokio::select! {
+        () = follow_views(&ingest, &sweep_wanted) => {}
+        () = sweep(&ingest, &sweep_wanted) => {}
+    }
+}
+
+async fn follow_views(ingest: &Ingest, sweep_wanted: &Notify) {
+    let mut views = ingest.engine.subscribe();
+    let mut before = Cluster::default();
+    while views.changed().await.is_ok() {
+        let view = Arc::clone(&views.borrow_and_update());
+        let cluster = &view.world.cluster;
+        let nodes = cluster.nodes.changed_since(&before.nodes);
+        let csi_nodes = cluster.csi_nodes.changed_since(&before.csi_nodes);
+        let named = nodes.iter().chain(&csi_nodes).map(|(_, name)| *name);
+        ingest.streams.wake(named.chain(cluster.nodes_with_changed_pods(&before)));
+
+        let is_newly_known = |kind| cluster.knows(kind) && !before.knows(kind);
+        if is_newly_known(Kind::Node) || nodes.iter().any(|(_, name)| cluster.nodes.named(name).is_none()) {
+            ingest.engine.edit(reports::forget_deleted_nodes);
+            ingest.streams.forget_detached();
+        }
+        let touches_all = |kind| !TRACED_TO_NODES.contains(&kind) && !cluster.changed_since(&before, kind).is_empty();
+        if INPUTS.iter().any(|kind| is_newly_known(*kind) || touches_all(*kind)) {
+            sweep_wanted.notify_one();
+        }
+        before = cluster.clone();
+    }
+}
+
+async fn sweep(ingest: &Ingest, wanted: &Notify) {
+    loop {
+        wanted.notified().await;
+        for batch in ingest.streams.nodes().chunks(SWEEP_BATCH) {
+            ingest.streams.wake(batch.iter().map(String::as_str));
+            sleep(SWEEP_PAUSE).await;
+        }
+    }
+}

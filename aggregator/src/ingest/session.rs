@@ -1,0 +1,159 @@
+//! One admitted stream.
+
+use std::{
+    future::pending,
+    hash::{DefaultHasher, Hasher},
+    sync::Arc,
+};
+
+use nodewise_model::Kind;
+use nodewise_proto::v1::{
+    Acknowledgement, AgentMessage, Heartbeat, HeartbeatReply, NodeContext, ShutdownRecord, agent_message::Body,
+    aggregator_message::Body as Reply,
+};
+use nodewise_rules::{NodeReport, node_context};
+use prost::Message;
+use tokio::time::sleep_until;
+use tonic::{Code, Status, Streaming};
+use tracing::debug;
+
+use super::{Ingest, lease::Lease, reports, streams::Seat};
+use crate::{identity::Token, listener::Peer, metrics::OpenStream, refusal::Refusal};
+
+pub struct Session {
+    ingest: Arc<Ingest>,
+    node: String,
+    peer: Peer,
+    seat: Arc<Seat>,
+    lease: Option<Lease>,
+    messages: Streaming<AgentMessage>,
+    /// Shared with the world. An agent does not repeat itself, so this is what a Node that appears later is given.
+    latest: Option<Arc<NodeReport>>,
+    /// A hash, since 5,000 copies would be a second copy of the cluster's pods.
+    sent_context: Option<u64>,
+    _counted: OpenStream,
+}
+
+impl Session {
+    pub fn new(
+        ingest: Arc<Ingest>,
+        node: String,
+        peer: Peer,
+        seat: Arc<Seat>,
+        lease: Option<Lease>,
+        messages: Streaming<AgentMessage>,
+    ) -> Self {
+        peer.keep_open();
+        let _counted = ingest.metrics.stream_opened();
+        Self { ingest, node, peer, seat, lease, messages, latest: None, sent_context: None, _counted }
+    }
+
+    /// Takes the agent's messages until there is something to tell it. `None` once the agent has gone.
+    pub async fn next_reply(&mut self) -> Result<Option<Reply>, Status> {
+        while !self.seat.is_superseded() {
+            // What is rare is boxed, so that 5,000 waiting streams do not each hold room for it.
+            let reply = tokio::select! {
+                biased;
+                lease = due(&mut self.lease) => Box::pin(lease.review()).await.map(|()| None),
+                () = self.seat.woken() => Ok(self.look_again()),
+                message = self.messages.message() => match message {
+                    Ok(Some(message)) => Box::pin(self.take(message)).await,
+                    Err(status) if status.code() == Code::OutOfRange => Err(Refusal::Oversized),
+                    Err(status) if is_undecodable(&status) => Err(Refusal::Malformed),
+                    Ok(None) | Err(_) => return Ok(None),
+                },
+            };
+            if let Some(reply) = reply.map_err(|refusal| self.ingest.refusals.refuse(self.peer.address, &refusal))? {
+                return Ok(Some(reply));
+            }
+        }
+        Err(Status::aborted("a newer stream speaks for this node: check that only one agent runs on it"))
+    }
+
+    async fn take(&mut self, message: AgentMessage) -> Result<Option<Reply>, Refusal> {
+        let bytes = message.encoded_len();
+        if !self.seat.affords(bytes) {
+            return Err(Refusal::Flooding);
+        }
+        self.peer.keep_open();
+        let reply = match message.body {
+            Some(Body::Hello(_)) => return Err(Refusal::Malformed),
+            Some(Body::Report(report)) => {
+                self.latest = Some(Arc::new(reports::confine(report, &self.node)?));
+                self.ingest.metrics.report_received(bytes);
+                None
+            }
+            Some(Body::ShutdownRecord(record)) => self.save(record).await?,
+            Some(Body::Heartbeat(heartbeat)) => Some(self.answer(heartbeat)),
+            None => None,
+        };
+        self.record();
+        Ok(reply)
+    }
+
+    /// Checked inside the edit, so that an old stream can never overwrite its successor's report.
+    fn record(&self) {
+        self.ingest.engine.edit(|world| {
+            if !self.seat.is_superseded() {
+                reports::record(world, &self.node, self.latest.as_ref());
+            }
+        });
+    }
+
+    async fn save(&mut self, record: ShutdownRecord) -> Result<Option<Reply>, Refusal> {
+        // A disk image can carry another node's spool, so the name is corrected and not refused.
+        let record = ShutdownRecord { node: self.node.clone(), ..record };
+        let saved = Acknowledgement { boot_id: record.boot_id.clone(), revision: record.revision };
+        let stored = self.ingest.store.save_shutdown(record).await;
+        // Unacknowledged, the record stays with the agent, which sends it again.
+        let stored = stored.inspect_err(|error| debug!(node = self.node, %error, "a shutdown record was not stored"));
+        Ok(stored.ok().map(|()| Reply::Acknowledgement(saved)))
+    }
+
+    fn answer(&mut self, heartbeat: Heartbeat) -> Reply {
+        if let Some(lease) = self.lease.as_mut().filter(|_| !heartbeat.renewed_token.is_empty()) {
+            lease.token = Token::new(heartbeat.renewed_token);
+        }
+        let Some(context) = self.context() else {
+            return Reply::HeartbeatReply(HeartbeatReply { context_is_current: false });
+        };
+        self.if_changed(context).unwrap_or(Reply::HeartbeatReply(HeartbeatReply { context_is_current: true }))
+    }
+
+    fn look_again(&mut self) -> Option<Reply> {
+        let view = self.ingest.engine.view();
+        if self.latest.as_ref().is_some_and(|latest| !reports::is_in_place(&view.world, latest)) {
+            self.record();
+        }
+        self.context().and_then(|context| self.if_changed(context))
+    }
+
+    /// `None` for a node that the cluster lacks, and while pods are only as last seen before an outage. Either list
+    /// would make the folders of running pods look like orphans.
+    fn context(&self) -> Option<NodeContext> {
+        let view = self.ingest.engine.view();
+        let is_current = !view.provenance.caveats.contains_key(Kind::Pod.name());
+        view.world.cluster.nodes.named(&self.node).filter(|_| is_current)?;
+        node_context::build(&view.world, &self.node)
+    }
+
+    fn if_changed(&mut self, mut context: NodeContext) -> Option<Reply> {
+        let time = context.time.take();
+        let mut hasher = DefaultHasher::new();
+        hasher.write(&context.encode_to_vec());
+        let hash = hasher.finish();
+        (self.sent_context.replace(hash) != Some(hash)).then_some(Reply::Context(NodeContext { time, ..context }))
+    }
+}
+
+/// The lease, once it is time to review it.
+async fn due(lease: &mut Option<Lease>) -> &mut Lease {
+    let Some(lease) = lease else { return pending().await };
+    sleep_until(lease.review_at).await;
+    lease
+}
+
+/// A broken connection has the same code, and carries its cause.
+fn is_undecodable(status: &Status) -> bool {
+    status.code() == Code::Internal && std::error::Error::source(status).is_none()
+}

@@ -1,0 +1,65 @@
+//! The aggregator's command line.
+
+use std::net::SocketAddr;
+
+use clap::Parser;
+use nodewise_rules::{Silence, WorldOptions};
+use nodewise_terminal::Logging;
+
+use crate::{history, publish, tls};
+
+#[derive(Debug, Parser)]
+#[command(version, about)]
+pub struct Options {
+    /// Where agents report, over TLS
+    #[arg(long, value_name = "ADDRESS", default_value = "0.0.0.0:7443")]
+    pub ingest_address: SocketAddr,
+    /// Where queries and pages are served without a token. It must be on loopback
+    #[arg(long, value_name = "ADDRESS", default_value = "127.0.0.1:7070", value_parser = parse_loopback)]
+    pub query_address: SocketAddr,
+    /// Serve them here too, over TLS, to bearer tokens that may get the non-resource URL /nodewise/query
+    #[arg(long, value_name = "ADDRESS")]
+    pub exposed_query_address: Option<SocketAddr>,
+    /// Where /metrics, /healthz and /readyz are served
+    #[arg(long, value_name = "ADDRESS", default_value = "0.0.0.0:9090")]
+    pub metrics_address: SocketAddr,
+    /// The namespace of the agents and the CA [default: that of the kube context]
+    #[arg(long, env = "POD_NAMESPACE", value_name = "NAME")]
+    pub namespace: Option<String>,
+    /// The only ServiceAccount that may report
+    #[arg(long, value_name = "NAME", default_value = "nodewise-agent")]
+    pub agent_service_account: String,
+    /// Take reports without TLS or tokens, so that anyone can speak for any node. For development only
+    #[arg(long, conflicts_with_all = ["exposed_query_address", "tls_cert_file"])]
+    pub insecure_plaintext: bool,
+    #[command(flatten)]
+    pub tls: tls::Options,
+    /// Hide findings and still count them, as in "rule=RULE,namespace=NAME,reason=WHY"; repeatable
+    #[arg(long, value_name = "SILENCE")]
+    silence: Vec<Silence>,
+    /// Judge as if the autoscaler had this flag; repeatable
+    #[arg(long, value_name = "FLAG=VALUE", allow_hyphen_values = true, value_parser = parse_flag)]
+    autoscaler_flag: Vec<(String, String)>,
+    #[command(flatten)]
+    pub history: history::Options,
+    #[command(flatten)]
+    pub publish: publish::Options,
+    #[command(flatten)]
+    pub logging: Logging,
+}
+
+impl Options {
+    pub fn for_rules(&self) -> WorldOptions {
+        WorldOptions { autoscaler_flags: self.autoscaler_flag.clone(), silences: self.silence.clone(), baseline: None }
+    }
+}
+
+fn parse_loopback(text: &str) -> Result<SocketAddr, &'static str> {
+    let address = text.parse::<SocketAddr>().ok().filter(|address| address.ip().is_loopback());
+    address.ok_or("expected a loopback address such as 127.0.0.1:7070; for any other, use --exposed-query-address")
+}
+
+fn parse_flag(text: &str) -> Result<(String, String), &'static str> {
+    let (flag, value) = text.trim_start_matches('-').split_once('=').ok_or("expected FLAG=VALUE")?;
+    Ok((flag.into(), value.into()))
+}

@@ -1,0 +1,131 @@
+//! Keeps the aggregator's CAs in a Secret, and their certificates in a ConfigMap that agents mount.
+
+use std::{fmt::Debug, time::Duration};
+
+use anyhow::{Context, anyhow};
+use jiff::Timestamp;
+use k8s_openapi::{
+    ByteString,
+    api::core::v1::{ConfigMap, Secret},
+};
+use kube::{Api, Resource, ResourceExt, api::PostParams};
+use serde::{Serialize, de::DeserializeOwned};
+use tokio::time::{sleep, timeout};
+use tracing::{info, warn};
+
+use super::{Options, Publisher, authority::Authorities, server_config};
+use crate::api_problem;
+
+/// The version in the name is that of the format.
+const SECRET_KEY: &str = "authorities.v1.json";
+const BUNDLE_KEY: &str = "ca.crt";
+/// Also how soon a deleted ConfigMap is back.
+const CHECK_EVERY: Duration = Duration::from_secs(60);
+const RETRY_AFTER: Duration = Duration::from_secs(2);
+const API_TIMEOUT: Duration = Duration::from_secs(20);
+
+pub struct Keeper {
+    secrets: Api<Secret>,
+    config_maps: Api<ConfigMap>,
+    name: String,
+    lifetime: Duration,
+    server_names: Vec<String>,
+    /// As last stored. They refill a Secret that a redeployment has emptied, so agents are not cut off.
+    known: Authorities,
+}
+
+impl Keeper {
+    pub fn new(options: &Options, client: kube::Client, namespace: &str) -> Self {
+        let mut server_names = options.tls_name.clone();
+        if server_names.is_empty() {
+            let service = format!("nodewise-aggregator.{namespace}.svc");
+            server_names = vec![format!("{service}.cluster.local"), service];
+        }
+        Self {
+            secrets: Api::namespaced(client.clone(), namespace),
+            config_maps: Api::namespaced(client, namespace),
+            name: options.ca_name.clone(),
+            lifetime: options.ca_lifetime,
+            server_names,
+            known: Authorities::default(),
+        }
+    }
+
+    pub async fn run(mut self, publisher: Publisher) {
+        let mut last_problem = None;
+        loop {
+            let checked = timeout(API_TIMEOUT, self.check(&publisher)).await;
+            let checked = checked.context("the API server does not answer: check that no NetworkPolicy blocks it");
+            let problem = checked.flatten().err().map(|error| format!("{error:#}"));
+            if let Some(problem) = problem.as_ref().filter(|_| problem != last_problem) {
+                warn!(problem, "cannot keep the CA that agents need; trying again");
+            }
+            sleep(if problem.is_some() { RETRY_AFTER } else { CHECK_EVERY.min(self.lifetime / 24) }).await;
+            last_problem = problem;
+        }
+    }
+
+    async fn check(&mut self, publisher: &Publisher) -> anyhow::Result<()> {
+        let now = Timestamp::now();
+        let secret = self.renew(now).await?;
+        let signer = self.known.signer(now, self.lifetime).context("no CA is valid")?;
+        let (certificate, key) = signer.issue(&self.server_names).context("cannot issue a certificate")?;
+        publisher.send_replace(Some(server_config(vec![certificate], key)?));
+        self.publish(&secret).await
+    }
+
+    async fn renew(&mut self, now: Timestamp) -> anyhow::Result<Secret> {
+        let mut secret = get(&self.secrets, &self.name).await?;
+        let data = secret.data.get_or_insert_default();
+        // The parser's own error could quote a key.
+        let damaged = |_| anyhow!("the Secret {} is damaged: remove its key {SECRET_KEY} to start anew", self.name);
+        let stored = data.get(SECRET_KEY).map(|json| serde_json::from_slice::<Authorities>(&json.0));
+        let stored = stored.transpose().map_err(damaged)?;
+        let mut authorities = stored.clone().unwrap_or_else(|| self.known.clone());
+        authorities.renew(now, self.lifetime)?;
+        if stored.as_ref() != Some(&authorities) {
+            data.insert(SECRET_KEY.into(), ByteString(serde_json::to_vec(&authorities)?));
+            secret = put(&self.secrets, &secret).await?;
+            info!(secret = self.name, "stored the CA");
+        }
+        self.known = authorities;
+        Ok(secret)
+    }
+
+    async fn publish(&self, secret: &Secret) -> anyhow::Result<()> {
+        let found = get(&self.config_maps, &self.name).await?;
+        let mut wanted = found.clone();
+        wanted.data.get_or_insert_default().insert(BUNDLE_KEY.into(), self.known.bundle());
+        // So that it goes when nodewise is uninstalled.
+        wanted.metadata.owner_references = secret.owner_ref(&()).map(|owner| vec![owner]);
+        if wanted != found {
+            put(&self.config_maps, &wanted).await?;
+            info!(config_map = self.name, "published the CA");
+        }
+        Ok(())
+    }
+}
+
+trait Stored: Resource<DynamicType = ()> + Clone + Debug + Default + Serialize + DeserializeOwned {}
+impl Stored for Secret {}
+impl Stored for ConfigMap {}
+
+/// An empty object if there is none.
+async fn get<K: Stored>(api: &Api<K>, name: &str) -> anyhow::Result<K> {
+    let mut object = api.get_opt(name).await.map_err(|error| failed::<K>("get", name, error))?.unwrap_or_default();
+    object.meta_mut().name = Some(name.into());
+    Ok(object)
+}
+
+/// Fails if another has written it since it was read, so two aggregators never end up with different CAs.
+async fn put<K: Stored>(api: &Api<K>, object: &K) -> anyhow::Result<K> {
+    let (name, params) = (object.name_any(), PostParams::default());
+    match object.resource_version() {
+        Some(_) => api.replace(&name, &params, object).await.map_err(|error| failed::<K>("update", &name, error)),
+        None => api.create(&params, object).await.map_err(|error| failed::<K>("create", &name, error)),
+    }
+}
+
+fn failed<K: Stored>(verb: &str, name: &str, error: kube::Error) -> anyhow::Error {
+    anyhow!(api_problem::describe(&format!("{verb} the {} {name}", K::kind(&())), error))
+}
