@@ -2,12 +2,18 @@
 //!
 //! These helpers panic with a message where a test could only fail anyway.
 
+mod fake_api;
 mod lab;
+mod loopback;
 mod outcome;
+mod processes;
 mod programs;
 mod wait;
 
+pub use fake_api::{Claims, FakeApi};
 pub use lab::{BUSYBOX, Lab, LabNode, PortForward};
+pub use loopback::runtime;
 pub use outcome::{Outcome, items, run, run_with_input};
+pub use processes::{Agent, AgentStream, Aggregator, Process, Proxy};
 pub use programs::{binary, nodewise, nodewise_command, nodewise_json, repository};
 pub use wait::{Attempt, PATIENCE, eventually};

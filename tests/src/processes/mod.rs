@@ -1,0 +1,13 @@
+//! The real agent and aggregator on loopback, with TLS and tokens, against a [`FakeApi`](crate::FakeApi).
+
+mod agent;
+mod aggregator;
+mod process;
+mod proxy;
+mod stream;
+
+pub use agent::Agent;
+pub use aggregator::Aggregator;
+pub use process::Process;
+pub use proxy::Proxy;
+pub use stream::AgentStream;
