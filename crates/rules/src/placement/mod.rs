@@ -5,9 +5,9 @@
 //! the nodes one by one. Scoring, preemption and extenders play no part.
 
 mod census;
-mod claims;
+pub(crate) mod claims;
 mod drain;
-mod filters;
+pub(crate) mod filters;
 mod nodes;
 mod peers;
 mod reason;
@@ -19,7 +19,7 @@ pub(crate) mod translation;
 use nodewise_model::{Cluster, Version};
 
 pub use drain::{Candidate, Drain};
-pub(crate) use nodes::{NodeSet, Nodes};
+pub(crate) use nodes::{NodeSet, Nodes, complement, without};
 pub(crate) use reason::Reason;
 pub use scheduler::{Options, Scheduler};
 pub use simulation::Simulation;

@@ -9,7 +9,7 @@ use std::{
 use nodewise_model::{
     Cluster, CsiNode, CsiNodeDriver, Kind, LabelSelector, Labels, Node, NodeSelectorTerm, Object, Requirement,
 };
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 const MIGRATED_PLUGINS: &str = "storage.alpha.kubernetes.io/migrated-plugins";
 
@@ -25,7 +25,10 @@ pub(crate) struct Nodes {
     topologies: FxHashMap<String, OnceLock<Topology>>,
     /// Stands for every key that no node has.
     unused_key: Topology,
+    /// By in-tree plugin.
     migrated: FxHashMap<String, NodeSet>,
+    /// By CSI driver.
+    registered: FxHashMap<String, NodeSet>,
 }
 
 /// How one label key divides the nodes into domains.
@@ -84,19 +87,15 @@ impl Nodes {
             }
         });
         let (nodes, csi_nodes): (Vec<_>, Vec<_>) = existing.chain(future).unzip();
-        let keys: rustc_hash::FxHashSet<&String> = nodes.iter().flat_map(|node| node.metadata.labels.keys()).collect();
-        let mut migrated: FxHashMap<&str, NodeSet> = FxHashMap::default();
-        for (position, csi_node) in csi_nodes.iter().enumerate() {
-            let listed = csi_node.as_ref().and_then(|csi_node| csi_node.metadata.annotation(MIGRATED_PLUGINS));
-            for plugin in listed.unwrap_or_default().split_terminator(',') {
-                migrated.entry(plugin).or_insert_with(|| NodeSet::with_capacity(nodes.len())).insert(position);
-            }
-        }
+        let keys: FxHashSet<&String> = nodes.iter().flat_map(|node| node.metadata.labels.keys()).collect();
         Self {
             existing: cluster.nodes.len(),
             topologies: keys.into_iter().map(|key| (key.clone(), OnceLock::new())).collect(),
             unused_key: Topology::new(&nodes, ""),
-            migrated: migrated.into_iter().map(|(plugin, nodes)| (plugin.to_owned(), nodes)).collect(),
+            migrated: by_name(&csi_nodes, |csi_node| {
+                csi_node.metadata.annotation(MIGRATED_PLUGINS).unwrap_or_default().split_terminator(',').collect()
+            }),
+            registered: by_name(&csi_nodes, |csi_node| csi_node.spec.drivers.iter().map(|one| &*one.name).collect()),
             nodes,
             csi_nodes,
         }
@@ -124,6 +123,15 @@ impl Nodes {
         self.csi_node(position)?.spec.drivers.iter().find(|registered| registered.name == driver)
     }
 
+    pub fn with_driver(&self, driver: &str) -> &NodeSet {
+        self.registered.get(driver).unwrap_or(&self.unused_key.labelled)
+    }
+
+    /// Every driver that is registered somewhere, in no order.
+    pub fn drivers(&self) -> impl Iterator<Item = &str> {
+        self.registered.keys().map(String::as_str)
+    }
+
     pub fn none(&self) -> NodeSet {
         NodeSet::with_capacity(self.len())
     }
@@ -149,6 +157,15 @@ impl Nodes {
     /// The nodes whose CSINode says that this in-tree plugin has been replaced by its CSI driver.
     pub fn migrated(&self, plugin: &str) -> &NodeSet {
         self.migrated.get(plugin).unwrap_or(&self.unused_key.labelled)
+    }
+
+    /// Every label key that some node has, in no order.
+    pub fn keys(&self) -> impl Iterator<Item = &str> {
+        self.topologies.keys().map(String::as_str)
+    }
+
+    pub fn names<'a>(&'a self, nodes: &'a NodeSet) -> impl Iterator<Item = &'a str> {
+        nodes.ones().map(|node| self[node].name())
     }
 
     pub fn topology(&self, key: &str) -> &Topology {
@@ -207,6 +224,17 @@ impl Index<usize> for Nodes {
     fn index(&self, position: usize) -> &Node {
         &self.nodes[position]
     }
+}
+
+/// The nodes under each name that their CSINodes list.
+fn by_name(csi_nodes: &[Option<Arc<CsiNode>>], listed: fn(&CsiNode) -> Vec<&str>) -> FxHashMap<String, NodeSet> {
+    let mut sets: FxHashMap<&str, NodeSet> = FxHashMap::default();
+    for (position, csi_node) in csi_nodes.iter().enumerate() {
+        for name in csi_node.as_deref().map(listed).unwrap_or_default() {
+            sets.entry(name).or_insert_with(|| NodeSet::with_capacity(csi_nodes.len())).insert(position);
+        }
+    }
+    sets.into_iter().map(|(name, nodes)| (name.to_owned(), nodes)).collect()
 }
 
 pub(crate) fn complement(mut nodes: NodeSet) -> NodeSet {

@@ -88,7 +88,7 @@ impl Scheduler {
         self.census.get_or_init(|| Census::of(self))
     }
 
-    pub(super) fn attachments(&self) -> &Attachments {
+    pub(crate) fn attachments(&self) -> &Attachments {
         self.attachments.get_or_init(|| Attachments::of(self))
     }
 

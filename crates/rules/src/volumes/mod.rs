@@ -1,3 +1,36 @@
+//! Volumes against the nodes that can use them, and the pods that wait because of it.
+//!
+//! The rules look at volumes and classes, not at events, so most fire before any pod is pending.
+
+mod attach_limit_reached;
+mod class_zone_has_no_nodes;
+mod class_zones;
+mod conflict;
+mod csi_driver_missing;
+mod driver_state;
+mod last_node_in_zone;
+mod map;
+mod node_gone;
+mod node_zone_label_inconsistent;
+mod pod_volumes_conflict;
+mod site;
+mod topology_label_missing;
+mod users;
+mod volume_zone_has_no_nodes;
+
 use crate::Rule;
 
-pub(crate) const RULES: &[&Rule] = &[];
+pub(crate) const RULES: &[&Rule] = &[
+    &topology_label_missing::RULE,
+    &csi_driver_missing::RULE,
+    &class_zone_has_no_nodes::RULE,
+    &volume_zone_has_no_nodes::RULE,
+    &pod_volumes_conflict::RULE,
+    &node_gone::RULE,
+    &attach_limit_reached::RULE,
+    &node_zone_label_inconsistent::RULE,
+    &last_node_in_zone::RULE,
+];
+
+/// How many names a sentence lists.
+const MOST_NAMED: usize = 5;

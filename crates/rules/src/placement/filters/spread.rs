@@ -10,8 +10,6 @@ use crate::placement::{
     sieve::Sieve,
 };
 
-const DELETION_TAINT: &str = "ToBeDeletedByClusterAutoscaler";
-
 #[derive(Debug)]
 pub(crate) struct Spread<'a>(Vec<Constraint<'a>>);
 
@@ -47,7 +45,7 @@ impl<'a> Spread<'a> {
                 slack: i64::from(constraint.max_skew.max(1)) - i64::from(selector.matches(&pod.metadata.labels)),
                 tally: peers.tally(scheduler, Counted::Spread(&pod.metadata.namespace, selector, scope), key),
                 min_domains: min_domains.and_then(|least| least.try_into().ok()).unwrap_or(1),
-                minds_deletion: honours_taints && !taints::tolerates_key(&spec.tolerations, DELETION_TAINT),
+                minds_deletion: honours_taints && !taints::tolerates_key(&spec.tolerations, taints::DELETION),
             }
         });
         Self(constraints.collect())

@@ -6,6 +6,8 @@ use nodewise_model::{Taint, Toleration};
 
 use crate::placement::{NodeSet, Nodes, Reason, sieve::Sieve};
 
+/// Cluster Autoscaler is removing the node.
+pub(crate) const DELETION: &str = "ToBeDeletedByClusterAutoscaler";
 const CORDON: &str = "node.kubernetes.io/unschedulable";
 
 /// The taints that keep pods off, each with its nodes.

@@ -1,6 +1,6 @@
 //! `NodeVolumeLimits`: how many volumes of one CSI driver a node can have attached. In-tree disks count too.
 
-use nodewise_model::{Labels, PersistentVolumeClaim, Pod, Source};
+use nodewise_model::{Labels, PersistentVolumeClaim, Pod, Source, Volume};
 use rustc_hash::FxHashMap;
 
 use crate::placement::{
@@ -127,4 +127,10 @@ pub(crate) fn is_exceeded(simulation: &Simulation, node: usize, disks: &[Disk]) 
     of_guests.dedup();
     let added = disks.iter().filter(is_new).filter(|disk| !of_guests.contains(disk)).count();
     added > 0 && (attachments.count(node, driver) + of_guests.len() + added) as i64 > limit
+}
+
+/// Whether a pod has a claim or an in-tree disk.
+pub(crate) fn may_attach(pod: &Pod) -> bool {
+    let is_claim = |volume: &Volume| volume.persistent_volume_claim.is_some() || volume.ephemeral.is_some();
+    pod.spec.volumes.iter().any(|volume| is_claim(volume) || Plugin::of(&volume.source).is_some())
 }

@@ -1,0 +1,51 @@
+//! The zones that a StorageClass names, as its provisioner reads them.
+
+use std::collections::BTreeSet;
+
+use nodewise_model::StorageClass;
+
+use super::map;
+use crate::placement::translation::{AWS, AZURE_DISK, CINDER, GCE, Plugin};
+
+/// Where a class can make volumes.
+pub(super) struct ClassZones {
+    pub zones: BTreeSet<String>,
+    /// The fields that say so.
+    pub as_stored: String,
+    /// What the driver is asked for, where an in-tree class is translated.
+    pub as_translated: Option<String>,
+}
+
+/// `None` for a class that follows the nodes, or makes no volumes.
+pub(super) fn of(class: &StorageClass) -> Option<ClassZones> {
+    let plugin = Plugin::named(&class.provisioner);
+    let (zones, as_stored) = by_parameter(class, plugin).unwrap_or_else(|| {
+        let terms = &class.allowed_topologies;
+        (map::listed_values(terms, map::is_zone_key), format!("allowedTopologies: {}", map::describe(terms)))
+    });
+    let key = plugin.and_then(|plugin| plugin.zone_key);
+    let zones: BTreeSet<String> =
+        zones.iter().map(|zone| map::as_driver_spells(key.unwrap_or_default(), zone).to_owned()).collect();
+    let as_translated =
+        plugin.zip(key).map(|(plugin, key)| format!("{key} In [{}] (for {})", map::zone_names(&zones), plugin.driver));
+    (class.provisions() && !zones.is_empty()).then_some(ClassZones { zones, as_stored, as_translated })
+}
+
+/// The CSI driver behind a class, whose provisioner may be the in-tree name.
+pub(super) fn driver(class: &StorageClass) -> &str {
+    Plugin::named(&class.provisioner).map_or(&class.provisioner, |plugin| plugin.driver)
+}
+
+fn by_parameter(class: &StorageClass, plugin: Option<&Plugin>) -> Option<(BTreeSet<String>, String)> {
+    let names: &[&str] = match driver(class) {
+        driver if driver == CINDER.driver => &["availability"],
+        // Under their own names these drivers refuse a zone parameter, and make nothing.
+        driver if plugin.is_none() && [GCE, AWS, AZURE_DISK].iter().any(|known| known.driver == driver) => &[],
+        _ => &["zone", "zones"],
+    };
+    let given = || class.parameters.iter().filter(|(key, _)| names.iter().any(|name| key.eq_ignore_ascii_case(name)));
+    // The translation does not trim, so `a, b` names a zone that starts with a space.
+    let zones: BTreeSet<String> = given().flat_map(|(_, value)| value.split(',')).map(String::from).collect();
+    let fields: Vec<String> = given().map(|(key, value)| format!("parameters.{key}: {value}")).collect();
+    (!zones.is_empty()).then(|| (zones, fields.join(", ")))
+}

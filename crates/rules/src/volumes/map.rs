@@ -1,0 +1,131 @@
+//! Which nodes and node groups are in which zone, by any label that names one.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use jiff::SignedDuration;
+use nodewise_model::{Kind, Node, NodeSelectorTerm, Version, units};
+
+use super::MOST_NAMED;
+use crate::{
+    World,
+    autoscaler::{NodeGroup, Scaler},
+    placement::{self, NodeSet, Nodes, translation::AZURE_DISK},
+};
+
+/// A node's labels and drivers arrive a little after the node does.
+const SETTLING_TIME: SignedDuration = SignedDuration::from_mins(2);
+const UNINITIALIZED_TAINT: &str = "node.cloudprovider.kubernetes.io/uninitialized";
+
+pub(super) struct Map<'a> {
+    pub world: &'a World,
+    pub nodes: Nodes,
+    pub version: Version,
+    /// A node whose labels disagree is in several.
+    zones: BTreeMap<String, NodeSet>,
+}
+
+impl<'a> Map<'a> {
+    pub fn of(world: &'a World) -> Self {
+        let nodes = Nodes::of(&world.cluster);
+        let mut zones: BTreeMap<String, NodeSet> = BTreeMap::new();
+        for topology in nodes.keys().filter(|key| is_zone_key(key)).map(|key| nodes.topology(key)) {
+            for zone in topology.values() {
+                *zones.entry(zone.into()).or_default() |= topology.with_values([zone]);
+            }
+        }
+        Self { world, nodes, version: placement::cluster_version(&world.cluster), zones }
+    }
+
+    /// For a rule, which must not take a dump without nodes for a cluster without them.
+    pub fn if_known(world: &'a World) -> Option<Self> {
+        world.cluster.knows(Kind::Node).then(|| Self::of(world))
+    }
+
+    pub fn in_zones(&self, zones: impl IntoIterator<Item = impl AsRef<str>>) -> NodeSet {
+        let mut nodes = self.nodes.none();
+        zones.into_iter().filter_map(|zone| self.zones.get(zone.as_ref())).for_each(|members| nodes |= members);
+        nodes
+    }
+
+    /// The nodes with no zone label of any kind.
+    pub fn zoneless(&self) -> NodeSet {
+        placement::complement(self.in_zones(self.zones.keys()))
+    }
+
+    /// Whether a node has had the time to get its labels and drivers.
+    pub fn has_settled(&self, node: &Node) -> bool {
+        let age = node.metadata.creation_timestamp.map(|created| self.world.now.duration_since(created));
+        age.is_none_or(|age| age >= SETTLING_TIME) && node.taint(UNINITIALIZED_TAINT).is_none()
+    }
+
+    /// An autoscaled group that can add the first node in one of these zones.
+    pub fn group_covering(&self, zones: &BTreeSet<String>) -> Option<&'a NodeGroup> {
+        self.growable_groups().find(|group| !group.zones.is_disjoint(zones))
+    }
+
+    /// What is known about zones that have no node, as evidence.
+    pub fn facts_about_empty(&self, zones: &BTreeSet<String>) -> Vec<String> {
+        let mut facts = Vec::new();
+        if !self.zones.is_empty() {
+            facts.push(format!("nodes are in {}", zone_names(self.zones.keys())));
+        }
+        let zoneless = self.zoneless();
+        if !zoneless.is_clear() {
+            facts.push(format!("no zone label is on {}", units::list(self.nodes.names(&zoneless), MOST_NAMED)));
+        }
+        let unplaced = self.growable_groups().filter(|group| group.nodes.is_empty() && group.zones.is_empty());
+        let unplaced = units::list(unplaced.map(|group| &group.name), MOST_NAMED);
+        facts.push(match self.group_covering(zones) {
+            Some(group) => format!("group {} has no node there now, and can add one", group.name),
+            None if unplaced.is_empty() => "no node group is known to reach there".into(),
+            None => format!("at size zero, in a zone that is not known: group {unplaced}"),
+        });
+        facts
+    }
+
+    fn growable_groups(&self) -> impl Iterator<Item = &'a NodeGroup> + use<'a> {
+        let can_grow = |group: &&NodeGroup| group.scaler != Scaler::None && group.size.is_none_or(|size| size.max > 0);
+        self.world.autoscaling().groups().iter().filter(can_grow)
+    }
+}
+
+/// The standard keys and the drivers' own.
+pub(super) fn is_zone_key(key: &str) -> bool {
+    key.ends_with("/zone")
+}
+
+/// Keys whose value is one node: the standard one, and those of drivers for local disks.
+pub(super) fn is_node_key(key: &str) -> bool {
+    ["/hostname", "/node", "/nodename", "/nodeid"].iter().any(|ending| key.ends_with(ending))
+}
+
+/// The values that terms list under keys of one sort.
+pub(super) fn listed_values(terms: &[NodeSelectorTerm], is_wanted: fn(&str) -> bool) -> BTreeSet<String> {
+    let requirements = terms.iter().flat_map(|term| &term.match_expressions);
+    let lists = requirements.filter(|one| is_wanted(&one.key) && matches!(&*one.operator, "In" | ""));
+    lists.flat_map(|list| list.values.iter().cloned()).collect()
+}
+
+/// The zone as a driver's key spells it. Outside Azure's zones a node's label is a fault domain, and the disk's is empty.
+pub(super) fn as_driver_spells<'z>(key: &str, zone: &'z str) -> &'z str {
+    if Some(key) == AZURE_DISK.zone_key && zone.bytes().all(|byte| byte.is_ascii_digit()) { "" } else { zone }
+}
+
+/// Quoted where a name is empty or has a space that would not be seen.
+pub(super) fn zone_names(zones: impl IntoIterator<Item = impl AsRef<str>>) -> String {
+    let name = |zone: &str| match zone {
+        "" => "\"\" (non-zonal)".into(),
+        zone if zone.trim() != zone => format!("{zone:?}"),
+        zone => zone.to_owned(),
+    };
+    units::list(zones.into_iter().map(|zone| name(zone.as_ref())), 2 * MOST_NAMED)
+}
+
+/// Node selector terms in one line.
+pub(super) fn describe(terms: &[NodeSelectorTerm]) -> String {
+    let term = |term: &NodeSelectorTerm| {
+        let requirements = term.match_expressions.iter().chain(&term.match_fields);
+        requirements.map(ToString::to_string).collect::<Vec<_>>().join(" and ")
+    };
+    terms.iter().map(term).collect::<Vec<_>>().join(", or ")
+}

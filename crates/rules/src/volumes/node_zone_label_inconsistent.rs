@@ -1,0 +1,66 @@
+use nodewise_model::{BETA_REGION_LABEL, BETA_ZONE_LABEL, Kind, Node, REGION_LABEL, ZONE_LABEL};
+use nodewise_proto::{Severity, v1::Subject};
+
+use super::map::{self, Map};
+use crate::{Check, Outcome, Rule, World, fix, placement::translation::PLUGINS};
+
+pub static RULE: Rule = Rule {
+    id: "node-zone-label-inconsistent",
+    severity: Severity::Warning,
+    summary: "A node's zone labels are missing or disagree.",
+    explanation: "A node with no zone label passes the scheduler's zone check for every volume, so pods land where \
+        their disks cannot attach, and it is left out of topology spread. Where the standard, deprecated and CSI \
+        labels disagree, each kind of volume sees the node in another zone. A cluster with no zones at all, a node \
+        without the deprecated labels, and Azure's fault domain beside an empty driver label are all normal.",
+    fix: "Find out why the cloud controller or the node's bootstrap did not set the label, and correct it.",
+    needs: &[Kind::Node],
+    reads: &[Kind::CSINode],
+    check: Check::Cluster(check),
+};
+
+fn check(world: &World, outcome: &mut Outcome) {
+    let map = Map::of(world);
+    let has_zones = [ZONE_LABEL, BETA_ZONE_LABEL].iter().any(|key| !map.nodes.topology(key).labelled.is_clear());
+    for (position, node) in map.nodes.iter() {
+        let drivers = map.nodes.csi_node(position).into_iter().flat_map(|csi_node| &csi_node.spec.drivers);
+        let promised = drivers.flat_map(|driver| &driver.topology_keys).map(String::as_str);
+        let expected = promised.filter(|key| map::is_zone_key(key)).chain(has_zones.then_some(ZONE_LABEL));
+        let is_virtual = node.metadata.label("type") == Some("virtual-kubelet");
+        for key in expected.filter(|key| node.metadata.label(key).is_none() && !is_virtual && map.has_settled(node)) {
+            report_missing(node, key, outcome);
+        }
+        report_disagreements(node, outcome);
+    }
+}
+
+fn report_missing(node: &Node, key: &str, outcome: &mut Outcome) {
+    let other = node.metadata.labels.iter().find(|(key, zone)| map::is_zone_key(key) && !zone.is_empty());
+    let has = other.map_or("no zone label at all".into(), |(key, zone)| format!("only {key}={zone}"));
+    let label = format!("{key}={}", other.map_or("ZONE", |(_, zone)| zone));
+    outcome
+        .found(format!("missing {key}"), Subject::node(node.name()), format!("Nodes lack the zone label {key}."))
+        .node(node.name())
+        .evidence(format!("{} has {has}", node.name()))
+        .fix("Find out why the cloud controller, the driver or the node's bootstrap did not set it. For one node:")
+        .fix_lines(format!("{} {}", fix::kubectl("label", &Subject::node(node.name())), fix::quote(&label)));
+}
+
+fn report_disagreements(node: &Node, outcome: &mut Outcome) {
+    let standard = if node.metadata.label(ZONE_LABEL).is_some() { ZONE_LABEL } else { BETA_ZONE_LABEL };
+    let of_drivers = PLUGINS.into_iter().filter_map(|plugin| Some((standard, plugin.zone_key?)));
+    for (one, other) in [(ZONE_LABEL, BETA_ZONE_LABEL), (REGION_LABEL, BETA_REGION_LABEL)].into_iter().chain(of_drivers)
+    {
+        let Some((value, other_value)) = node.metadata.label(one).zip(node.metadata.label(other)) else { continue };
+        if other_value != value && other_value != map::as_driver_spells(other, value) {
+            let message = format!("The labels {one} and {other} disagree on some nodes.");
+            outcome
+                .found(format!("{one} {other}"), Subject::node(node.name()), message)
+                .node(node.name())
+                .evidence(format!("{}: {one}={value}, {other}={other_value}", node.name()))
+                .fix(
+                    "Ask the cloud where each node is, and correct the wrong label where it is set: in the node \
+                      group's template or the kubelet's --node-labels. Then replace the node.",
+                );
+        }
+    }
+}

@@ -1,0 +1,86 @@
+use nodewise_model::{Kind, Meta, Pod, PodSpec};
+use nodewise_proto::{Severity, v1::Subject};
+
+use super::{
+    conflict::{self, Conflict},
+    map::{self, Map},
+};
+use crate::{Check, Outcome, Rule, World, autoscaler::NodeGroup, owner};
+
+pub static RULE: Rule = Rule {
+    id: "pod-volumes-conflict",
+    severity: Severity::Warning,
+    summary: "A pod's volumes, or its volumes and its own selectors, allow no common node.",
+    explanation: "Immediate binding picks each volume's zone without looking at the pod, so two claims can land in \
+        different zones, or away from the pool that the pod selects. Editing a selector later has the same result. \
+        Each demand alone can be met, which hides the cause. Templates are checked too, so a paused workload is \
+        named before it has a pod. It is critical while a pod waits.",
+    fix: "Widen the selector, or move a volume by snapshot. Use WaitForFirstConsumer classes, which follow the pod.",
+    needs: &[Kind::Node, Kind::PersistentVolume, Kind::PersistentVolumeClaim],
+    reads: &[
+        Kind::Pod,
+        Kind::CSINode,
+        Kind::StorageClass,
+        Kind::Deployment,
+        Kind::ReplicaSet,
+        Kind::StatefulSet,
+        Kind::Job,
+        Kind::CronJob,
+    ],
+    check: Check::Cluster(check),
+};
+
+fn check(world: &World, outcome: &mut Outcome) {
+    let (Some(map), cluster) = (Map::if_known(world), &world.cluster) else { return };
+    for pod in cluster.pods.iter().filter(|pod| !pod.is_finished() && !pod.is_terminating()) {
+        if let Some(conflict) = conflict::of(&map, pod) {
+            report(&map, owner::workload_of(cluster, pod), &conflict, pod.node_name.is_empty(), outcome);
+        }
+    }
+    for kind in [Kind::Deployment, Kind::StatefulSet, Kind::CronJob] {
+        for workload in cluster.workloads(kind).into_iter().flat_map(|all| all.iter()) {
+            let spec = &workload.template().spec;
+            let next_pod = || {
+                let metadata = Meta { namespace: workload.metadata.namespace.clone(), ..Meta::default() };
+                Pod { metadata, spec: spec.clone(), ..Pod::default() }
+            };
+            if let Some(conflict) = has_claims(spec).then(|| conflict::of(&map, &next_pod())).flatten() {
+                report(&map, owner::subject(kind, &workload.metadata), &conflict, false, outcome);
+            }
+        }
+    }
+}
+
+fn has_claims(spec: &PodSpec) -> bool {
+    spec.volumes.iter().any(|volume| volume.persistent_volume_claim.is_some())
+}
+
+fn report(map: &Map, workload: Subject, conflict: &Conflict, is_waiting: bool, outcome: &mut Outcome) {
+    let zones = map::zone_names(&conflict.zones);
+    let (message, advice) = match conflict.is_with_selector {
+        true => (
+            "A pod's volumes are on no node that its selector or node affinity allows.",
+            "Let the pod run where its volumes are, add a node there that it selects, or move the volumes by snapshot.",
+        ),
+        false => (
+            "A pod's volumes are in different places, so no node can use them all.",
+            "Snapshot one volume and restore it beside the other.",
+        ),
+    };
+    let mut found = outcome.found(workload.to_string(), workload, message);
+    for fact in &conflict.facts {
+        found.evidence(fact);
+    }
+    for zone in conflict.zones.iter().filter(|zone| !zone.is_empty()) {
+        found.zone(zone);
+    }
+    let is_idle_there = |group: &&NodeGroup| {
+        conflict.is_with_selector && group.nodes.is_empty() && !group.zones.is_disjoint(&conflict.zones)
+    };
+    if let Some(group) = map.world.autoscaling().groups().iter().find(is_idle_there) {
+        found.evidence(format!("group {} is at size zero in {zones}, and helps if the pod selects it", group.name));
+    } else if is_waiting {
+        found.severity(Severity::Critical);
+    }
+    found.fix(advice).fix("Make new claims with a WaitForFirstConsumer class, so that each volume follows its pod.");
+}

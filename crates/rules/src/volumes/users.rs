@@ -1,0 +1,69 @@
+//! Who is affected by a volume that cannot be used.
+
+use nodewise_model::{Cluster, PersistentVolume, Pod};
+use nodewise_proto::Severity;
+use rustc_hash::FxHashMap;
+
+use super::site::Site;
+use crate::{Found, owner};
+
+/// The pods without a node, by the namespace and name of each of their claims.
+pub(super) struct Waiting<'a> {
+    cluster: &'a Cluster,
+    by_claim: FxHashMap<(&'a str, String), &'a Pod>,
+}
+
+impl<'a> Waiting<'a> {
+    pub fn of(cluster: &'a Cluster) -> Self {
+        let mut by_claim = FxHashMap::default();
+        for pod in cluster.pending_pods() {
+            for claim in pod.spec.volumes.iter().filter_map(|volume| volume.claim_name(&pod.metadata.name)) {
+                by_claim.entry((pod.metadata.namespace.as_str(), claim)).or_insert(pod);
+            }
+        }
+        Self { cluster, by_claim }
+    }
+
+    pub fn for_claim(&self, namespace: &'a str, name: &str) -> Option<&'a Pod> {
+        self.by_claim.get(&(namespace, name.to_owned())).copied()
+    }
+
+    pub fn for_site(&self, site: &Site<'a>) -> impl Iterator<Item = &'a Pod> {
+        site.volumes.iter().filter_map(|volume| self.for_volume(volume))
+    }
+
+    /// Critical while a pod waits, a warning for claimed volumes, and otherwise a leftover.
+    pub fn severity(&self, site: &Site<'a>) -> Severity {
+        match (self.for_site(site).next(), site.volumes.iter().any(|volume| volume.spec.claim_ref.is_some())) {
+            (Some(_), _) => Severity::Critical,
+            (None, true) => Severity::Warning,
+            (None, false) => Severity::Info,
+        }
+    }
+
+    /// Names the site's zones and volumes in a finding. Evidence is capped, so this comes after the rest of it.
+    pub fn cite(&self, site: &Site<'a>, found: &mut Found) {
+        for zone in site.zones.iter().filter(|zone| !zone.is_empty()) {
+            found.zone(zone);
+        }
+        let (wanted, others): (Vec<_>, Vec<_>) = site.volumes.iter().partition(|one| self.for_volume(one).is_some());
+        for volume in wanted.into_iter().chain(others) {
+            found.evidence(self.describe(volume));
+        }
+    }
+
+    /// `, which StatefulSet shop/db waits for`, or nothing.
+    pub fn clause(&self, pod: Option<&Pod>) -> String {
+        pod.map(|pod| format!(", which {} waits for", owner::workload_of(self.cluster, pod))).unwrap_or_default()
+    }
+
+    fn for_volume(&self, volume: &'a PersistentVolume) -> Option<&'a Pod> {
+        volume.spec.claim_ref.as_ref().and_then(|claim| self.for_claim(&claim.namespace, &claim.name))
+    }
+
+    fn describe(&self, volume: &'a PersistentVolume) -> String {
+        let name = &volume.metadata.name;
+        let Some(claim) = &volume.spec.claim_ref else { return format!("volume {name}, with no claim") };
+        format!("volume {name} of claim {}/{}{}", claim.namespace, claim.name, self.clause(self.for_volume(volume)))
+    }
+}
