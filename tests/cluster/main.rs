@@ -1,1 +1,3 @@
 //! Runs nodewise on a real cluster. Every test is ignored, since it needs root: `tests/cluster/run` runs them.
+
+mod publish;

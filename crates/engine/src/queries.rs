@@ -27,7 +27,7 @@ pub type HistoryStream = BoxStream<'static, Result<HistoryEntry, Status>>;
 /// The aggregator's store, as queries see it.
 #[tonic::async_trait]
 pub trait History: Send + Sync {
-    /// The reply's `basis` is filled in by the caller.
+    /// The reply's `basis` is filled in by the caller, which keeps its caveats.
     async fn list(&self, request: ListHistoryRequest) -> Result<ListHistoryResponse, Status>;
 
     async fn watch(&self, request: WatchRequest) -> Result<HistoryStream, Status>;
@@ -135,7 +135,9 @@ impl QueryService for Queries {
 
     async fn list_history(&self, request: Request<ListHistoryRequest>) -> Reply<ListHistoryResponse> {
         let page = self.history()?.list(request.into_inner()).await?;
-        Ok(Response::new(ListHistoryResponse { basis: Some(self.engine.view().basis()), ..page }))
+        let mut basis = self.engine.view().basis();
+        basis.caveats.splice(..0, page.basis.into_iter().flat_map(|of_store| of_store.caveats));
+        Ok(Response::new(ListHistoryResponse { basis: Some(basis), ..page }))
     }
 
     async fn watch(&self, request: Request<WatchRequest>) -> Reply<HistoryStream> {

@@ -4,6 +4,7 @@
 
 mod basis;
 mod findings;
+mod history;
 mod inspection;
 mod kubelet;
 mod logging;
