@@ -42,7 +42,7 @@ pub struct Dump {
 
 impl Dump {
     /// Adds a file, a folder, or standard input for `-`. `progress` is told of each run of bytes read.
-    pub fn read(&mut self, path: &Path, progress: &(dyn Fn(u64) + Sync)) -> Result<(), Error> {
+    pub fn read(&mut self, path: &Path, progress: &dyn Fn(u64)) -> Result<(), Error> {
         let mut snapshot_result = Ok(());
         nodewise_dump::read(path, progress, &mut |item| match item {
             Item::Object(object) => self.merge(object),

@@ -1,0 +1,137 @@
+//! tar and zip files. Dumps are read straight from them; only nodes' file trees are put on disk.
+
+use std::{
+    collections::BTreeMap,
+    fs::{self, File},
+    io::{self, Read},
+    path::{Component, Path, PathBuf},
+    sync::Arc,
+};
+
+use tempfile::TempDir;
+use zip::{ZipArchive, result::ZipError};
+
+use crate::{
+    Error, HostTree, Problem,
+    collector::Collector,
+    error::Limit,
+    files::{Packing, ROOT_FOLDERS, is_dump_file, read_stream},
+    limits::MOST_FILES,
+    meter::Meter,
+};
+
+pub(crate) fn read_tar(
+    name: &str,
+    reader: &mut dyn Read,
+    meter: &Meter,
+    collector: &mut Collector,
+) -> Result<(), Error> {
+    let failed = |error: io::Error| match error.to_string().as_str() {
+        // The library gives a short read no kind of its own.
+        "unexpected EOF during skip" | "failed to read entire block" => Problem::CutOff.in_file(name),
+        _ => Problem::from(error).in_file(name),
+    };
+    let mut hosts = Hosts::default();
+    let mut archive = tar::Archive::new(reader);
+    for (index, entry) in archive.entries().map_err(failed)?.enumerate() {
+        let mut entry = entry.map_err(failed)?;
+        let path = entry.path().map_err(failed)?.into_owned();
+        let kind = entry.header().entry_type();
+        if index == MOST_FILES {
+            return Err(Problem::from(Limit::Files).in_file(name));
+        } else if let Some(folder) = hosts.folder_for(&path).map_err(failed)? {
+            // This writes nothing outside the folder, whatever the path or the links before it.
+            if kind.is_file() || kind.is_symlink() || kind.is_hard_link() || kind.is_gnu_sparse() {
+                entry.unpack_in(folder).map_err(failed)?;
+            }
+        } else if kind.is_file() {
+            read_entry(name, &path, &mut entry, meter, collector)?;
+        }
+    }
+    hosts.hand_over(collector);
+    Ok(())
+}
+
+pub(crate) fn read_zip(
+    name: &str,
+    reader: &mut dyn Read,
+    meter: &Meter,
+    collector: &mut Collector,
+) -> Result<(), Error> {
+    let failed = |error: io::Error| Problem::from(error).in_file(name);
+    // The index is at the end, and standard input cannot seek.
+    let mut copy = tempfile::tempfile().map_err(failed)?;
+    io::copy(reader, &mut copy).map_err(failed)?;
+    let mut archive = ZipArchive::new(copy).map_err(|error| match error {
+        ZipError::InvalidArchive(_) => Problem::CutOff.in_file(name),
+        other => failed(other.into()),
+    })?;
+    if archive.len() > MOST_FILES {
+        return Err(Problem::from(Limit::Files).in_file(name));
+    }
+    let mut hosts = Hosts::default();
+    for index in 0..archive.len() {
+        let entry = archive.by_index(index).map_err(|error| failed(error.into()))?;
+        let Some(path) = entry.enclosed_name().filter(|_| entry.is_file()) else { continue };
+        let mut contents = meter.expanded(entry);
+        match hosts.folder_for(&path).map_err(failed)? {
+            Some(folder) => write_new(&folder.join(path), &mut contents).map_err(failed)?,
+            None => read_entry(name, &path, &mut contents, meter, collector)?,
+        }
+    }
+    hosts.hand_over(collector);
+    Ok(())
+}
+
+fn read_entry(
+    archive: &str,
+    path: &Path,
+    contents: &mut dyn Read,
+    meter: &Meter,
+    collector: &mut Collector,
+) -> Result<(), Error> {
+    if !is_dump_file(path) {
+        return Ok(());
+    }
+    let result = read_stream(&format!("{archive}/{}", path.display()), contents, Packing::IN_ARCHIVE, meter, collector);
+    collector.among_others(result)
+}
+
+fn write_new(path: &Path, contents: &mut dyn Read) -> io::Result<()> {
+    fs::create_dir_all(path.parent().unwrap_or(path))?;
+    io::copy(contents, &mut File::create(path)?).map(drop)
+}
+
+/// The nodes' trees met so far, under one temporary folder.
+#[derive(Default)]
+struct Hosts {
+    folder: Option<Arc<TempDir>>,
+    roots: BTreeMap<String, PathBuf>,
+}
+
+impl Hosts {
+    /// Where to unpack an entry, if it is part of a node's tree.
+    fn folder_for(&mut self, entry: &Path) -> io::Result<Option<&Path>> {
+        let names: Vec<_> = entry.components().filter(|part| matches!(part, Component::Normal(_))).collect();
+        let is_root = |parts: &[Component]| {
+            parts[0].as_os_str() == "hosts" && ROOT_FOLDERS.iter().any(|folder| parts[2].as_os_str() == *folder)
+        };
+        let Some(start) = names.windows(3).position(is_root) else { return Ok(None) };
+        self.roots.insert(names[start + 1].as_os_str().to_string_lossy().into(), names[..start + 2].iter().collect());
+        if self.folder.is_none() {
+            self.folder = Some(Arc::new(tempfile::tempdir()?));
+        }
+        Ok(self.folder.as_deref().map(TempDir::path))
+    }
+
+    fn hand_over(self, collector: &mut Collector) {
+        let Some(folder) = self.folder else { return };
+        for (node, root) in self.roots {
+            let root = folder.path().join(root);
+            // An archive could make the root itself a link to this machine's files.
+            if root.ancestors().take_while(|path| *path != folder.path()).all(|path| !path.is_symlink()) {
+                collector.host(HostTree { node, root, _unpacked: Some(Arc::clone(&folder)) });
+            }
+        }
+    }
+}

@@ -1,0 +1,143 @@
+//! Turns documents into items, and decides which problems end a read.
+
+use std::path::Path;
+
+use nodewise_model::{Kind, Object};
+
+use crate::{Error, HostTree, Item, Problem, SNAPSHOT_API_VERSION};
+
+/// The `apiVersion` and `kind` of a document. Either may be empty.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Type<'a> {
+    pub api_version: &'a str,
+    pub kind: &'a str,
+}
+
+/// The items of an API list have no kind, and the list may give its own only after them.
+#[derive(Default)]
+pub(crate) struct List {
+    kindless: Vec<(usize, Vec<u8>)>,
+    pub item_kind: Option<Kind>,
+}
+
+pub(crate) struct Collector<'a> {
+    found: &'a mut dyn FnMut(Item),
+    file: String,
+    /// Whether anything, of a kind that nodewise reads or not, was a Kubernetes object or list.
+    has_documents: bool,
+    file_has_objects: bool,
+    /// Held back until it is known whether it is the only thing to say.
+    first_problem: Option<Error>,
+}
+
+impl<'a> Collector<'a> {
+    pub fn new(found: &'a mut dyn FnMut(Item)) -> Self {
+        Self { found, file: String::new(), has_documents: false, file_has_objects: false, first_problem: None }
+    }
+
+    pub fn start_file(&mut self, name: &str) {
+        name.clone_into(&mut self.file);
+        self.file_has_objects = false;
+    }
+
+    pub fn host(&mut self, host: HostTree) {
+        self.has_documents = true;
+        (self.found)(Item::Host(host));
+    }
+
+    /// A document that is not a list. One of a kind that nodewise does not read is passed over.
+    pub fn object(&mut self, line: usize, of: Type, json: &[u8]) {
+        self.has_documents |= !of.kind.is_empty();
+        if of.api_version == SNAPSHOT_API_VERSION {
+            (self.found)(Item::Snapshot(json.to_vec()));
+        } else if let Some(kind) = Kind::of(of.api_version, of.kind) {
+            self.convert(line, kind, json);
+        }
+    }
+
+    pub fn item(&mut self, list: &mut List, line: usize, of: Type, json: &[u8]) {
+        match list.item_kind {
+            _ if !of.kind.is_empty() => self.object(line, of, json),
+            Some(kind) => self.convert(line, kind, json),
+            None => list.kindless.push((line, json.to_vec())),
+        }
+    }
+
+    /// Support bundles leave the kind off lists too, and then the file's name gives it.
+    pub fn end_list(&mut self, list: List, of: Type) {
+        self.has_documents |= !of.kind.is_empty();
+        let by_name = || kind_of_file(Path::new(&self.file)).filter(|_| matches!(of.kind, "" | "List"));
+        let Some(kind) = of.item_kind().or_else(by_name) else { return };
+        self.has_documents = true;
+        (self.found)(Item::Listed(kind));
+        for (line, json) in list.kindless {
+            self.convert(line, kind, &json);
+        }
+    }
+
+    /// Reports a problem with one object, after which the file is read on.
+    pub fn skip(&mut self, line: usize, reason: String) {
+        self.report(Error { file: self.file.clone(), line: Some(line), problem: Problem::Invalid(reason) });
+    }
+
+    /// One bad file does not fail a folder. But one that was partly read would mislead, and a limit is a refusal.
+    pub fn among_others(&mut self, result: Result<(), Error>) -> Result<(), Error> {
+        let partly_read = std::mem::take(&mut self.file_has_objects);
+        match result {
+            Err(error) if !partly_read && !matches!(error.problem, Problem::Limit(_)) => self.report(error),
+            result => result?,
+        }
+        Ok(())
+    }
+
+    pub fn finish(self, name: &str) -> Result<(), Error> {
+        match self.first_problem {
+            problem if !self.has_documents => return Err(problem.unwrap_or_else(|| Problem::NoObjects.in_file(name))),
+            Some(problem) => (self.found)(Item::Skipped(problem.to_string())),
+            None => {}
+        }
+        Ok(())
+    }
+
+    fn report(&mut self, error: Error) {
+        match self.first_problem {
+            None => self.first_problem = Some(error),
+            Some(_) => (self.found)(Item::Skipped(error.to_string())),
+        }
+    }
+
+    fn convert(&mut self, line: usize, kind: Kind, json: &[u8]) {
+        match Object::from_json(kind, json) {
+            Ok(object) => {
+                self.file_has_objects = true;
+                (self.found)(Item::Object(object));
+            }
+            Err(invalid) => self.skip(line, invalid.to_string()),
+        }
+    }
+}
+
+impl Type<'_> {
+    /// `Pod` for a `PodList`.
+    pub fn item_kind(self) -> Option<Kind> {
+        Kind::of(self.api_version, self.kind.strip_suffix("List")?)
+    }
+
+    pub fn is_list(self) -> bool {
+        self.kind == "List" || self.item_kind().is_some()
+    }
+}
+
+/// For `nodes.json`, `pods/default.json` or `storage-classes.json`.
+fn kind_of_file(path: &Path) -> Option<Kind> {
+    let stem = path.file_name()?.to_str()?.split('.').next()?;
+    let folder = path.parent().and_then(Path::file_name).and_then(|name| name.to_str());
+    let in_bundle = path.ancestors().nth(2).is_some_and(|above| above.ends_with("cluster-resources"));
+    let plural = match folder.filter(|_| in_bundle).unwrap_or(stem) {
+        "pvs" => "persistentvolumes".into(),
+        "pvcs" => "persistentvolumeclaims".into(),
+        name => name.replace('-', ""),
+    };
+    // A bundle keeps the reason why a list failed beside where the list would be.
+    Kind::ALL.iter().copied().find(|kind| kind.plural() == plural && !stem.ends_with("-errors"))
+}

@@ -1,0 +1,73 @@
+use std::{fmt, io};
+
+use crate::limits::*;
+
+/// Why a file could not be read, and where.
+#[derive(Debug, thiserror::Error)]
+pub struct Error {
+    pub file: String,
+    pub line: Option<usize>,
+    pub problem: Problem,
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.line {
+            Some(line) => write!(formatter, "{}, line {line}: {}", self.file, self.problem),
+            None => write!(formatter, "{}: {}", self.file, self.problem),
+        }
+    }
+}
+
+const REDO: &str = "save it again with `kubectl get ... -o json` or `-o yaml`";
+
+#[derive(Debug, thiserror::Error)]
+pub enum Problem {
+    #[error("{0}")]
+    Io(io::Error),
+    #[error("the file is cut off: save or copy it again")]
+    CutOff,
+    #[error("this is the text of `kubectl describe`, which leaves out what nodewise needs: {REDO}")]
+    Described,
+    #[error("this is a table from `kubectl get`, which leaves out what nodewise needs: {REDO}")]
+    Table,
+    #[error("it holds no Kubernetes objects: {REDO}")]
+    NoObjects,
+    #[error("{0}")]
+    Invalid(String),
+    #[error(transparent)]
+    Limit(#[from] Limit),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum Limit {
+    #[error("it is larger than the limit of {} GiB", MOST_BYTES >> 30)]
+    Size,
+    #[error("one object is larger than the limit of {} MiB", MOST_OBJECT_BYTES >> 20)]
+    ObjectSize,
+    #[error("it is nested deeper than the limit of {MOST_NESTING} levels")]
+    Nesting,
+    #[error("its YAML aliases expand past the limit of {MOST_ALIASED_VALUES} values")]
+    Aliases,
+    #[error("it expands past the limit of {MOST_EXPANSION} times its size: if it really is a dump, unpack it first")]
+    Expansion,
+    #[error("it has more than the limit of {MOST_FILES} files")]
+    Files,
+}
+
+/// A limit that a reader met arrives wrapped, through whatever decompresses or decodes.
+impl From<io::Error> for Problem {
+    fn from(error: io::Error) -> Self {
+        match error.get_ref().and_then(|inner| inner.downcast_ref::<Limit>()) {
+            Some(limit) => Self::Limit(*limit),
+            None if error.kind() == io::ErrorKind::UnexpectedEof => Self::CutOff,
+            None => Self::Io(error),
+        }
+    }
+}
+
+impl Problem {
+    pub(crate) fn in_file(self, file: &str) -> Error {
+        Error { file: file.into(), line: None, problem: self }
+    }
+}

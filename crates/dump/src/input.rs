@@ -1,0 +1,100 @@
+//! A window that slides over a text, counting lines.
+
+use std::io::Read;
+
+use memchr::{memchr, memchr_iter, memmem};
+
+use crate::{Problem, error::Limit, limits::MOST_OBJECT_BYTES};
+
+const READ_BYTES: usize = 256 << 10;
+
+pub(crate) struct Input<'a> {
+    reader: &'a mut dyn Read,
+    buffer: Vec<u8>,
+    start: usize,
+    line: usize,
+}
+
+impl<'a> Input<'a> {
+    pub fn new(reader: &'a mut dyn Read, first_line: usize) -> Self {
+        Self { reader, buffer: Vec::new(), start: 0, line: first_line }
+    }
+
+    /// The line on which the window starts.
+    pub fn line(&self) -> usize {
+        self.line
+    }
+
+    pub fn window(&self) -> &[u8] {
+        &self.buffer[self.start..]
+    }
+
+    pub fn consume(&mut self, bytes: usize) {
+        self.line += memchr_iter(b'\n', &self.window()[..bytes]).count();
+        self.start += bytes;
+    }
+
+    /// At least doubles the window, so that scanning it again after each call stays linear. False at the end.
+    pub fn extend(&mut self) -> Result<bool, Problem> {
+        self.buffer.drain(..std::mem::take(&mut self.start));
+        if self.buffer.len() > MOST_OBJECT_BYTES {
+            return Err(Limit::ObjectSize.into());
+        }
+        let wanted = self.buffer.len().max(READ_BYTES);
+        Ok(self.reader.take(wanted as u64).read_to_end(&mut self.buffer)? > 0)
+    }
+
+    /// The next `bytes` bytes, or fewer at the end.
+    pub fn peek(&mut self, bytes: usize) -> Result<&[u8], Problem> {
+        while self.window().len() < bytes && self.extend()? {}
+        Ok(&self.window()[..bytes.min(self.window().len())])
+    }
+
+    /// The rest of the line, with its end. Empty at the end of the text.
+    pub fn peek_line(&mut self) -> Result<&[u8], Problem> {
+        let length = loop {
+            match memchr(b'\n', self.window()) {
+                Some(end) => break end + 1,
+                None if self.extend()? => {}
+                None => break self.window().len(),
+            }
+        };
+        Ok(&self.window()[..length])
+    }
+
+    pub fn skip_line(&mut self) -> Result<(), Problem> {
+        let length = self.peek_line()?.len();
+        self.consume(length);
+        Ok(())
+    }
+
+    /// Moves to the next byte that is not white space, and returns it.
+    pub fn skip_space(&mut self) -> Result<Option<u8>, Problem> {
+        loop {
+            self.consume(self.window().len() - self.window().trim_ascii_start().len());
+            if !self.window().is_empty() || !self.extend()? {
+                return Ok(self.window().first().copied());
+            }
+        }
+    }
+
+    /// Moves to the next `marker`, however far away it is.
+    pub fn skip_to(&mut self, marker: &[u8]) -> Result<(), Problem> {
+        loop {
+            if let Some(distance) = memmem::find(self.window(), marker) {
+                self.consume(distance);
+                return Ok(());
+            }
+            self.consume(self.window().len().saturating_sub(marker.len()));
+            if !self.extend()? {
+                return Err(self.cut_off());
+            }
+        }
+    }
+
+    /// Moves to the end, which is the line to name.
+    pub fn cut_off(&mut self) -> Problem {
+        self.consume(self.window().len());
+        Problem::CutOff
+    }
+}

@@ -1,0 +1,128 @@
+//! JSON documents: an object, a list of them, or a bare array. A list's items are handed on one at a time.
+
+use crate::{
+    Problem,
+    collector::{Collector, List, Type},
+    error::Limit,
+    input::Input,
+    limits::MOST_OBJECT_BYTES,
+    scan::{self, Extent},
+};
+
+/// Whether a text starts as JSON does, and not as YAML in flow style.
+pub(crate) fn starts(text: &[u8]) -> bool {
+    match text.trim_ascii_start() {
+        [b'{', rest @ ..] => matches!(rest.trim_ascii_start(), [] | [b'"' | b'}', ..]),
+        [b'[', rest @ ..] => matches!(rest.trim_ascii_start(), [] | [b'"' | b'{' | b'[' | b']', ..]),
+        _ => false,
+    }
+}
+
+pub(crate) fn read_document(input: &mut Input, collector: &mut Collector) -> Result<(), Problem> {
+    if input.skip_space()? == Some(b'[') {
+        let list = read_items(input, List::default(), collector)?;
+        collector.end_list(list, Type::default());
+        return Ok(());
+    }
+    let line = input.line();
+    // The document without its items: all of an object, or the few fields of a list.
+    let mut fields = b"{}".to_vec();
+    let mut list = None;
+    for_each_member(input, b'}', |input| {
+        let key = take_value(input)?;
+        expect(input, b':')?;
+        if key == br#""items""# && input.skip_space()? == Some(b'[') {
+            let mut items = List::default();
+            items.item_kind = type_of(&fields)?.item_kind();
+            list = Some(read_items(input, items, collector)?);
+            return Ok(());
+        }
+        fields.pop();
+        let comma: &[u8] = if fields.len() > 1 { b"," } else { b"" };
+        fields.extend([comma, &key, b":", &take_value(input)?, b"}"].concat());
+        if fields.len() > MOST_OBJECT_BYTES { Err(Limit::ObjectSize.into()) } else { Ok(()) }
+    })?;
+    let of = type_of(&fields)?;
+    match list {
+        None if !of.is_list() => collector.object(line, of, &fields),
+        list => collector.end_list(list.unwrap_or_default(), of),
+    }
+    Ok(())
+}
+
+/// One item of a list, in JSON. `jq -s` makes a list of lists.
+pub(crate) fn read_item(
+    list: &mut List,
+    line: usize,
+    of: Type,
+    json: &[u8],
+    collector: &mut Collector,
+) -> Result<(), Problem> {
+    if of.is_list() {
+        return read_document(&mut Input::new(&mut &*json, line), collector);
+    }
+    if json.starts_with(b"{") {
+        collector.item(list, line, of, json);
+    }
+    Ok(())
+}
+
+fn read_items(input: &mut Input, mut list: List, collector: &mut Collector) -> Result<List, Problem> {
+    for_each_member(input, b']', |input| {
+        let extent = next_value(input)?;
+        let json = &input.window()[..extent.length];
+        read_item(&mut list, input.line(), extent.of(json), json, collector)?;
+        input.consume(extent.length);
+        Ok(())
+    })?;
+    Ok(list)
+}
+
+/// Walks the object or array that opens here, calling `read` at the start of each member.
+fn for_each_member(
+    input: &mut Input,
+    close: u8,
+    mut read: impl FnMut(&mut Input) -> Result<(), Problem>,
+) -> Result<(), Problem> {
+    input.consume(1);
+    while input.skip_space()? != Some(close) {
+        read(input)?;
+        if input.skip_space()? != Some(close) {
+            expect(input, b',')?;
+        }
+    }
+    input.consume(1);
+    Ok(())
+}
+
+fn expect(input: &mut Input, mark: u8) -> Result<(), Problem> {
+    match input.skip_space()? {
+        Some(byte) if byte == mark => input.consume(1),
+        Some(_) => return Err(Problem::Invalid(format!("this is not valid JSON: expected `{}`", char::from(mark)))),
+        None => return Err(input.cut_off()),
+    }
+    Ok(())
+}
+
+/// Widens the window until it starts with a whole value.
+fn next_value(input: &mut Input) -> Result<Extent, Problem> {
+    input.skip_space()?;
+    loop {
+        match scan::value(input.window())? {
+            Some(extent) => return Ok(extent),
+            None if input.extend()? => {}
+            None => return Err(input.cut_off()),
+        }
+    }
+}
+
+fn take_value(input: &mut Input) -> Result<Vec<u8>, Problem> {
+    let length = next_value(input)?.length;
+    let value = input.window()[..length].to_vec();
+    input.consume(length);
+    Ok(value)
+}
+
+fn type_of(json: &[u8]) -> Result<Type<'_>, Limit> {
+    Ok(scan::value(json)?.unwrap_or_default().of(json))
+}

@@ -1,0 +1,111 @@
+//! Finds where a JSON value ends, and its kind, without parsing it.
+//!
+//! It checks brackets and quotes only. That is what lets one malformed object be skipped and the next one read.
+
+use std::ops::Range;
+
+use crate::{collector::Type, error::Limit, limits::MOST_NESTING};
+
+#[derive(Debug, Default, PartialEq, Eq)]
+pub(crate) struct Extent {
+    pub length: usize,
+    api_version: Range<usize>,
+    kind: Range<usize>,
+}
+
+impl Extent {
+    pub fn of<'a>(&self, json: &'a [u8]) -> Type<'a> {
+        let text = |range: &Range<usize>| str::from_utf8(&json[range.clone()]).unwrap_or_default();
+        Type { api_version: text(&self.api_version), kind: text(&self.kind) }
+    }
+}
+
+/// The value at the start of `json`. `None` if it goes on past the end.
+pub(crate) fn value(json: &[u8]) -> Result<Option<Extent>, Limit> {
+    let length = match json.first() {
+        Some(b'{' | b'[') => return container(json),
+        Some(b'"') => string_end(json, 0).map(|end| end + 1),
+        _ => json.iter().position(|byte| b",]}".contains(byte)),
+    };
+    Ok(length.map(|length| Extent { length, ..Extent::default() }))
+}
+
+fn container(json: &[u8]) -> Result<Option<Extent>, Limit> {
+    let mut extent = Extent::default();
+    let (mut depth, mut at) = (0, 0);
+    let mut last_string = 0..0;
+    while let Some(byte) = json.get(at) {
+        match byte {
+            // Most of what kubectl prints is indentation.
+            b' ' if json.get(at..at + 8) == Some(b"        ") => at += 7,
+            b'"' => {
+                let Some(end) = string_end(json, at) else { break };
+                if depth == 1 {
+                    let is_its_value = json.get(last_string.end + 1..at).is_some_and(|gap| gap.trim_ascii() == b":");
+                    match &json[last_string] {
+                        b"kind" if is_its_value => extent.kind = at + 1..end,
+                        b"apiVersion" if is_its_value => extent.api_version = at + 1..end,
+                        _ => {}
+                    }
+                    last_string = at + 1..end;
+                }
+                at = end;
+            }
+            b'{' | b'[' if depth == MOST_NESTING => return Err(Limit::Nesting),
+            b'{' | b'[' => depth += 1,
+            b'}' | b']' if depth == 1 => return Ok(Some(Extent { length: at + 1, ..extent })),
+            b'}' | b']' => depth -= 1,
+            _ => {}
+        }
+        at += 1;
+    }
+    Ok(None)
+}
+
+/// The closing quote of the string that opens at `start`.
+fn string_end(json: &[u8], start: usize) -> Option<usize> {
+    let mut at = start + 1;
+    loop {
+        at += memchr::memchr2(b'"', b'\\', json.get(at..)?)?;
+        if json[at] == b'"' {
+            return Some(at);
+        }
+        at += 2;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::{prelude::*, test_runner::RngSeed};
+    use serde_json::{Value, json};
+
+    use super::*;
+
+    fn any_json() -> impl Strategy<Value = Value> {
+        let awkward = || prop_oneof![Just("kind".to_owned()), r#"[\\"{}\[\]:, é]{0,9}"#];
+        let leaf = prop_oneof![Just(Value::Null), any::<i32>().prop_map(Value::from), awkward().prop_map(Value::from)];
+        leaf.prop_recursive(4, 32, 5, move |inner| {
+            prop_oneof![
+                prop::collection::vec(inner.clone(), 0..5).prop_map(Value::from),
+                prop::collection::vec((awkward(), inner), 0..5).prop_map(Value::from_iter),
+            ]
+        })
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
+
+        #[test]
+        fn it_agrees_with_a_real_parser(before in any_json(), after in any_json(), pretty: bool) {
+            let object = json!({"a": before, "apiVersion": "v1", "kind": "Pod", "z": after});
+            let text = if pretty { format!("{object:#}") } else { object.to_string() };
+            let followed = format!("{text}, {text}");
+            let extent = value(followed.as_bytes()).unwrap().unwrap();
+            prop_assert_eq!(extent.length, text.len());
+            prop_assert_eq!(extent.of(followed.as_bytes()), Type { api_version: "v1", kind: "Pod" });
+            for cut in 0..text.len() {
+                prop_assert_eq!(value(&text.as_bytes()[..cut]), Ok(None));
+            }
+        }
+    }
+}

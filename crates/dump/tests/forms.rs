@@ -1,0 +1,220 @@
+//! Every form of a dump gives the objects of the clean file, or a message that names the cause.
+#![allow(clippy::unwrap_used)]
+
+use std::{fs, io::Write, path::Path};
+
+use flate2::{Compression, write::GzEncoder};
+use nodewise_dump::{Error, Item};
+use proptest::{prelude::*, test_runner::RngSeed};
+use serde_json::{Value, json};
+
+const CLEAN: [&str; 3] = ["Node one", "Pod shop/web", "Pod shop/zebra"];
+
+fn objects() -> [Value; 3] {
+    let pod = |name| json!({"apiVersion": "v1", "kind": "Pod", "metadata": {"name": name, "namespace": "shop"}});
+    [
+        json!({"apiVersion": "v1", "kind": "Node", "metadata": {"name": "one", "labels": {"note": "é}\"]"}}}),
+        pod("web"),
+        pod("zebra"),
+    ]
+}
+
+fn list(kind: &str, items: &[Value]) -> Value {
+    json!({"apiVersion": "v1", "items": items, "kind": kind, "metadata": {"resourceVersion": ""}})
+}
+
+fn kindless(objects: &[Value]) -> Vec<Value> {
+    objects.iter().map(|object| json!({"metadata": object["metadata"]})).collect()
+}
+
+fn yaml(value: &Value) -> String {
+    serde_saphyr::to_string(value).unwrap()
+}
+
+fn gzip(bytes: &[u8]) -> Vec<u8> {
+    let mut encoder = GzEncoder::new(Vec::new(), Compression::default());
+    encoder.write_all(bytes).unwrap();
+    encoder.finish().unwrap()
+}
+
+fn tar(files: &[(&str, String)]) -> Vec<u8> {
+    let mut archive = tar::Builder::new(Vec::new());
+    for (path, text) in files {
+        let mut header = tar::Header::new_gnu();
+        header.set_size(text.len() as u64);
+        header.set_mode(0o644);
+        archive.append_data(&mut header, path, text.as_bytes()).unwrap();
+    }
+    archive.into_inner().unwrap()
+}
+
+fn zip(files: &[(&str, String)]) -> Vec<u8> {
+    let mut archive = zip::ZipWriter::new(std::io::Cursor::new(Vec::new()));
+    for (path, text) in files {
+        archive.start_file(*path, zip::write::SimpleFileOptions::default()).unwrap();
+        archive.write_all(text.as_bytes()).unwrap();
+    }
+    archive.finish().unwrap().into_inner()
+}
+
+fn read_path(path: &Path) -> Result<Vec<String>, Error> {
+    let mut seen = Vec::new();
+    nodewise_dump::read(path, &|_| {}, &mut |item| match item {
+        Item::Object(object) => seen.push(format!("{} {}", object.kind(), object.metadata().qualified_name())),
+        Item::Host(host) => {
+            seen.push(format!("host {} {}", host.node, fs::read_to_string(host.root.join("etc/a.yaml")).unwrap()))
+        }
+        Item::Skipped(problem) => seen.push(format!("skipped {}", problem.rsplit_once("dump").unwrap().1)),
+        Item::Listed(_) | Item::Snapshot(_) => {}
+    })?;
+    seen.sort();
+    Ok(seen)
+}
+
+fn read(bytes: impl AsRef<[u8]>) -> Result<Vec<String>, Error> {
+    let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("dump"), bytes).unwrap();
+    read_path(&folder.path().join("dump"))
+}
+
+fn refusal(bytes: impl AsRef<[u8]>) -> String {
+    read(bytes).unwrap_err().to_string().rsplit_once("/dump").unwrap().1.into()
+}
+
+fn text_forms() -> Vec<(&'static str, String)> {
+    let all = objects();
+    let (nodes, pods) = all.split_at(1);
+    let (node_list, pod_list) = (list("NodeList", &kindless(nodes)), list("PodList", &kindless(pods)));
+    let logs = "==== START logs for container a of pod b/c ====\n{\"kind\":\"Node\"\nno end==== END logs for container a of pod b/c ====\n";
+    vec![
+        ("list", format!("{:#}\n", list("List", &all))),
+        ("one on each line", all.iter().map(|object| format!("{object}\n")).collect()),
+        ("bare array", json!(all).to_string()),
+        ("list of lists", json!([list("List", nodes), pod_list]).to_string()),
+        ("API lists", format!("{node_list}{pod_list}")),
+        ("cluster-info dump", format!("{node_list:#}\n{logs}{pod_list:#}\n{logs}")),
+        ("cluster-info dump in YAML", format!("{}---\n{}{logs}", yaml(&node_list), yaml(&pod_list))),
+        ("YAML list", yaml(&list("List", &all))),
+        ("YAML appended", yaml(&all[0]) + &yaml(&list("List", pods))),
+        ("YAML then JSON", format!("{}Warning: deprecated\n{pod_list:#}", yaml(&node_list))),
+        ("helm", all.iter().map(|object| format!("---\n# Source: a.yaml\n{}spec:\n---\n", yaml(object))).collect()),
+        (
+            "anchors across items",
+            "kind: List\nitems:\n  - {kind: Node, metadata: {name: one}}\n  - kind: Pod\n    metadata: &shop\n      name: web\n      \
+             namespace: shop\n  - {kind: Pod, metadata: {<<: *shop, name: zebra}}\n"
+                .into(),
+        ),
+    ]
+}
+
+#[test]
+fn every_text_form_in_every_encoding_gives_the_same_objects() {
+    for (form, text) in text_forms() {
+        let windows = format!("\u{feff}{}", text.replace('\n', "\r\n"));
+        let utf16: Vec<u8> = windows.encode_utf16().flat_map(u16::to_le_bytes).collect();
+        for bytes in [text.as_bytes(), windows.as_bytes(), &utf16, &gzip(&utf16)] {
+            assert_eq!(read(bytes).unwrap(), CLEAN, "{form}");
+        }
+    }
+}
+
+#[test]
+fn a_bundle_reads_the_same_as_a_folder_a_tar_and_a_zip() {
+    let all = objects();
+    let files = [
+        ("bundle/cluster-resources/nodes.json", json!(kindless(&all[..1])).to_string()),
+        ("bundle/cluster-resources/pods/shop.json", json!({"items": kindless(&all[1..2])}).to_string()),
+        ("bundle/cluster-resources/pods/shop-errors.json", json!(["forbidden"]).to_string()),
+        ("bundle/namespaces/shop/pods/zebra/zebra.yaml", format!("---\n{}", yaml(&all[2]))),
+        ("bundle/namespaces/shop/pods/zebra/current.log", "{ not a dump".into()),
+        ("bundle/._nodes.json", "\0\0".into()),
+        ("bundle/version.yaml", "versionNumber: 1".into()),
+        ("bundle/hosts/one/etc/a.yaml", "kind: Pod".into()),
+    ];
+    let folder = tempfile::tempdir().unwrap();
+    for (path, text) in &files {
+        fs::create_dir_all(folder.path().join(path).parent().unwrap()).unwrap();
+        fs::write(folder.path().join(path), text).unwrap();
+    }
+    let expected = [&CLEAN[..], &["host one kind: Pod"]].concat();
+    assert_eq!(read_path(folder.path()).unwrap(), expected);
+    for archive in [tar(&files), gzip(&tar(&files)), zip(&files)] {
+        assert_eq!(read(&archive).unwrap(), expected);
+        assert!(refusal(&archive[..archive.len() / 2 + 9]).contains("cut off"));
+    }
+}
+
+#[test]
+fn one_bad_object_is_named_and_the_rest_are_read() {
+    let bad = json!({"kind": "Node", "metadata": {"name": "bad"}, "status": {"capacity": {"cpu": "lots"}}});
+    let seen = read(format!("[\n{bad},\n{}]", objects()[0])).unwrap();
+    assert_eq!(
+        seen,
+        ["Node one", r#"skipped , line 2: Node bad could not be read: "lots" is not a quantity such as 500m or 2Gi"#]
+    );
+
+    let seen =
+        read("apiVersion: v1\nitems:\n- kind: Pod\n  a: b: c\n- {kind: Node, metadata: {name: one}}\nkind: List\n")
+            .unwrap();
+    assert!(seen[0] == "Node one" && seen[1].starts_with("skipped , line 4: this is not valid YAML"), "{seen:?}");
+}
+
+#[test]
+fn what_is_not_a_dump_is_called_what_it_is() {
+    let whole = list("List", &objects());
+    let first_lines = |text: String| text.lines().take(9).collect::<Vec<_>>().join("\n");
+    for (text, expected) in [
+        ("\nName:               one\nRoles:   <none>\n".into(), ", line 2: this is the text of `kubectl describe`"),
+        ("NAMESPACE   NAME   READY\nshop   web   1/1\n".into(), ", line 1: this is a table"),
+        (first_lines(format!("{whole:#}")), ", line 9: the file is cut off"),
+        (first_lines(yaml(&whole)), ", line 9: the file is cut off"),
+        (
+            "Error from server (Forbidden): nodes is forbidden\n".into(),
+            ", line 1: kubectl failed here: Error from server",
+        ),
+        ("node/one\nnode/two\n".into(), ": it holds no Kubernetes objects"),
+        (String::new(), ": it holds no Kubernetes objects"),
+    ] {
+        assert!(refusal(&text).starts_with(expected), "{}", refusal(&text));
+    }
+}
+
+#[test]
+fn each_limit_is_a_refusal_that_names_it() {
+    let laughs: String =
+        (1..10).map(|level| format!("l{level}: &l{level} [{}]\n", format!("*l{},", level - 1).repeat(9))).collect();
+    let indented: String = (0..200).map(|depth| format!("{}a:\n", " ".repeat(depth))).collect();
+    for (bytes, expected) in [
+        (format!("{{\"a\": {}", "[".repeat(100_000)).into_bytes(), "limit of 64 levels"),
+        (format!("a: {}", "[".repeat(100_000)).into_bytes(), "limit of 64 levels"),
+        (indented.into_bytes(), "limit of 64 levels"),
+        (format!("l0: &l0 ha\n{laughs}").into_bytes(), "aliases expand past"),
+        (format!("{{\"a\": \"{}", "a".repeat(70 << 20)).into_bytes(), "limit of 32 MiB"),
+        ([gzip(b"==== START logs for container "), gzip(&[b'a'; 1 << 20]).repeat(4096)].concat(), "400 times its size"),
+    ] {
+        let message = refusal(bytes);
+        assert!(message.contains(expected), "{message}");
+    }
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+
+    /// `PROPTEST_CASES` turns this into a longer fuzzing run.
+    #[test]
+    fn a_damaged_dump_gives_objects_or_a_located_error(
+        form in prop::sample::select(text_forms()),
+        damage in prop::collection::vec((any::<prop::sample::Index>(), 0..12usize, r#"[-{}\[\]":,#&*\\ \n\t.é]{0,4}"#), 1..6),
+    ) {
+        let mut bytes = form.1.into_bytes();
+        for (place, removed, inserted) in damage {
+            let start = place.index(bytes.len());
+            bytes.splice(start..bytes.len().min(start + removed), inserted.bytes());
+        }
+        let lines = bytes.split(|byte| *byte == b'\n').count();
+        match read(&bytes) {
+            Ok(seen) => prop_assert!(seen.iter().filter(|item| !item.starts_with("skipped")).count() <= CLEAN.len()),
+            Err(error) => prop_assert!(error.line.is_none_or(|line| line <= lines + 1), "{error}"),
+        }
+    }
+}
