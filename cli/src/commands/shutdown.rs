@@ -1,10 +1,120 @@
+use std::time::Duration;
+
+use anyhow::bail;
+use nodewise_proto::{
+    QueryClient,
+    v1::{PlanShutdownRequest, ShutdownVerification, VerifyShutdownRequest},
+};
+use nodewise_rules::shutdown::{FAILED, PASSED};
+use tokio::time;
+
 use crate::{exit::Exit, session::Session};
 
+const POLL_INTERVAL: Duration = Duration::from_secs(1);
+/// A connection to a node that has powered off is never closed, only silent.
+const CALL_TIMEOUT: Duration = Duration::from_secs(15);
+
+const VERIFY_HELP: &str = "\
+Exit status: 0 passed, 1 failed, 3 unknown.
+
+Examples:
+  nodewise shutdown verify worker-3
+  nodewise shutdown verify worker-3 --wait --timeout 10m & ssh worker-3 systemctl reboot; wait $!";
+
 #[derive(Debug, clap::Args)]
-pub struct Options {}
+pub struct Options {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Debug, clap::Subcommand)]
+enum Command {
+    /// The order in which the kubelet will stop the node's pods, and whether it will be given the time
+    #[command(after_help = "Example:\n  nodewise shutdown plan worker-3")]
+    Plan { node: String },
+    /// The node's last shutdown, judged against its plan
+    #[command(after_help = VERIFY_HELP)]
+    Verify(Verify),
+}
+
+#[derive(Debug, clap::Args)]
+struct Verify {
+    node: String,
+    /// Wait until the node has shut down and booted again, and judge that shutdown
+    #[arg(long)]
+    wait: bool,
+    /// How long --wait waits, such as 90s or 10m. It then judges as much as was recorded
+    #[arg(long, requires = "wait", default_value = "30m", value_parser = timeout, value_name = "DURATION")]
+    timeout: Duration,
+    /// Judge the shutdown that ends this boot (the Node's status.nodeInfo.bootID)
+    #[arg(long, value_name = "ID")]
+    boot_id: Option<String>,
+}
+
+fn timeout(text: &str) -> anyhow::Result<Duration> {
+    Ok(nodewise_model::parse_go_duration(text)?.try_into()?)
+}
 
 impl Options {
-    pub async fn run(&self, _session: &mut Session) -> anyhow::Result<Exit> {
-        Ok(Exit::NoEvidence)
+    pub async fn run(&self, session: &mut Session) -> anyhow::Result<Exit> {
+        match &self.command {
+            Command::Plan { node } => {
+                let plan = session.queries().plan_shutdown(PlanShutdownRequest { node: node.clone() }).await?;
+                session.print(plan.get_ref())?;
+                Ok(Exit::Answered)
+            }
+            Command::Verify(verify) => verify.run(session).await,
+        }
+    }
+}
+
+impl Verify {
+    async fn run(&self, session: &mut Session) -> anyhow::Result<Exit> {
+        let request =
+            VerifyShutdownRequest { node: self.node.clone(), boot_id: self.boot_id.clone().unwrap_or_default() };
+        let mut verification = session.queries().verify_shutdown(request).await?.into_inner();
+        if self.wait {
+            verification = self.wait_for_next(session.queries(), verification).await?;
+        }
+        let printed = session.print(&verification);
+        // A closed pipe must not turn a failure into success.
+        Ok(match verification.verdict.as_str() {
+            PASSED => printed.map(|()| Exit::Answered)?,
+            FAILED => Exit::Failed,
+            _ => Exit::NoEvidence,
+        })
+    }
+
+    /// It asks by boot ID, so an older record that reaches a new store is never taken for the next.
+    async fn wait_for_next(
+        &self,
+        mut queries: QueryClient,
+        last: ShutdownVerification,
+    ) -> anyhow::Result<ShutdownVerification> {
+        if last.basis.as_ref().is_some_and(|basis| basis.source != "aggregator") {
+            bail!("--wait needs the aggregator, since only it receives records: install nodewise, or use --server");
+        }
+        let (node, boot_id) = (self.node.clone(), self.boot_id.clone().unwrap_or(last.current_boot_id));
+        if boot_id.is_empty() {
+            bail!("the boot that {node} is in is not known: give it with --boot-id");
+        }
+        crate::warn(&format!("waiting for {node} to end boot {boot_id} and boot again"));
+        let mut latest = None;
+        let request = VerifyShutdownRequest { node, boot_id };
+        let poll = async {
+            loop {
+                // The aggregator may be on the node that reboots, so a failure only means asking again.
+                if let Ok(Ok(reply)) = time::timeout(CALL_TIMEOUT, queries.verify_shutdown(request.clone())).await
+                    && latest.insert(reply.into_inner()).complete
+                {
+                    return;
+                }
+                time::sleep(POLL_INTERVAL).await;
+            }
+        };
+        if time::timeout(self.timeout, poll).await.is_err() {
+            crate::warn("--timeout passed before the record was complete");
+        }
+        Ok(latest.ok_or_else(|| tonic::Status::failed_precondition("the aggregator stopped answering"))?)
     }
 }

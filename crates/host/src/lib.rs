@@ -30,7 +30,7 @@ pub fn observe(
         Ok(kubelet) => Observation {
             static_pods: Some(static_pods::read(root, &kubelet, node, context)),
             storage: Some(storage::read(root, &kubelet, context)),
-            shutdown: Some(shutdown::read(root, &kubelet)),
+            shutdown: Some(shutdown::read(root)),
             kubelet: Some(kubelet),
             ..observation
         },

@@ -1,12 +1,17 @@
 //! What the aggregator tells an agent about its node.
 
-use nodewise_model::{Cluster, Kind, Pod, PodSpec, Quantity, Source, Volume};
+use std::collections::BTreeSet;
+
+use nodewise_model::{Cluster, Kind, Pod, PodSpec, Quantity, Source, Volume, has_labels};
 use nodewise_proto::{
     time,
     v1::{NodeContext, NodePod, PodVolume, PriorityClass},
 };
 
-use crate::{World, owner, requests};
+use crate::{
+    World, owner, requests,
+    shutdown::{self, Role},
+};
 
 /// The kinds that a context is made from.
 pub const INPUTS: &[Kind] = &[
@@ -33,7 +38,7 @@ pub fn build(world: &World, node: &str) -> Option<NodeContext> {
     cluster.knows(Kind::Pod).then(|| NodeContext {
         node: node.into(),
         time: Some(time::to_proto(world.now)),
-        pods: cluster.pods_on(node).map(|pod| node_pod(cluster, pod)).collect(),
+        pods: pods(world, node),
         priority_classes: classes.collect(),
         kubelet_version: status.map(|status| status.node_info.kubelet_version.clone()).unwrap_or_default(),
         addresses: status.iter().flat_map(|status| &status.addresses).map(|entry| entry.address.clone()).collect(),
@@ -41,9 +46,37 @@ pub fn build(world: &World, node: &str) -> Option<NodeContext> {
     })
 }
 
+fn pods(world: &World, node: &str) -> Vec<NodePod> {
+    let cluster = &world.cluster;
+    let mut pods: Vec<NodePod> = cluster.pods_on(node).map(|pod| node_pod(cluster, pod)).collect();
+    let storage = world.reports.named(node).and_then(|latest| latest.report.observation.as_ref()?.storage.as_ref());
+    let mounted = storage.iter().flat_map(|storage| &storage.volume_mounts).flat_map(|mount| &mount.servers);
+    let named = pods.iter().flat_map(|pod| &pod.volumes).map(|volume| &volume.server);
+    let servers: BTreeSet<String> =
+        named.chain(mounted).flat_map(|list| shutdown::hosts(list)).map(Into::into).collect();
+    for (node_pod, pod) in pods.iter_mut().zip(cluster.pods_on(node)) {
+        node_pod.serves_addresses = servers.iter().filter(|server| answers_at(cluster, pod, server)).cloned().collect();
+    }
+    pods
+}
+
+/// Whether an address or a name leads to this pod. One on the host's network shares its address with every other.
+fn answers_at(cluster: &Cluster, pod: &Pod, server: &str) -> bool {
+    let namespace = &pod.metadata.namespace;
+    let mut services = cluster.services.in_namespace(namespace).filter(|service| {
+        let is_named = server.split('.').take(2).eq([&service.metadata.name, namespace]);
+        is_named || service.spec.cluster_ips.iter().any(|address| address == server)
+    });
+    (pod.status.pod_ip == server && !pod.spec.host_network)
+        || services.any(|service| {
+            !service.spec.selector.is_empty() && has_labels(&pod.metadata.labels, &service.spec.selector)
+        })
+}
+
 /// A pod as its node needs to know it. A static pod's manifest is converted against an empty cluster.
 pub fn node_pod(cluster: &Cluster, pod: &Pod) -> NodePod {
     let spec = &pod.spec;
+    let (role, serves_drivers) = shutdown::role_of(pod);
     NodePod {
         uid: pod.host_uid().into(),
         namespace: pod.metadata.namespace.clone(),
@@ -62,6 +95,9 @@ pub fn node_pod(cluster: &Cluster, pod: &Pod) -> NodePod {
         ephemeral_limit_bytes: positive(requests::limit(spec, "ephemeral-storage")),
         ephemeral_request_bytes: positive(requests::of_template(spec, "ephemeral-storage")).unwrap_or(0),
         creation_time: pod.metadata.creation_timestamp.map(time::to_proto),
+        role: role.map(Role::name).unwrap_or_default().into(),
+        serves_drivers,
+        serves_addresses: Vec::new(),
     }
 }
 

@@ -12,6 +12,7 @@ mod node;
 mod output;
 mod rules;
 mod screen;
+mod shutdown;
 mod summary;
 
 pub use logging::Logging;

@@ -1,0 +1,128 @@
+//! Whether logind would give the kubelet its time, and which ways of powering off go around it.
+//!
+//! At its start the kubelet writes [`KUBELET_DROP_IN`] if logind's limit is too low. If the limit is then still too
+//! low it takes no lock, logs one error, and runs on without graceful shutdown.
+
+use nodewise_proto::v1::{Kubelet, ShutdownState};
+
+pub const KUBELET_DROP_IN: &str = "99-kubelet.conf";
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Arming {
+    Armed {
+        limit_millis: u64,
+        lock_seen: bool,
+    },
+    /// Armed now, but logind's files would allow only this once it reads them again.
+    Lapsing {
+        limit_millis: u64,
+    },
+    TooLittleTime {
+        limit_millis: u64,
+    },
+    NoLock,
+    Unknown(String),
+}
+
+impl Arming {
+    pub fn of(kubelet: &Kubelet, logind: &ShutdownState, total_seconds: i64) -> Self {
+        let is_short = |limit: &u64| is_short(*limit, total_seconds);
+        let overruled = logind.file_limit_millis.filter(is_short).filter(|_| overrules_kubelet(logind));
+        let lock = logind.kubelet_holds_lock;
+        match (logind.live_limit_millis, logind.file_limit_millis, overruled) {
+            (Some(limit_millis), ..) if is_short(&limit_millis) => Self::TooLittleTime { limit_millis },
+            (None, _, Some(limit_millis)) => Self::TooLittleTime { limit_millis },
+            // A kubelet that is running has had its chance to raise the limit.
+            (None, Some(limit_millis), _) if is_short(&limit_millis) && logind.file_problem.is_empty() => {
+                match kubelet.pid {
+                    Some(_) => Self::TooLittleTime { limit_millis },
+                    None => Self::Unknown(NOT_YET_RAISED.into()),
+                }
+            }
+            _ if lock == Some(false) => Self::NoLock,
+            (Some(_), _, Some(limit_millis)) => Self::Lapsing { limit_millis },
+            (None, ..) if !logind.file_problem.is_empty() => Self::Unknown(logind.file_problem.clone()),
+            (Some(limit_millis), ..) | (None, Some(limit_millis), _) => {
+                Self::Armed { limit_millis, lock_seen: lock.is_some() }
+            }
+            (None, None, _) if logind.bus_problem.is_empty() => Self::Unknown(NO_FILES.into()),
+            (None, None, _) => Self::Unknown(format!("logind has no files on the node, and {}", logind.bus_problem)),
+        }
+    }
+
+    pub fn is_armed(&self) -> Option<bool> {
+        match self {
+            Self::Armed { .. } | Self::Lapsing { .. } => Some(true),
+            Self::TooLittleTime { .. } | Self::NoLock => Some(false),
+            Self::Unknown(_) => None,
+        }
+    }
+
+    pub fn reason(&self, logind: &ShutdownState, total_seconds: i64) -> String {
+        let allows = |limit: &u64| format!("{} and the kubelet asks for {total_seconds}s", limit_text(*limit));
+        let file = &logind.limit_file;
+        match self {
+            Self::Armed { limit_millis, lock_seen: true } => {
+                format!("logind allows {}, and holds its lock", allows(limit_millis))
+            }
+            Self::Armed { limit_millis, lock_seen: false } => {
+                format!("logind allows {}; its lock was not checked", allows(limit_millis))
+            }
+            Self::Lapsing { limit_millis } => {
+                format!("only until logind reads {file}, which allows {}", allows(limit_millis))
+            }
+            Self::TooLittleTime { limit_millis }
+                if file.is_empty() || logind.file_limit_millis != Some(*limit_millis) =>
+            {
+                format!("logind allows {}", allows(limit_millis))
+            }
+            Self::TooLittleTime { limit_millis } => format!("{file} allows {}", allows(limit_millis)),
+            Self::NoLock => "the kubelet holds no shutdown lock with logind".into(),
+            Self::Unknown(reason) => reason.clone(),
+        }
+    }
+}
+
+const NOT_YET_RAISED: &str = "logind's files allow too little time, but no running kubelet was seen, and one raises \
+    the limit when it starts: run `nodewise-agent inspect` on the node";
+const NO_FILES: &str =
+    "logind's files were not found: copy etc/systemd and usr/lib/systemd/logind.conf.d from the node";
+
+pub fn is_short(limit_millis: u64, total_seconds: i64) -> bool {
+    i128::from(limit_millis) < i128::from(total_seconds) * 1000
+}
+
+/// The name of the file that sets the limit, if that is a drop-in.
+pub fn winning_drop_in(logind: &ShutdownState) -> Option<&str> {
+    Some(logind.limit_file.split_once("/logind.conf.d/")?.1)
+}
+
+/// Whether the limit comes from a drop-in that sorts after the kubelet's, so that the kubelet cannot raise it.
+pub fn overrules_kubelet(logind: &ShutdownState) -> bool {
+    winning_drop_in(logind).is_some_and(|name| name > KUBELET_DROP_IN)
+}
+
+fn limit_text(millis: u64) -> String {
+    // logind's "infinity" is the largest number of microseconds.
+    if millis >= u64::MAX / 1000 { "any time".into() } else { format!("{}s", millis as f64 / 1000.0) }
+}
+
+/// The ways of powering off that do not tell the kubelet.
+pub fn bypasses(logind: &ShutdownState) -> Vec<String> {
+    let commands = "`poweroff`, `reboot`, `halt` and `shutdown now`";
+    let mut ways = match logind.systemd_version {
+        Some(version @ ..227) => {
+            vec![format!(
+                "{commands}, and `systemctl poweroff` or `reboot` (systemd {version}); use logind's D-Bus call"
+            )]
+        }
+        Some(version @ ..251) => vec![format!("{commands} (systemd {version}); use `systemctl poweroff` or `reboot`")],
+        Some(_) => Vec::new(),
+        None => vec![format!("{commands}, if systemd is older than 251 (its version is not known)")],
+    };
+    if !["", "poweroff", "reboot", "halt", "kexec"].contains(&logind.power_key_action.as_str()) {
+        ways.push(format!("the power button, and so a cloud's stop (HandlePowerKey={})", logind.power_key_action));
+    }
+    ways.push("`--force`, `systemctl start poweroff.target`, Ctrl-Alt-Del, SysRq and a hard stop".into());
+    ways
+}

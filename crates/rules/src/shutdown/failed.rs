@@ -1,0 +1,87 @@
+use nodewise_model::{Kind, Node};
+use nodewise_proto::{Severity, time, v1::Subject};
+
+use super::{
+    remedy,
+    verdict::{self, Fault, NoRecord, UNKNOWN},
+};
+use crate::{Check, Outcome, Rule, World, fix};
+
+pub static RULE: Rule = Rule {
+    id: "shutdown-failed",
+    severity: Severity::Warning,
+    summary: "A node's last shutdown was seen to go wrong, or was not graceful at all.",
+    explanation: "The agent records each pod's exit and each volume's unmount while its node shuts down, and completes \
+        the record after boot from the kubelet's state file. This fires when a pod exited before one that needed it, a \
+        pod lasted until its deadline, a volume stayed mounted, or the kubelet did not begin or finish its stages. It \
+        is info where graceful shutdown is not configured, and stays until the node's next shutdown.",
+    fix: "Read the timeline with `nodewise shutdown verify NODE`, fix what the other shutdown rules name, and reboot.",
+    needs: &[Kind::Node],
+    reads: &[],
+    check: Check::Node(check),
+};
+
+fn check(world: &World, node: &Node, outcome: &mut Outcome) {
+    let record = match (verdict::record_of(world, node.name(), ""), world.report(node.name())) {
+        (Ok(record), _) => record,
+        (Err(NoRecord::Never), Err(reason)) => return outcome.not_checked(reason),
+        (Err(NoRecord::Never), Ok(_)) if world.past.since.is_some() => return,
+        (Err(NoRecord::Never), Ok(_)) => {
+            return outcome.not_checked("only the aggregator has shutdown records: ask it, or use `nodewise snapshot`");
+        }
+        (Err(_), _) => return outcome.not_checked("the node has booted, and its agent has not yet sent the record"),
+    };
+    let (verification, violations) = verdict::judge(record);
+    if verification.verdict == UNKNOWN {
+        outcome.not_checked("the last shutdown was not seen in full: `nodewise shutdown verify NODE` lists the gaps");
+    }
+    let when = time::from_proto(record.start_time).unwrap_or_default();
+    for (fault, detail) in violations {
+        let (cause, subject, message, advice) = explain(&fault, node.name());
+        outcome
+            .found(cause, subject, message)
+            .severity(if fault == Fault::NotConfigured { Severity::Info } else { Severity::Warning })
+            .evidence(format!("{}, {when:.0}: {detail}", node.name()))
+            .fix(format!("{advice} See what happened, and what would happen now:"))
+            .fix_lines(format!("nodewise shutdown verify {0}\nnodewise shutdown plan {0}", fix::quote(node.name())));
+    }
+}
+
+/// A fault's cause, subject, message and advice.
+fn explain(fault: &Fault, node: &str) -> (String, Subject, String, &'static str) {
+    let of_node = |cause: &str, message: &str, advice| (cause.into(), Subject::node(node), message.into(), advice);
+    match fault {
+        Fault::TooEarly(owner) => (
+            format!("order {owner}"),
+            owner.clone(),
+            format!("{} exited during a shutdown while other pods still needed it.", remedy::described(owner)),
+            "Put it in a later stage: shutdown-dependency-inverted has the lines, for as long as they are missing.",
+        ),
+        Fault::Killed(owner) => (
+            format!("deadline {owner}"),
+            owner.clone(),
+            format!("{} was killed at its deadline during a shutdown.", remedy::described(owner)),
+            "Make it exit on SIGTERM (a shell as PID 1 ignores that), or lengthen its stage and its own grace.",
+        ),
+        Fault::LeftMounted(driver) => of_node(
+            &format!("mount {driver}"),
+            "Volumes were left mounted at a shutdown, which can hang the host or lose writes.",
+            "Give the CSI driver and any storage server a later stage than their users, and those users time to spare.",
+        ),
+        Fault::CutShort => of_node(
+            "cut short",
+            "A shutdown ended before the kubelet had finished its stages.",
+            "Make the stages fit in the time that logind, and the cloud or hypervisor, allow.",
+        ),
+        Fault::NotConfigured => of_node(
+            "not configured",
+            "A node went down with no graceful shutdown, which was not configured.",
+            "Turn it on: shutdown-not-configured has the lines.",
+        ),
+        Fault::NotGraceful => of_node(
+            "not graceful",
+            "A node went down with no graceful shutdown, although it was configured.",
+            "Unless it lost power, check that it is armed and that it is stopped with `systemctl poweroff` or `reboot`.",
+        ),
+    }
+}
