@@ -1,10 +1,50 @@
-use crate::{exit::Exit, session::Session};
+use nodewise_proto::v1::ExplainPendingRequest;
+
+use crate::{
+    exit::Exit,
+    session::{Session, all_pages},
+};
+
+const EXAMPLES: &str = "\
+Examples:
+  nodewise pending
+  nodewise pending shop/db-0
+  nodewise pending -n shop -l app=db -o wide";
 
 #[derive(Debug, clap::Args)]
-pub struct Options {}
+#[command(after_help = EXAMPLES)]
+pub struct Options {
+    /// One pod. With its name alone, it is looked for in the namespace of -n, or else in all
+    #[arg(value_name = "NS/POD")]
+    pod: Option<String>,
+}
 
 impl Options {
-    pub async fn run(&self, _session: &mut Session) -> anyhow::Result<Exit> {
-        Ok(Exit::NoEvidence)
+    pub async fn run(&self, session: &mut Session) -> anyhow::Result<Exit> {
+        let (mut queries, request) = (session.queries(), self.request(session)?);
+        let reply = all_pages(
+            async |page_token| queries.explain_pending(ExplainPendingRequest { page_token, ..request.clone() }).await,
+            |reply| &mut reply.next_page_token,
+            |whole, page| whole.pods.extend(page.pods),
+        );
+        session.print(&reply.await?)?;
+        Ok(Exit::Answered)
+    }
+
+    fn request(&self, session: &Session) -> anyhow::Result<ExplainPendingRequest> {
+        let (asked, flag) = (self.pod.as_deref().unwrap_or_default(), session.namespace());
+        let (namespace, name) = match asked.split_once('/') {
+            // As `kubectl get -o name` prints it.
+            Some(("pod" | "pods", name)) => (flag.as_str(), name),
+            Some((namespace, name)) => (namespace, name),
+            None => (flag.as_str(), asked),
+        };
+        anyhow::ensure!(flag.is_empty() || flag == namespace, "{asked:?} is not in namespace {flag:?}: leave out -n");
+        Ok(ExplainPendingRequest {
+            namespace: namespace.into(),
+            name: name.into(),
+            pod_selector: session.selector(),
+            page_token: String::new(),
+        })
     }
 }

@@ -10,10 +10,12 @@ mod kubelet;
 mod logging;
 mod node;
 mod output;
+mod pending;
 mod rules;
 mod screen;
 mod shutdown;
 mod summary;
+mod zones;
 
 pub use logging::Logging;
 pub use output::{Format, Output};

@@ -1,8 +1,66 @@
-use nodewise_proto::v1::*;
+use nodewise_model::{Cluster, Coverage, Kind, LabelSelector, Pod};
+use nodewise_proto::v1::{ExplainPendingRequest, ExplainPendingResponse};
+use nodewise_rules::volumes::pending::{Explainer, Templates};
 use tonic::Status;
 
-use crate::View;
+use crate::{View, paging, view::not_found};
 
-pub fn explain(_: &View, _: ExplainPendingRequest) -> Result<ExplainPendingResponse, Status> {
-    Err(Status::unimplemented("pending"))
+pub fn explain(view: &View, request: ExplainPendingRequest) -> Result<ExplainPendingResponse, Status> {
+    let cluster = &view.world.cluster;
+    require(cluster, Kind::Pod)?;
+    require(cluster, Kind::Node)?;
+    let selector = LabelSelector::parse(&request.pod_selector).map_err(Status::invalid_argument)?;
+    let is_asked = |pod: &&Pod| {
+        (request.namespace.is_empty() || pod.metadata.namespace == request.namespace)
+            && (request.name.is_empty() || pod.metadata.name == request.name)
+    };
+    let mut pods: Vec<&Pod> = cluster.pending_pods().filter(is_asked).collect();
+    if pods.is_empty() {
+        refuse_unknown(cluster, &request, cluster.pods.iter().find(is_asked))?;
+    }
+    pods.retain(|pod| selector.matches(&pod.metadata.labels));
+    // A space sorts before every character of a name, as the end of a namespace does.
+    let key = |pod: &&Pod| format!("{} {}", pod.metadata.namespace, pod.metadata.name);
+    let (pods, next_page_token) = paging::page(pods, &request.page_token, key);
+
+    let templates = view.memo(|| Templates::of(&view.world));
+    let mut explainer = Explainer::new(&view.world, &templates);
+    Ok(ExplainPendingResponse {
+        pods: pods.into_iter().map(|pod| explainer.explain(pod)).collect(),
+        scheduler_version: explainer.version().to_string(),
+        basis: Some(view.basis()),
+        next_page_token,
+    })
+}
+
+/// Without a kind that the whole answer rests on, an empty list would read as "all clear".
+pub(super) fn require(cluster: &Cluster, kind: Kind) -> Result<(), Status> {
+    let plural = kind.plural();
+    match cluster.coverage(kind) {
+        Coverage::Complete => Ok(()),
+        Coverage::Absent => {
+            Err(Status::failed_precondition(format!("the dump has no {plural}: add `kubectl get {plural} -A -o json`")))
+        }
+        Coverage::Unavailable(reason) => Err(Status::failed_precondition(reason)),
+    }
+}
+
+/// So would a misspelt name. `other` is a pod that was asked for and is not pending.
+fn refuse_unknown(cluster: &Cluster, request: &ExplainPendingRequest, other: Option<&Pod>) -> Result<(), Status> {
+    let ExplainPendingRequest { namespace, name, .. } = request;
+    match other {
+        _ if name.is_empty() && (namespace.is_empty() || cluster.namespaces.named(namespace).is_some()) => Ok(()),
+        Some(_) if name.is_empty() => Ok(()),
+        None if name.is_empty() => Err(not_found("namespace", namespace, cluster.pods.namespaces())),
+        Some(pod) => {
+            let state =
+                if pod.node_name.is_empty() { "has ended".into() } else { format!("is on node {}", pod.node_name) };
+            Err(Status::not_found(format!("pod {} {state}, so it waits for none", pod.metadata.qualified_name())))
+        }
+        None => {
+            let pending: Vec<String> = cluster.pending_pods().map(|pod| pod.metadata.qualified_name()).collect();
+            let asked = if namespace.is_empty() { name.clone() } else { format!("{namespace}/{name}") };
+            Err(not_found("pod", &asked, pending.iter().map(String::as_str)))
+        }
+    }
 }

@@ -1,8 +1,13 @@
-use nodewise_proto::v1::*;
+use nodewise_model::{Kind, LabelSelector};
+use nodewise_proto::v1::{ListZonesRequest, ListZonesResponse};
+use nodewise_rules::volumes::zones;
 use tonic::Status;
 
+use super::pending::require;
 use crate::View;
 
-pub fn list(_: &View, _: ListZonesRequest) -> Result<ListZonesResponse, Status> {
-    Err(Status::unimplemented("zones"))
+pub fn list(view: &View, request: ListZonesRequest) -> Result<ListZonesResponse, Status> {
+    require(&view.world.cluster, Kind::Node)?;
+    let selector = LabelSelector::parse(&request.node_selector).map_err(Status::invalid_argument)?;
+    Ok(ListZonesResponse { basis: Some(view.basis()), ..zones::survey(&view.world, &selector) })
 }

@@ -2,14 +2,14 @@
 
 use nodewise_model::{Cluster, Kind, PersistentVolume, PersistentVolumeClaim, Pod, StorageClass, Volume};
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) struct Claim<'a> {
     pub object: Option<&'a PersistentVolumeClaim>,
     pub is_ephemeral: bool,
     pub state: State<'a>,
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(crate) enum State<'a> {
     Bound(&'a PersistentVolume),
     /// It waits for the scheduler to choose a node.

@@ -22,6 +22,7 @@ pub use drain::{Candidate, Drain};
 pub(crate) use nodes::{NodeSet, Nodes, complement, without};
 pub(crate) use reason::Reason;
 pub use scheduler::{Options, Scheduler};
+pub(crate) use sieve::Sieve;
 pub use simulation::Simulation;
 
 /// The release that is assumed where no node names one.

@@ -19,7 +19,7 @@ pub(super) enum Counted<'a> {
 }
 
 /// How many of some pods each domain of one topology key holds.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct Tally<'a> {
     pub topology: &'a Topology,
     /// Pods on other nodes are not counted.
@@ -68,7 +68,7 @@ impl Tally<'_> {
 }
 
 /// The tallies that a simulation has needed so far.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct Peers<'a> {
     pub tallies: Vec<Tally<'a>>,
     known: FxHashMap<(Counted<'a>, &'a str), usize>,
@@ -76,7 +76,7 @@ pub(super) struct Peers<'a> {
     changes: FxHashMap<usize, Changes>,
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 struct Changes {
     /// The nodes that gained or lost a pod, for tallies that are made later.
     moves: Vec<(usize, i64)>,

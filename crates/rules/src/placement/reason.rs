@@ -38,6 +38,19 @@ pub(crate) enum Reason<'a> {
     OthersAntiAffinity(&'a str),
 }
 
+impl Reason<'_> {
+    /// Whether it is about where the pod's volumes are or can be made.
+    pub fn is_about_volumes(&self) -> bool {
+        use Reason::{NoCapacity, NothingToBind, Reserved, VolumeAffinity, VolumeZone};
+        matches!(self, VolumeAffinity(_) | VolumeZone(_) | Reserved(..) | NothingToBind(_) | NoCapacity(_))
+    }
+
+    /// Whether it holds for every node that there could be.
+    pub fn is_about_the_pod(&self) -> bool {
+        matches!(self, Self::Claim(_) | Self::ClaimInUse(_))
+    }
+}
+
 /// Completes "the node is rejected: ...".
 impl fmt::Display for Reason<'_> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -23,7 +23,7 @@ use super::{
 };
 
 /// A cluster in which pods can be placed and nodes drained. Its pods must be those of the scheduler's cluster.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Simulation<'a> {
     pub(super) scheduler: &'a Scheduler,
     pub(super) ledger: Ledger,
@@ -62,7 +62,7 @@ pub(super) struct Shape<'a> {
 }
 
 /// A pod that is being placed, or has been.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct Guest<'a> {
     pub pod: &'a Pod,
     pub shape: Rc<Shape<'a>>,
@@ -123,6 +123,19 @@ impl<'a> Simulation<'a> {
             sieve.reject_where(|node| volume_limits::is_exceeded(self, node, disks), reason);
         }
         self.filter_by_surroundings(&guest, &mut sieve);
+        sieve
+    }
+
+    /// Runs every filter on a node that does not exist yet, with the pods that it would start with.
+    pub(crate) fn explain_on_future(&mut self, pod: &'a Pod, node: usize, daemons: &[&'a Pod]) -> Sieve<'a> {
+        self.present.insert(node);
+        for daemon in daemons {
+            let guest = self.guest(daemon);
+            self.admit(guest, node);
+        }
+        let sieve = self.explain(pod, self.scheduler.nodes.set_of([node]));
+        while self.dismiss(node).is_some() {}
+        self.present.remove(node);
         sieve
     }
 

@@ -23,7 +23,7 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(world: &World, outcome: &mut Outcome) {
-    let Some(map) = Map::if_known(world) else { return };
+    let map = Map::of(world);
     for class in world.cluster.storage_classes.iter().filter(|class| !class.waits_for_consumer()) {
         let Some(named) = class_zones::of(class) else { continue };
         let empty: BTreeSet<String> = named.zones.into_iter().filter(|zone| map.in_zones([zone]).is_clear()).collect();

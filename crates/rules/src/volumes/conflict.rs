@@ -91,7 +91,7 @@ fn describe(map: &Map, claim: &Claim, nodes: &NodeSet) -> String {
 }
 
 fn whereabouts(map: &Map, nodes: &NodeSet) -> String {
-    let zones: BTreeSet<&str> = nodes.ones().filter_map(|node| map.nodes[node].zone()).collect();
+    let zones: BTreeSet<&str> = map.zones_of(nodes).collect();
     let names = || units::list(map.nodes.names(nodes), MOST_NAMED);
     match (nodes.count_ones(..), zones.is_empty()) {
         (0, _) => "no node".into(),

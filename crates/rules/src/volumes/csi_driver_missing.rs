@@ -47,7 +47,11 @@ struct Wants<'a> {
 }
 
 fn check(world: &World, outcome: &mut Outcome) {
-    let Some(map) = Map::if_known(world).filter(|_| world.cluster.knows(Kind::CSINode)) else { return };
+    // Without CSINodes every driver would look missing.
+    if !world.cluster.knows(Kind::CSINode) {
+        return;
+    }
+    let map = Map::of(world);
     let mut wants = Wants { map: &map, waiting: Waiting::of(&world.cluster), by_driver: BTreeMap::new() };
     wants.add_volumes();
     wants.add_classes();
@@ -126,7 +130,7 @@ pub(super) fn driver_on<'s>(map: &Map, source: &'s Source, nodes: &NodeSet) -> O
 }
 
 /// Some provisioners, such as local-path, are not CSI drivers and register nowhere.
-fn is_csi(map: &Map, class: &StorageClass) -> bool {
+pub(super) fn is_csi(map: &Map, class: &StorageClass) -> bool {
     let name = &class.provisioner;
     match Plugin::named(name) {
         Some(plugin) => !map.nodes.migrated(plugin.name).is_clear(),

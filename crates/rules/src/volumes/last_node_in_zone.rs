@@ -26,7 +26,7 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(world: &World, outcome: &mut Outcome) {
-    let Some(map) = Map::if_known(world) else { return };
+    let map = Map::of(world);
     let waiting = Waiting::of(&world.cluster);
     for mut site in site::all(&map) {
         site.volumes.retain(|volume| volume.spec.claim_ref.is_some());

@@ -1,9 +1,12 @@
 //! Which nodes and node groups are in which zone, by any label that names one.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::{
+    cell::OnceCell,
+    collections::{BTreeMap, BTreeSet},
+};
 
 use jiff::SignedDuration;
-use nodewise_model::{Kind, Node, NodeSelectorTerm, Version, units};
+use nodewise_model::{Node, NodeSelectorTerm, Version, units};
 
 use super::MOST_NAMED;
 use crate::{
@@ -22,6 +25,7 @@ pub(super) struct Map<'a> {
     pub version: Version,
     /// A node whose labels disagree is in several.
     zones: BTreeMap<String, NodeSet>,
+    groups: OnceCell<Vec<(&'a NodeGroup, NodeSet)>>,
 }
 
 impl<'a> Map<'a> {
@@ -33,18 +37,29 @@ impl<'a> Map<'a> {
                 *zones.entry(zone.into()).or_default() |= topology.with_values([zone]);
             }
         }
-        Self { world, nodes, version: placement::cluster_version(&world.cluster), zones }
-    }
-
-    /// For a rule, which must not take a dump without nodes for a cluster without them.
-    pub fn if_known(world: &'a World) -> Option<Self> {
-        world.cluster.knows(Kind::Node).then(|| Self::of(world))
+        Self { world, nodes, version: placement::cluster_version(&world.cluster), zones, groups: OnceCell::new() }
     }
 
     pub fn in_zones(&self, zones: impl IntoIterator<Item = impl AsRef<str>>) -> NodeSet {
         let mut nodes = self.nodes.none();
         zones.into_iter().filter_map(|zone| self.zones.get(zone.as_ref())).for_each(|members| nodes |= members);
         nodes
+    }
+
+    /// The zones that have one of these nodes.
+    pub fn zones_of(&self, nodes: &NodeSet) -> impl Iterator<Item = &str> {
+        self.zones.iter().filter(|(_, members)| !members.is_disjoint(nodes)).map(|(zone, _)| zone.as_str())
+    }
+
+    /// The groups that have one of these nodes.
+    pub fn groups_of(&self, nodes: &NodeSet) -> impl Iterator<Item = &'a NodeGroup> {
+        self.groups().iter().filter(|(_, members)| !members.is_disjoint(nodes)).map(|(group, _)| *group)
+    }
+
+    /// Every group, with its nodes.
+    pub fn groups(&self) -> &[(&'a NodeGroup, NodeSet)] {
+        let groups = self.world.autoscaling().groups().iter();
+        self.groups.get_or_init(|| groups.map(|group| (group, self.nodes.named(&group.nodes))).collect())
     }
 
     /// The nodes with no zone label of any kind.

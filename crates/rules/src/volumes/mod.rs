@@ -12,11 +12,13 @@ mod last_node_in_zone;
 mod map;
 mod node_gone;
 mod node_zone_label_inconsistent;
+pub mod pending;
 mod pod_volumes_conflict;
 mod site;
 mod topology_label_missing;
 mod users;
 mod volume_zone_has_no_nodes;
+pub mod zones;
 
 use crate::Rule;
 

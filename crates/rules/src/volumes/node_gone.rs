@@ -25,7 +25,7 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(world: &World, outcome: &mut Outcome) {
-    let Some(map) = Map::if_known(world) else { return };
+    let map = Map::of(world);
     let waiting = Waiting::of(&world.cluster);
     for site in site::all(&map).iter().filter(|site| matches!(site.fault(&map), Some(Fault::NodeGone))) {
         let node = units::list(&site.hosts, MOST_NAMED);

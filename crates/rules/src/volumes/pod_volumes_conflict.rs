@@ -31,7 +31,7 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(world: &World, outcome: &mut Outcome) {
-    let (Some(map), cluster) = (Map::if_known(world), &world.cluster) else { return };
+    let (map, cluster) = (Map::of(world), &world.cluster);
     for pod in cluster.pods.iter().filter(|pod| !pod.is_finished() && !pod.is_terminating()) {
         if let Some(conflict) = conflict::of(&map, pod) {
             report(&map, owner::workload_of(cluster, pod), &conflict, pod.node_name.is_empty(), outcome);

@@ -33,7 +33,7 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(world: &World, outcome: &mut Outcome) {
-    let Some(map) = Map::if_known(world) else { return };
+    let map = Map::of(world);
     let (waiting, taints) = (Waiting::of(&world.cluster), Taints::of(&map.nodes));
     for site in site::all(&map) {
         if !world.cluster.knows(Kind::CSINode) && translation::translated_affinity(site.first()).is_some() {

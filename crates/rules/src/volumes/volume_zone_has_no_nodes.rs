@@ -23,7 +23,7 @@ pub static RULE: Rule = Rule {
 };
 
 fn check(world: &World, outcome: &mut Outcome) {
-    let Some(map) = Map::if_known(world) else { return };
+    let map = Map::of(world);
     let waiting = Waiting::of(&world.cluster);
     for site in site::all(&map) {
         let is_empty_zone = match site.fault(&map) {
