@@ -1,3 +1,4 @@
 //! Runs nodewise on a real cluster. Every test is ignored, since it needs root: `tests/cluster/run` runs them.
 
 mod publish;
+mod shutdown;

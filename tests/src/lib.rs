@@ -8,6 +8,7 @@ mod loopback;
 mod outcome;
 mod processes;
 mod programs;
+pub mod shutdown_lab;
 mod wait;
 
 pub use fake_api::{Claims, FakeApi};

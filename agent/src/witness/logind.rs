@@ -7,7 +7,7 @@ use anyhow::Context;
 use nodewise_host::{HostRoot, shutdown::is_kubelet_lock};
 use nodewise_proto::v1::ShutdownState;
 use tokio::time::timeout;
-use zbus::{Connection, MatchRule, MessageStream, OwnedValue, connection::Builder, message};
+use zbus::{Connection, MatchRule, MessageStream, OwnedVariant, connection::Builder, message};
 
 const SOCKET: &str = "/run/dbus/system_bus_socket";
 const SERVICE: &str = "org.freedesktop.login1";
@@ -70,7 +70,7 @@ impl Logind {
         version.split(|character: char| !character.is_ascii_digit()).find_map(|digits| digits.parse().ok())
     }
 
-    async fn property(&self, service: &str, path: &str, interface: &str, name: &str) -> anyhow::Result<OwnedValue> {
+    async fn property(&self, service: &str, path: &str, interface: &str, name: &str) -> anyhow::Result<OwnedVariant> {
         let properties = Some("org.freedesktop.DBus.Properties");
         Ok(self
             .0
