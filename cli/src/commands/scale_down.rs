@@ -1,10 +1,87 @@
-use crate::{exit::Exit, session::Session};
+use std::path::{Path, PathBuf};
+
+use anyhow::{bail, ensure};
+use nodewise_dump::Item;
+use nodewise_proto::v1::{ExplainScaleDownRequest, RankFixesRequest, WhatIf};
+
+use crate::{
+    exit::Exit,
+    session::{Session, all_pages},
+};
+
+/// What fits in one request, with room to spare.
+const MOST_CHANGED_BYTES: usize = 3 << 20;
+
+const EXAMPLES: &str = "\
+Examples:
+  nodewise scale-down worker-3
+  nodewise scale-down --by-fix
+  nodewise scale-down --set ignore-daemonsets-utilization=true
+  nodewise scale-down --with deployment.yaml -l topology.kubernetes.io/zone=europe-west1-b";
 
 #[derive(Debug, clap::Args)]
-pub struct Options {}
+#[command(after_help = EXAMPLES)]
+pub struct Options {
+    /// Only this node, with every blocker and its fix
+    node: Option<String>,
+    /// Show what changes with this autoscaler flag. Repeatable
+    #[arg(long, value_name = "FLAG=VALUE", allow_hyphen_values = true)]
+    set: Vec<String>,
+    /// Show what changes with these objects in place of the cluster's. Repeatable
+    #[arg(long, value_name = "FILE")]
+    with: Vec<PathBuf>,
+    /// Rank fixes by the nodes and cores that they free
+    #[arg(long, conflicts_with = "node")]
+    by_fix: bool,
+}
 
 impl Options {
-    pub async fn run(&self, _session: &mut Session) -> anyhow::Result<Exit> {
-        Ok(Exit::NoEvidence)
+    pub async fn run(&self, session: &mut Session) -> anyhow::Result<Exit> {
+        let (mut queries, node_selector, what_if) = (session.queries(), session.selector(), Some(self.what_if()?));
+        if self.by_fix {
+            session.print(queries.rank_fixes(RankFixesRequest { node_selector, what_if }).await?.get_ref())?;
+            return Ok(Exit::Answered);
+        }
+        let node = self.node.clone().unwrap_or_default();
+        let request = ExplainScaleDownRequest { node, node_selector, what_if, page_token: String::new() };
+        let reply = all_pages(
+            async |page_token| {
+                queries.explain_scale_down(ExplainScaleDownRequest { page_token, ..request.clone() }).await
+            },
+            |reply| &mut reply.next_page_token,
+            |whole, page| whole.nodes.extend(page.nodes),
+        );
+        session.print(&reply.await?)?;
+        Ok(Exit::Answered)
     }
+
+    fn what_if(&self) -> anyhow::Result<WhatIf> {
+        let mut objects = Vec::new();
+        for path in &self.with {
+            objects.extend(changed_objects(path)?);
+        }
+        let bytes: usize = objects.iter().map(String::len).sum();
+        ensure!(bytes <= MOST_CHANGED_BYTES, "--with takes up to 3 MiB of objects: give only those that change");
+        Ok(WhatIf { flags: self.set.clone(), objects })
+    }
+}
+
+/// A what-if that left out part of its file would mislead, so any object that cannot be read is an error.
+fn changed_objects(path: &Path) -> anyhow::Result<Vec<String>> {
+    let mut items = Vec::new();
+    nodewise_dump::read(path, &|_| {}, &mut |item| items.push(item))?;
+    let mut objects = Vec::new();
+    for item in items {
+        match item {
+            Item::Object(object) => objects.push(String::from_utf8(object.to_json()?)?),
+            Item::Skipped(why) => bail!("{why}"),
+            _ => {}
+        }
+    }
+    ensure!(
+        !objects.is_empty(),
+        "{} holds no object that nodewise reads: --with takes whole manifests",
+        path.display()
+    );
+    Ok(objects)
 }

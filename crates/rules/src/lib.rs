@@ -4,6 +4,7 @@
 //! each rule; [`registry`] lists them all.
 
 pub mod autoscaler;
+pub mod decisions;
 pub mod fix;
 pub mod grouping;
 pub mod node_context;

@@ -3,6 +3,7 @@
 //! Names and messages come from a cluster, so no control character in them ever reaches the terminal.
 
 mod basis;
+mod decisions;
 mod findings;
 mod history;
 mod inspection;
@@ -12,6 +13,7 @@ mod node;
 mod output;
 mod pending;
 mod rules;
+mod scale_down;
 mod screen;
 mod shutdown;
 mod summary;

@@ -1,8 +1,66 @@
-use nodewise_proto::v1::*;
+use std::collections::HashMap;
+
+use nodewise_model::Kind;
+use nodewise_proto::v1::{Decision, ListDecisionsRequest, ListDecisionsResponse};
+use nodewise_rules::{World, autoscaler::Install, decisions};
 use tonic::Status;
 
-use crate::View;
+use crate::{View, paging::page};
 
-pub fn list(_: &View, _: ListDecisionsRequest) -> Result<ListDecisionsResponse, Status> {
-    Err(Status::unimplemented("decisions"))
+/// What history remembers and what the cluster shows, each decision once, oldest first.
+struct Timeline(Vec<Decision>);
+
+pub fn list(view: &View, request: ListDecisionsRequest) -> Result<ListDecisionsResponse, Status> {
+    let world = &view.world;
+    let timeline = view.memo(|| timeline(world));
+    // A node that is gone is known only by its decisions.
+    if !request.node.is_empty() && timeline.0.iter().all(|decision| decision.node != request.node) {
+        view.node(&request.node)?;
+    }
+    let wanted = timeline.0.iter().filter(|decision| matches(&request, decision, world));
+    let (listed, next_page_token) = page(wanted, &request.page_token, |decision| decisions::sort_key(decision));
+    let with_findings = |decision: &Decision| {
+        let mut decision = decision.clone();
+        if decision.findings_are_current {
+            let open = view.findings().filter(|finding| finding.silenced_reason.is_empty());
+            decision.findings = decisions::concerning(&decision, world, open);
+        }
+        decision
+    };
+    let decisions = listed.into_iter().map(with_findings).collect();
+    Ok(ListDecisionsResponse { decisions, basis: Some(view.basis()), next_page_token, notes: notes(world) })
+}
+
+fn timeline(world: &World) -> Timeline {
+    let mut by_id: HashMap<String, Decision> =
+        world.past.decisions.iter().map(|old| (old.id.clone(), old.clone())).collect();
+    for seen in decisions::visible(world) {
+        by_id.entry(seen.id.clone()).or_insert(Decision { findings_are_current: true, ..seen });
+    }
+    let mut all: Vec<Decision> = by_id.into_values().collect();
+    all.sort_by_cached_key(decisions::sort_key);
+    Timeline(all)
+}
+
+fn matches(request: &ListDecisionsRequest, decision: &Decision, world: &World) -> bool {
+    let places =
+        [(&request.node, &decision.node), (&request.zone, &decision.zone), (&request.node_group, &decision.node_group)];
+    let age = world.now.as_second().saturating_sub(decision.time.unwrap_or_default().seconds);
+    places.iter().all(|(wanted, actual)| wanted.is_empty() || wanted == actual)
+        && (request.kinds.is_empty() || request.kinds.iter().any(|kind| kind.eq_ignore_ascii_case(&decision.kind)))
+        && request.since_seconds.is_none_or(|oldest| age <= oldest)
+}
+
+fn notes(world: &World) -> Vec<String> {
+    let autoscaling = world.autoscaling();
+    let mut notes = autoscaling.notes.clone();
+    if autoscaling.install == Install::NotFound && !autoscaling.has_karpenter {
+        notes.push("No autoscaler was found.".into());
+    }
+    if !world.cluster.knows(Kind::Event) {
+        notes.push("No Events were read, and most decisions are Events.".into());
+    } else if world.past.since.is_none() {
+        notes.push("There is no history here, and a cluster keeps Events for about an hour.".into());
+    }
+    notes
 }

@@ -1,16 +1,123 @@
-use nodewise_proto::v1::*;
+use std::sync::Arc;
+
+use nodewise_model::{Kind, LabelSelector, Node};
+use nodewise_proto::v1::{
+    Autoscalers, EarlierVerdict, ExplainScaleDownRequest, ExplainScaleDownResponse, NodeScaleDown, RankFixesRequest,
+    RankFixesResponse, WhatIf,
+};
+use nodewise_rules::{
+    World,
+    placement::Scheduler,
+    scale_down::{self, Detail, Judge},
+};
 use tonic::Status;
 
-use crate::View;
+use crate::{View, paging::page};
 
-pub fn explain(_: &View, _: ExplainScaleDownRequest) -> Result<ExplainScaleDownResponse, Status> {
-    Err(Status::unimplemented("scale_down"))
+pub fn explain(view: &View, request: ExplainScaleDownRequest) -> Result<ExplainScaleDownResponse, Status> {
+    let changed = Changed::of(view, request.what_if)?;
+    let world = changed.as_ref().map_or(&view.world, |changed| &changed.world);
+    let (nodes, next_page_token, detail) = match request.node.as_str() {
+        "" => {
+            let (nodes, next) =
+                page(selected(view, world, &request.node_selector)?, &request.page_token, |node| node.name().into());
+            (nodes, next, Detail::Brief)
+        }
+        name => {
+            (vec![world.cluster.nodes.named(name).map_or_else(|| view.node(name), Ok)?], String::new(), Detail::Full)
+        }
+    };
+    let index = index(view);
+    let mut present = Judge::new(&view.world, &index.0);
+    let nodes = match &changed {
+        None => nodes.into_iter().map(|node| present.verdict(node, detail)).collect(),
+        Some(changed) => {
+            let mut future = Judge::new(world, &changed.scheduler);
+            let compared = |node: &Node| {
+                let before = view.world.cluster.nodes.named(node.name()).map(|node| present.verdict(node, detail));
+                with_difference(future.verdict(node, detail), before)
+            };
+            nodes.into_iter().map(compared).collect()
+        }
+    };
+    Ok(ExplainScaleDownResponse {
+        nodes,
+        basis: Some(view.basis()),
+        next_page_token,
+        autoscalers: Some(autoscalers(view, changed.as_ref())),
+        not_checked: scale_down::gaps(&world.cluster),
+        what_if: changed.is_some(),
+    })
 }
 
-pub fn rank_fixes(_: &View, _: RankFixesRequest) -> Result<RankFixesResponse, Status> {
-    Err(Status::unimplemented("scale_down"))
+pub fn rank_fixes(view: &View, request: RankFixesRequest) -> Result<RankFixesResponse, Status> {
+    let (changed, index) = (Changed::of(view, request.what_if)?, index(view));
+    let (world, scheduler) =
+        changed.as_ref().map_or((&view.world, &index.0), |changed| (&changed.world, &changed.scheduler));
+    let ranking = Judge::new(world, scheduler).rank_fixes(selected(view, world, &request.node_selector)?);
+    Ok(RankFixesResponse {
+        basis: Some(view.basis()),
+        fixes: ranking.fixes,
+        removable_node_count: ranking.removable,
+        unranked_fix_count: ranking.unranked,
+        autoscalers: Some(autoscalers(view, changed.as_ref())),
+        not_checked: scale_down::gaps(&world.cluster),
+    })
 }
 
-pub fn judge_node(_: &View, _: &nodewise_model::Node) -> NodeScaleDown {
-    NodeScaleDown::default()
+pub fn judge_node(view: &View, node: &Node) -> NodeScaleDown {
+    Judge::new(&view.world, &index(view).0).verdict(node, Detail::Full)
+}
+
+/// The autoscaler's index of a view. It has a type of its own because `pending` keeps the scheduler's.
+struct Index(Scheduler);
+
+fn index(view: &View) -> Arc<Index> {
+    view.memo(|| Index(scale_down::scheduler(&view.world)))
+}
+
+/// A view's world after a what-if.
+struct Changed {
+    world: World,
+    scheduler: Scheduler,
+    notes: Vec<String>,
+}
+
+impl Changed {
+    fn of(view: &View, what_if: Option<WhatIf>) -> Result<Option<Self>, Status> {
+        let Some(what_if) = what_if.filter(|what_if| *what_if != WhatIf::default()) else { return Ok(None) };
+        let (world, notes) = scale_down::apply_what_if(&view.world, &what_if)
+            .map_err(|error| Status::invalid_argument(error.to_string()))?;
+        Ok(Some(Self { scheduler: scale_down::scheduler(&world), world, notes }))
+    }
+}
+
+fn selected<'a>(
+    view: &View,
+    world: &'a World,
+    selector: &str,
+) -> Result<impl Iterator<Item = &'a Node> + use<'a>, Status> {
+    if !world.cluster.knows(Kind::Node) {
+        // Its error says why no node is known.
+        view.node("")?;
+    }
+    let selector = LabelSelector::parse(selector).map_err(Status::invalid_argument)?;
+    Ok(world.cluster.nodes.iter().filter(move |node| selector.matches(&node.metadata.labels)))
+}
+
+fn autoscalers(view: &View, changed: Option<&Changed>) -> Autoscalers {
+    let mut described = changed.map_or(&view.world, |changed| &changed.world).autoscaling().describe();
+    described.notes.extend(changed.into_iter().flat_map(|changed| changed.notes.clone()));
+    described
+}
+
+fn with_difference(after: NodeScaleDown, before: Option<NodeScaleDown>) -> NodeScaleDown {
+    let brief = |verdict: &NodeScaleDown| EarlierVerdict {
+        removable: verdict.removable,
+        utilization: verdict.utilization,
+        reason: verdict.reason.clone(),
+        blocking_reason: verdict.blocking_reason.clone(),
+        blocker_count: verdict.blockers.len() as u32,
+    };
+    NodeScaleDown { before: before.as_ref().map(brief).filter(|before| *before != brief(&after)), ..after }
 }

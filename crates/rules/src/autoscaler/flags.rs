@@ -17,6 +17,7 @@ const OTHER_FLAGS: &str = "add-dir-header address allowed-scheduler-names alsolo
     max-failing-time max-graceful-termination-sec max-inactivity max-node- max-nodegroup-binpacking-duration \
     max-nodes- max-pod-eviction-time max-startup-time namespace new-pod-scale-up-delay node-autoprovisioning-enabled \
     node-delete-delay-after-taint node-deletion- node-group-backoff-reset-timeout node-info-cache-expire-time \
+    max-total-unready-percentage ok-total-unready-count \
     one-output parallel-drain pod-injection-limit profiling provisioning-request- record-duplicated-events regional \
     scale-down-candidates-pool- scale-down-non-empty-candidates-count scale-down-simulation-timeout \
     scale-up-from-zero scan-interval scheduler-config-file skip-headers skip-log-headers startup-taint-prefix \

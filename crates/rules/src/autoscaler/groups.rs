@@ -6,7 +6,7 @@ use nodewise_model::{Cluster, Custom, Kind, Labels, Node, ZONE_LABEL};
 use nodewise_proto::v1::Subject;
 
 use super::{
-    listed::{Listed, Listing, Size, Thresholds, text_map},
+    listed::{Listed, Listing, Size, Thresholds, pool_name, text_map},
     pool::{Pool, Pools, karpenter_pool},
 };
 use crate::owner;
@@ -52,7 +52,7 @@ pub struct NodeGroup {
 impl NodeGroup {
     fn listed(listed: &Listed) -> Self {
         Self {
-            name: listed.pool_name().into(),
+            name: pool_name(&listed.id).into(),
             id: listed.id.clone(),
             scaler: Scaler::ClusterAutoscaler,
             zones: listed.zone.iter().cloned().collect(),

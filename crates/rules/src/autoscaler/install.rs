@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use nodewise_model::{Cluster, Container, Kind, Meta, PodSpec};
+use nodewise_model::{Cluster, Container, Kind, Meta, PodSpec, Version};
 use nodewise_proto::v1::Subject;
 
 use super::{pool, status};
@@ -32,6 +32,11 @@ pub enum Install {
 }
 
 impl Install {
+    /// False where a platform offers only some of the flags.
+    pub(crate) fn takes_any_flag(&self) -> bool {
+        !matches!(self, Self::OpenShift(_) | Self::Gke | Self::Aks)
+    }
+
     /// What a finding about its settings is about.
     pub fn subject(&self) -> Subject {
         match self {
@@ -88,6 +93,17 @@ pub(super) fn has_karpenter(cluster: &Cluster) -> bool {
     !cluster.node_pools.is_empty() || cluster.nodes.iter().any(|node| pool::karpenter_pool(node).is_some())
 }
 
+pub(super) fn karpenter_version(cluster: &Cluster) -> Option<Version> {
+    let containers = cluster.deployments.iter().flat_map(|deployment| deployment.template().spec.containers.iter());
+    let mut karpenters = containers.filter(|container| container.image.contains("karpenter/controller"));
+    karpenters.find_map(|container| Version::parse(image_name(container).split_once(':')?.1))
+}
+
+/// `name:tag`, without the registry or a digest.
+pub(super) fn image_name(container: &Container) -> &str {
+    container.image.split('@').next().and_then(|image| image.rsplit('/').next()).unwrap_or_default()
+}
+
 fn in_spec<'a>(kind: Kind, metadata: &Meta, spec: &'a PodSpec, scaled_to_zero: bool) -> Option<Program<'a>> {
     let (index, container) = spec.containers.iter().enumerate().find(|(_, container)| is_autoscaler(container))?;
     let subject = owner::subject(kind, metadata);
@@ -135,7 +151,7 @@ fn unseen(cluster: &Cluster) -> Program<'_> {
 
 /// By its image or its program, since its operator and its overprovisioning placeholders have like names.
 fn is_autoscaler(container: &Container) -> bool {
-    let image = container.image.split('@').next().and_then(|image| image.rsplit('/').next()).unwrap_or_default();
+    let image = image_name(container);
     let is_program = |word: &str| word.rsplit('/').next() == Some(PROGRAM);
     let mut words = container.command.iter().chain(&container.args);
     (image.contains(PROGRAM) && !image.contains("operator"))

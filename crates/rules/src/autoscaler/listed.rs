@@ -112,22 +112,22 @@ impl Listing {
     }
 }
 
-impl Listed {
-    /// The pool's name, with what the cloud adds to it taken off.
-    pub fn pool_name(&self) -> &str {
-        let name = self.id.rsplit('/').next().unwrap_or_default();
-        let eks = || {
-            let (pool, uuid) = name.strip_prefix("eks-")?.split_at_checked(name.len().checked_sub(4 + 37)?)?;
-            (uuid.split('-').map(str::len).eq([0, 8, 4, 4, 4, 12])).then_some(pool)
-        };
-        let aks = || Some(name.strip_prefix("aks-")?.strip_suffix("-vmss")?.rsplit_once('-')?.0);
-        let eksctl = || Some(name.strip_prefix("eksctl-")?.split_once("-nodegroup-")?.1.rsplit_once("-NodeGroup-")?.0);
-        eks().or_else(aks).or_else(eksctl).unwrap_or(name)
-    }
+/// The pool's name in the autoscaler's name for a group, with what the cloud adds to it taken off.
+pub(crate) fn pool_name(id: &str) -> &str {
+    let name = id.rsplit('/').next().unwrap_or_default();
+    let eks = || {
+        let (pool, uuid) = name.strip_prefix("eks-")?.split_at_checked(name.len().checked_sub(4 + 37)?)?;
+        (uuid.split('-').map(str::len).eq([0, 8, 4, 4, 4, 12])).then_some(pool)
+    };
+    let aks = || Some(name.strip_prefix("aks-")?.strip_suffix("-vmss")?.rsplit_once('-')?.0);
+    let eksctl = || Some(name.strip_prefix("eksctl-")?.split_once("-nodegroup-")?.1.rsplit_once("-NodeGroup-")?.0);
+    eks().or_else(aks).or_else(eksctl).unwrap_or(name)
+}
 
+impl Listed {
     /// How well this group's name fits a pool: the whole shape must, and of several pools the longest fit wins.
     pub fn fit(&self, pool: Pool) -> Option<usize> {
-        let name = self.pool_name();
+        let name = pool_name(&self.id);
         if !pool.maker.is_empty() && self.id.starts_with("Machine") {
             // Where the MachineSet is out of sight, its MachineDeployment is known only by the name that it gave it.
             let unhashed = pool.maker.rsplit_once('-').filter(|_| self.id.starts_with("MachineDeployment/"));

@@ -5,7 +5,7 @@
 mod flags;
 mod groups;
 mod install;
-mod listed;
+pub(crate) mod listed;
 pub(crate) mod openshift;
 pub(crate) mod pool;
 mod settings;
@@ -14,6 +14,7 @@ mod value;
 
 use std::collections::HashMap;
 
+use nodewise_model::Version;
 use nodewise_proto::v1::Autoscalers;
 
 pub use self::{
@@ -29,7 +30,11 @@ use crate::World;
 pub struct Autoscaling {
     /// Where Cluster Autoscaler runs.
     pub install: Install,
+    /// Its status says that too many nodes are unready, so it does nothing.
+    pub(crate) is_halted: bool,
     pub has_karpenter: bool,
+    /// By its image, where that is in the cluster.
+    pub(crate) karpenter_version: Option<Version>,
     /// Cluster Autoscaler's, or upstream's defaults where it was not found.
     pub settings: Settings,
     /// What could not be understood, for the operator.
@@ -53,7 +58,16 @@ impl Autoscaling {
             .iter()
             .enumerate()
             .flat_map(|(index, group)| group.nodes.iter().map(move |node| (node.clone(), index)));
-        Self { install: program.install, has_karpenter, settings, notes, group_by_node: members.collect(), groups }
+        Self {
+            install: program.install,
+            is_halted: status.is_some_and(|status| status.cluster_wide.health.status == "Unhealthy"),
+            has_karpenter,
+            karpenter_version: has_karpenter.then(|| install::karpenter_version(cluster)).flatten(),
+            settings,
+            notes,
+            group_by_node: members.collect(),
+            groups,
+        }
     }
 
     /// Every group by name, those at size zero included.

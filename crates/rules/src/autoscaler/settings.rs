@@ -5,7 +5,7 @@ use nodewise_proto::v1::AutoscalerSetting;
 
 use super::{
     flags::{Flags, Origin},
-    install::{Install, Program},
+    install::{Install, Program, image_name},
     openshift,
     value::{Minimum, Release},
 };
@@ -43,8 +43,6 @@ pub struct Settings {
     pub(crate) delay_is_local: bool,
     pub(crate) max_parallelism: i32,
     pub(crate) max_drain_parallelism: i32,
-    pub(crate) ok_unready_count: i32,
-    pub(crate) max_unready_percentage: f64,
     pub(crate) min_cores: i64,
     pub(crate) min_memory_gib: i64,
     pub(crate) startup_taints: Vec<String>,
@@ -92,8 +90,6 @@ impl Settings {
             delay_is_local: flags.one("scale-down-delay-type-local", "false"),
             max_parallelism: flags.one("max-scale-down-parallelism", "10"),
             max_drain_parallelism: flags.one("max-drain-parallelism", "1"),
-            ok_unready_count: flags.one("ok-total-unready-count", "3"),
-            max_unready_percentage: flags.one("max-total-unready-percentage", "45"),
             min_cores: flags.one::<Minimum>("cores-total", "0:320000").0,
             min_memory_gib: flags.one::<Minimum>("memory-total", "0:6400000").0,
             startup_taints: [flags.all("startup-taint"), flags.all("ignore-taint")].concat(),
@@ -172,7 +168,7 @@ fn given_flags(world: &World, program: &Program) -> Flags {
 /// By the image's tag, else by the kubelets, since each minor of the autoscaler is made for that of Kubernetes.
 fn version(cluster: &Cluster, program: &Program, flags: &mut Flags) -> Version {
     if let Some((container, holder)) = &program.container {
-        let image = container.image.split('@').next().and_then(|image| image.rsplit('/').next()).unwrap_or_default();
+        let image = image_name(container);
         match image.split_once(':').map(|(_, tag)| tag) {
             Some(tag) if Version::parse(tag).is_some_and(|version| version.major == 1) => {
                 flags.give_first(

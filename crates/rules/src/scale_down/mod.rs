@@ -1,3 +1,39 @@
-use crate::Rule;
+//! Why a node stays, as Cluster Autoscaler or Karpenter would decide it, and what would free it.
+//!
+//! A node is judged alone and with all timers run out. Where the autoscaler stops at the first blocker, every one is
+//! listed. Rules use the parts that need only the node and its pods; [`Judge`] adds budgets and placement.
 
-pub(crate) const RULES: &[&Rule] = &[];
+mod assessment;
+mod budgets;
+mod change;
+mod drain;
+mod eligibility;
+mod hold;
+mod judge;
+mod karpenter;
+mod local_volumes;
+mod obstacle;
+mod pods;
+mod ranking;
+mod rules;
+mod utilization;
+mod what_if;
+
+pub use judge::{Detail, Judge, gaps, scheduler};
+pub(crate) use karpenter::DISRUPTED_TAINT;
+pub use ranking::Ranking;
+pub(crate) use rules::RULES;
+pub use what_if::{InvalidWhatIf, apply_what_if};
+
+pub(crate) const CANDIDATE_TAINT: &str = "DeletionCandidateOfClusterAutoscaler";
+pub(crate) const DELETION_TAINT: &str = "ToBeDeletedByClusterAutoscaler";
+
+const SAFE_TO_EVICT: &str = "cluster-autoscaler.kubernetes.io/safe-to-evict";
+const SAFE_VOLUMES: &str = "cluster-autoscaler.kubernetes.io/safe-to-evict-local-volumes";
+const SCALE_DOWN_DISABLED: &str = "cluster-autoscaler.kubernetes.io/scale-down-disabled";
+const DO_NOT_DISRUPT: &str = "karpenter.sh/do-not-disrupt";
+
+/// When Cluster Autoscaler put one of its two taints on a node.
+pub(crate) fn tainted_at(node: &nodewise_model::Node, key: &str) -> Option<jiff::Timestamp> {
+    jiff::Timestamp::from_second(node.taint(key)?.value.parse().ok()?).ok()
+}

@@ -1,0 +1,104 @@
+//! Cluster Autoscaler's drain rules, in its order. It stops at a pod's first objection; here they are all kept.
+
+use nodewise_model::{Cluster, Coverage, Kind, OwnerReference, Pod, Version};
+
+use super::{SAFE_TO_EVICT, hold::Hold, local_volumes, pods};
+use crate::{World, autoscaler::Settings};
+
+const REPLICATING_KINDS: [&str; 4] = ["ReplicationController", "ReplicaSet", "Job", "StatefulSet"];
+
+/// What draining its node means for one pod.
+#[derive(Debug, Default)]
+pub(super) struct Fate<'a> {
+    /// All but budgets, which take an index to find.
+    pub holds: Vec<Hold<'a>>,
+    pub needs_place: bool,
+    pub budgets_apply: bool,
+}
+
+pub(super) fn fate<'a>(world: &World, pod: &'a Pod) -> Fate<'a> {
+    let settings = &world.autoscaling().settings;
+    let mut fate = Fate::default();
+    if pod.is_mirror() || pods::is_long_terminating(pod, world.now) {
+        return fate;
+    }
+    fate.holds.extend(controller_objection(&world.cluster, settings, pod));
+    if pods::is_daemon(pod) {
+        return fate;
+    }
+    let has_ordered_rules = settings.version >= Version::v1(29, 0);
+    let annotation = pod.metadata.annotation(SAFE_TO_EVICT);
+    if annotation == Some("on-completion") && settings.version >= Version::v1(36, 0) {
+        fate.holds.push(Hold::OnCompletion);
+        return fate;
+    }
+    fate.needs_place = true;
+    if annotation == Some("true") {
+        return Fate { budgets_apply: !has_ordered_rules, ..fate };
+    }
+    if !is_replicated(settings, pod) {
+        fate.holds.push(Hold::NotReplicated);
+    }
+    if is_unbudgeted_system_pod(&world.cluster, settings, pod) {
+        let until = || pod.metadata.creation_timestamp?.checked_add(settings.system_pod_timeout?).ok();
+        match until() {
+            // The autoscaler's answer is "can go", not "no opinion", so no later rule is asked.
+            Some(until) if until < world.now => return fate,
+            until => fate.holds.push(Hold::KubeSystem { until }),
+        }
+    }
+    let not_safe = (annotation == Some("false")).then_some(Hold::NotSafeToEvict);
+    let storage =
+        (settings.skip_local_storage && local_volumes::blocking(pod).next().is_some()).then_some(Hold::LocalStorage);
+    let in_order = if has_ordered_rules { [not_safe, storage] } else { [storage, not_safe] };
+    fate.holds.extend(in_order.into_iter().flatten());
+    Fate { budgets_apply: true, ..fate }
+}
+
+fn is_replicated(settings: &Settings, pod: &Pod) -> bool {
+    let counts =
+        |owner: &OwnerReference| !settings.skip_custom_controller_pods || REPLICATING_KINDS.contains(&&*owner.kind);
+    pod.metadata.controller().is_some_and(counts)
+}
+
+fn is_unbudgeted_system_pod(cluster: &Cluster, settings: &Settings, pod: &Pod) -> bool {
+    settings.skip_system_pods
+        && pod.metadata.namespace == "kube-system"
+        && !cluster.budgets.in_namespace("kube-system").any(|budget| budget.selects(&pod.metadata.labels))
+}
+
+fn controller_objection<'a>(cluster: &Cluster, settings: &Settings, pod: &'a Pod) -> Option<Hold<'a>> {
+    let owner = pod.metadata.controller().filter(|_| settings.skip_custom_controller_pods)?;
+    let kind = looked_up_as(settings, pod, owner)?;
+    let Some(workload) = cluster.workloads(kind)?.get(&pod.metadata.namespace, &owner.name) else {
+        return is_surely_gone(cluster, kind).then_some(Hold::ControllerNotFound(owner));
+    };
+    let replicas = workload.spec.replicas.filter(|_| matches!(kind, Kind::ReplicaSet | Kind::ReplicationController))?;
+    (replicas < settings.min_replica_count).then_some(Hold::MinReplicas(replicas))
+}
+
+/// Older releases go by the kind's name alone, and so miss the like-named controllers of other API groups.
+fn looked_up_as(settings: &Settings, pod: &Pod, owner: &OwnerReference) -> Option<Kind> {
+    let is_foreign = || Kind::of(&owner.api_version, &owner.kind).is_none();
+    let knows_foreign_stateful_sets =
+        || settings.has_change(Version::v1(33, 0), &[Version::v1(30, 5), Version::v1(31, 3), Version::v1(32, 2)]);
+    match owner.kind.as_str() {
+        "ReplicationController" => Some(Kind::ReplicationController),
+        "DaemonSet" => (settings.version < Version::v1(30, 0) || !is_foreign()).then_some(Kind::DaemonSet),
+        _ if pods::is_daemon(pod) => None,
+        "ReplicaSet" => Some(Kind::ReplicaSet),
+        "Job" => Some(Kind::Job),
+        "StatefulSet" => (!knows_foreign_stateful_sets() || !is_foreign()).then_some(Kind::StatefulSet),
+        _ => None,
+    }
+}
+
+/// A kind that a dump lacks is assumed empty, unless the dump was plainly taken without controllers: every cluster has
+/// ReplicaSets, and it would help nobody to call each pod an orphan.
+fn is_surely_gone(cluster: &Cluster, kind: Kind) -> bool {
+    match cluster.coverage(kind) {
+        Coverage::Complete => true,
+        Coverage::Absent => kind != Kind::DaemonSet && cluster.knows(Kind::ReplicaSet),
+        Coverage::Unavailable(_) => false,
+    }
+}

@@ -1,0 +1,168 @@
+//! The ways in which an eviction annotation on a pod or a node does nothing.
+
+use nodewise_model::{Meta, Pod, Version, parse_go_duration, units};
+
+use crate::{
+    World,
+    autoscaler::{Install, Scaler},
+    scale_down::{DO_NOT_DISRUPT, SAFE_TO_EVICT, SAFE_VOLUMES, SCALE_DOWN_DISABLED, karpenter, local_volumes, pods},
+};
+
+pub(super) const POD_KEYS: &[&str] = &[SAFE_TO_EVICT, SAFE_VOLUMES, DO_NOT_DISRUPT];
+pub(super) const NODE_KEYS: &[&str] = &[SCALE_DOWN_DISABLED, DO_NOT_DISRUPT];
+const ALL_KEYS: &[&str] = &[SAFE_TO_EVICT, SAFE_VOLUMES, SCALE_DOWN_DISABLED, DO_NOT_DISRUPT];
+const RETIRED_KEYS: &[&str] = &["karpenter.sh/do-not-evict", "karpenter.sh/do-not-consolidate"];
+
+#[derive(Debug)]
+pub(super) struct Fault {
+    /// The key as it was written.
+    pub key: String,
+    /// Why it does nothing: the end of a sentence that starts with the key.
+    pub why: String,
+    /// The annotation that does what was meant, where that is plain.
+    pub meant: Option<(&'static str, String)>,
+    /// Whether the one that was written is to be taken off.
+    pub replaces: bool,
+}
+
+impl Fault {
+    fn new(key: &str, why: impl Into<String>, meant: Option<(&'static str, &str)>) -> Self {
+        Self { key: key.into(), why: why.into(), meant: meant.map(|(key, value)| (key, value.into())), replaces: false }
+    }
+}
+
+/// A quick test that most objects fail.
+pub(super) fn may_have_any(metadata: &Meta) -> bool {
+    let mut keys = metadata.annotations.keys().chain(metadata.labels.keys());
+    keys.any(|key| ["vict", "isrupt", "autoscaler", "do-not-", "scale-down"].iter().any(|part| key.contains(part)))
+}
+
+/// The real key that this one is, or is a slip for.
+pub(super) fn real_key(written: &str) -> Option<&'static str> {
+    let name = |key: &str| key.rsplit('/').next().unwrap_or_default().to_ascii_lowercase().replace(['-', '_'], "");
+    let written = name(written);
+    ALL_KEYS.iter().copied().find(|real| strsim::damerau_levenshtein(&name(real), &written) <= 2)
+}
+
+/// Faults that show in the metadata alone. `read` is the keys that an autoscaler reads on such an object.
+pub(super) fn in_metadata(world: &World, metadata: &Meta, read: &[&str]) -> Vec<Fault> {
+    let is_unset = |key: &str| metadata.annotation(key).is_none();
+    let mut faults = Vec::new();
+    for (key, value) in metadata.labels.iter() {
+        if let Some(real) = real_key(key).filter(|real| key.contains('/') && read.contains(real) && is_unset(real)) {
+            faults.push(Fault::new(key, "is a label, and only an annotation is read", Some((real, value))));
+        }
+    }
+    for (key, value) in metadata.annotations.iter() {
+        let renamed = |why: String, real| Fault { replaces: true, ..Fault::new(key, why, Some((real, value))) };
+        faults.extend(match real_key(key) {
+            Some(real) if !read.contains(&real) => misplaced(metadata, key, value, read),
+            Some(real) if real == key => bad_value(world, real, value, read),
+            Some(real) => is_unset(real).then(|| renamed(format!("is not a key that is read: it is {real}"), real)),
+            None if RETIRED_KEYS.contains(&key.as_str()) && value == "true" && is_unset(DO_NOT_DISRUPT) => {
+                (world.autoscaling().has_karpenter && karpenter::is_at_least(world, Version::v1(0, 0)))
+                    .then(|| renamed(format!("was retired in Karpenter 1.0, for {DO_NOT_DISRUPT}"), DO_NOT_DISRUPT))
+            }
+            None => None,
+        });
+    }
+    faults
+}
+
+/// A node's key on a pod, or a pod's on a node.
+fn misplaced(metadata: &Meta, key: &str, value: &str, read: &[&str]) -> Option<Fault> {
+    let (why, meant) = match read.contains(&SAFE_TO_EVICT) {
+        true => ("is read only on nodes", (value == "true").then_some((SAFE_TO_EVICT, "false"))),
+        false => ("is read only on pods", (value == "false").then_some((SCALE_DOWN_DISABLED, "true"))),
+    };
+    let is_made_up_for = meant.is_some_and(|(real, value)| metadata.annotation(real) == Some(value));
+    (!is_made_up_for).then(|| Fault { replaces: true, ..Fault::new(key, why, meant) })
+}
+
+fn bad_value(world: &World, key: &'static str, value: &str, read: &[&str]) -> Option<Fault> {
+    let is_duration = || parse_go_duration(value).is_ok_and(|duration| duration.is_positive());
+    let why = match (key, value) {
+        (SAFE_VOLUMES, _) | (_, "true" | "false") => return None,
+        (SAFE_TO_EVICT, "on-completion") if world.autoscaling().settings.version.minor >= 36 => return None,
+        (SAFE_TO_EVICT, "on-completion") => {
+            return Some(Fault::new(
+                key,
+                "is \"on-completion\", which needs Cluster Autoscaler 1.36",
+                Some((key, "false")),
+            ));
+        }
+        (DO_NOT_DISRUPT, _) if is_duration() && read == POD_KEYS => match karpenter::takes_durations(world) {
+            true => return None,
+            false => format!("is {value:?}, and a duration needs Karpenter 1.12"),
+        },
+        _ => format!("is {value:?}, and only exactly \"true\" or \"false\" is read"),
+    };
+    let meant = match value.trim_matches([' ', '"', '\'']).to_ascii_lowercase().as_str() {
+        "true" | "yes" | "on" | "1" => Some((key, "true")),
+        "false" | "no" | "off" | "0" => Some((key, "false")),
+        _ => None,
+    };
+    Some(Fault::new(key, why, meant))
+}
+
+/// A protection that only the other autoscaler honours. `own` is Cluster Autoscaler's, for this kind of object.
+pub(super) fn for_other_autoscaler(
+    world: &World,
+    metadata: &Meta,
+    node: &str,
+    own: (&'static str, &str),
+) -> Option<Fault> {
+    let autoscaling = world.autoscaling();
+    let has_own = metadata.annotation(own.0) == Some(own.1);
+    match (autoscaling.scaler_of(node), metadata.annotation(DO_NOT_DISRUPT)) {
+        (Scaler::Karpenter, None) if has_own => Some(Fault::new(
+            own.0,
+            "means nothing to Karpenter, which manages these nodes",
+            Some((DO_NOT_DISRUPT, "true")),
+        )),
+        (scaler, Some("true"))
+            if !has_own && scaler.is_cluster_autoscaler() && autoscaling.install != Install::NotFound =>
+        {
+            Some(Fault::new(
+                DO_NOT_DISRUPT,
+                "means nothing to Cluster Autoscaler, which manages these nodes",
+                Some(own),
+            ))
+        }
+        _ => None,
+    }
+}
+
+/// Faults that take the running pod to see.
+pub(super) fn in_pod(world: &World, pod: &Pod) -> Option<Fault> {
+    let is_under_karpenter = world.autoscaling().scaler_of(&pod.node_name) == Scaler::Karpenter;
+    if pods::is_daemon(pod) || pod.is_mirror() {
+        let why = "protects no DaemonSet or mirror pod: they go with their node";
+        let is_moot = pod.metadata.annotation(SAFE_TO_EVICT) == Some("false");
+        return is_moot.then(|| Fault { replaces: true, ..Fault::new(SAFE_TO_EVICT, why, None) });
+    }
+    for_other_autoscaler(world, &pod.metadata, &pod.node_name, (SAFE_TO_EVICT, "false"))
+        .or_else(|| bad_volume_list(pod).filter(|_| !is_under_karpenter))
+}
+
+/// A name too many is harmless in a list that does its job, as when an injector gives every pod the same one.
+fn bad_volume_list(pod: &Pod) -> Option<Fault> {
+    let listed =
+        pod.metadata.annotation(SAFE_VOLUMES).filter(|_| pod.metadata.annotation(SAFE_TO_EVICT) != Some("true"))?;
+    let exists = |name: &str| pod.spec.volumes.iter().any(|volume| volume.name == name);
+    let unknown: Vec<&str> =
+        listed.split(',').filter(|name| !exists(name) && (!name.is_empty() || listed.is_empty())).collect();
+    if unknown.is_empty() || (local_volumes::blocking(pod).next().is_none() && listed.split(',').any(exists)) {
+        return None;
+    }
+    let why = if unknown.iter().any(|name| name.contains('*')) {
+        format!("is {listed:?}, and there is no wildcard")
+    } else if unknown.iter().any(|name| name.contains(char::is_whitespace)) {
+        format!("is {listed:?}, and spaces count as part of a name")
+    } else {
+        format!("names no volume of the pod in {}", units::list(unknown.iter().map(|name| format!("{name:?}")), 5))
+    };
+    let names = local_volumes::all_names(pod);
+    let meant = (!names.is_empty()).then_some((SAFE_VOLUMES, names.as_str()));
+    Some(Fault { replaces: meant.is_none(), ..Fault::new(SAFE_VOLUMES, why, meant) })
+}

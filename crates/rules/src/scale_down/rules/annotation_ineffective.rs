@@ -1,0 +1,181 @@
+use std::{collections::HashMap, sync::Arc};
+
+use nodewise_model::{Kind, Meta, Workload};
+use nodewise_proto::{Severity, v1::Subject};
+use serde_json::{Map, Value, json};
+
+use super::annotation_faults::{self as faults, Fault, NODE_KEYS, POD_KEYS};
+use crate::{
+    Check, Found, Outcome, Rule, World, fix, owner,
+    scale_down::{DO_NOT_DISRUPT, SAFE_TO_EVICT, SCALE_DOWN_DISABLED, change},
+};
+
+pub static RULE: Rule = Rule {
+    id: "eviction-annotation-ineffective",
+    severity: Severity::Warning,
+    summary: "An eviction annotation does nothing.",
+    explanation: "Autoscalers compare these annotations byte for byte, read each on one kind of object, and say nothing \
+        about the rest. So a pod that was meant to be protected is evicted, or one that was meant to be evictable holds \
+        its node. The rule finds an annotation on the wrong object, a label in its place, a wrong value or key, a key \
+        that Karpenter retired, spaces, `*` or an unknown name in a list of volumes, and a protection that only the \
+        other autoscaler honours.",
+    fix: "Put the exact key and value in the annotations of the pod template, or of the node for scale-down-disabled.",
+    needs: &[],
+    reads: &[
+        Kind::Pod,
+        Kind::Node,
+        Kind::Namespace,
+        Kind::Deployment,
+        Kind::ReplicaSet,
+        Kind::ReplicationController,
+        Kind::StatefulSet,
+        Kind::DaemonSet,
+        Kind::Job,
+        Kind::CronJob,
+        Kind::NodePool,
+    ],
+    check: Check::Cluster(check),
+};
+
+fn check(world: &World, outcome: &mut Outcome) {
+    check_pods(world, outcome);
+    check_nodes(world, outcome);
+    for kind in Kind::WORKLOADS {
+        // A ReplicaSet or a Job only repeats what its Deployment or CronJob says.
+        let is_top = |workload: &&Workload| {
+            workload.metadata.controller().is_none()
+                || !matches!(kind, Kind::ReplicaSet | Kind::ReplicationController | Kind::Job)
+        };
+        for workload in world.cluster.workloads(*kind).into_iter().flat_map(|all| all.iter()).filter(is_top) {
+            check_workload(world, *kind, workload, outcome);
+        }
+    }
+    for namespace in world.cluster.namespaces.iter() {
+        for fault in on_wrong_object(
+            &namespace.metadata,
+            &Meta::default(),
+            "is on the Namespace, and is read only on pods and nodes",
+        ) {
+            report(owner::subject(Kind::Namespace, &namespace.metadata), &fault, outcome)
+                .fix("Put it in the pod template of each workload that needs it.");
+        }
+    }
+}
+
+fn check_pods(world: &World, outcome: &mut Outcome) {
+    // Replicas share their labels and annotations, so each pair is looked through once.
+    let mut by_metadata: HashMap<_, Option<Vec<Fault>>> = HashMap::new();
+    for pod in world.cluster.pods.iter().filter(|pod| !pod.is_finished() && !pod.is_terminating()) {
+        let metadata = &pod.metadata;
+        let shared = by_metadata
+            .entry((Arc::as_ptr(&metadata.annotations), Arc::as_ptr(&metadata.labels)))
+            .or_insert_with(|| faults::may_have_any(metadata).then(|| faults::in_metadata(world, metadata, POD_KEYS)));
+        let Some(shared) = shared else { continue };
+        for fault in shared.iter().chain(&faults::in_pod(world, pod)) {
+            let workload = owner::workload_of(&world.cluster, pod);
+            let mut found = report(workload.clone(), fault, outcome);
+            found.evidence(format!("pod {} has it", metadata.name));
+            if !pod.node_name.is_empty() {
+                found.node(&pod.node_name);
+            }
+            if pod.is_mirror() {
+                found.fix("Correct it in the static pod's manifest.");
+            } else if change::has_template_to_patch(pod, &workload) {
+                correct(&mut found, fault, &workload, |edit| fix::in_template(&workload.kind, edit));
+            } else {
+                correct(&mut found, fault, &owner::subject(Kind::Pod, metadata), |edit| edit);
+            }
+        }
+    }
+}
+
+fn check_workload(world: &World, kind: Kind, workload: &Workload, outcome: &mut Outcome) {
+    let template = &workload.template().metadata;
+    let outer = [Some(&workload.metadata), workload.spec.job_template.as_ref().map(|job| &job.metadata)];
+    let why = format!("is on the {kind}, and is read only on pods");
+    let misplaced = outer.into_iter().flatten().flat_map(|metadata| on_wrong_object(metadata, template, &why));
+    let inner = faults::may_have_any(template).then(|| faults::in_metadata(world, template, POD_KEYS));
+    for fault in misplaced.chain(inner.into_iter().flatten()) {
+        let subject = owner::subject(kind, &workload.metadata);
+        let mut found = report(subject.clone(), &fault, outcome);
+        found.evidence(format!("{subject} has it"));
+        if kind == Kind::Job {
+            found.fix("A Job's pod template cannot be changed: correct it in whatever creates the Job.");
+        } else {
+            correct(&mut found, &fault, &subject, |edit| fix::in_template(kind.name(), edit));
+        }
+    }
+}
+
+fn check_nodes(world: &World, outcome: &mut Outcome) {
+    for node in world.cluster.nodes.iter().filter(|node| faults::may_have_any(&node.metadata)) {
+        let other = faults::for_other_autoscaler(world, &node.metadata, node.name(), (SCALE_DOWN_DISABLED, "true"));
+        for fault in faults::in_metadata(world, &node.metadata, NODE_KEYS).into_iter().chain(other) {
+            // One mistake in a group's template is on all of its nodes.
+            let subject = Subject::node(node.name());
+            let mut found =
+                outcome.found(format!("nodes {} {}", fault.key, fault.why), subject.clone(), message(&fault));
+            found.node(node.name()).evidence(format!("node {} has it", node.name()));
+            correct(&mut found, &fault, &subject, |edit| edit);
+            found.fix("Do the same for each node that is named, and in their group's template.");
+        }
+    }
+    for pool in world.cluster.node_pools.iter() {
+        let inherited = &pool.spec["template"]["metadata"]["annotations"][DO_NOT_DISRUPT];
+        if pool.metadata.annotation(DO_NOT_DISRUPT) == Some("true") && inherited.is_null() {
+            let why = "is on the NodePool, and is read only on nodes and pods".into();
+            let fault = Fault {
+                key: DO_NOT_DISRUPT.into(),
+                why,
+                meant: Some((DO_NOT_DISRUPT, "true".into())),
+                replaces: false,
+            };
+            let subject = owner::subject(Kind::NodePool, &pool.metadata);
+            correct(
+                &mut report(subject.clone(), &fault, outcome),
+                &fault,
+                &subject,
+                |edit| json!({"spec": {"template": edit}}),
+            );
+        }
+    }
+}
+
+/// Keys on an object that no autoscaler looks at, unless its pods get them too.
+fn on_wrong_object(metadata: &Meta, template: &Meta, why: &str) -> Vec<Fault> {
+    let on_object = metadata.annotations.iter().filter(|_| faults::may_have_any(metadata));
+    let real = on_object.filter_map(|(key, value)| match faults::real_key(key)? {
+        SCALE_DOWN_DISABLED => (value == "true").then(|| (key, SAFE_TO_EVICT, "false".into())),
+        real => Some((key, real, value.clone())),
+    });
+    real.filter(|(key, real, _)| template.annotation(real).is_none() && template.annotation(key).is_none())
+        .map(|(key, real, value)| Fault {
+            key: key.clone(),
+            why: why.into(),
+            meant: Some((real, value)),
+            replaces: false,
+        })
+        .collect()
+}
+
+fn message(fault: &Fault) -> String {
+    format!("{} does nothing: it {}.", fault.key, fault.why)
+}
+
+fn report<'a>(subject: Subject, fault: &Fault, outcome: &'a mut Outcome) -> Found<'a> {
+    outcome.found(format!("{subject} {}", fault.key), subject, message(fault))
+}
+
+/// Adds the patch that writes what was meant. `nest` puts an edit of metadata where the target keeps it.
+fn correct(found: &mut Found, fault: &Fault, target: &Subject, nest: impl Fn(Value) -> Value) {
+    let removed = fault.replaces.then(|| (fault.key.clone(), Value::Null));
+    let added = fault.meant.as_ref().map(|(key, value)| (key.to_string(), json!(value)));
+    let annotations: Map<_, _> = removed.into_iter().chain(added).collect();
+    if annotations.is_empty() {
+        found.fix("Set it to \"true\" or \"false\".");
+        return;
+    }
+    let body = nest(json!({"metadata": {"annotations": annotations}}));
+    let advice = if fault.meant.is_some() { "Write what was meant:" } else { "Remove it:" };
+    found.fix(advice).patch(fix::patch(target.clone(), "merge", &body));
+}

@@ -1,0 +1,163 @@
+use std::collections::BTreeMap;
+
+use nodewise_model::{
+    Condition, CountOrPercent, Kind, Phase, Pod, PodDisruptionBudget, SignedDuration, Workload, units,
+};
+use nodewise_proto::Severity;
+use serde_json::json;
+
+use crate::{
+    Check, Found, Outcome, Rule, World,
+    autoscaler::Scaler,
+    fix, owner,
+    scale_down::{
+        budgets::{self, Budgets},
+        change::find_workload,
+        pods,
+    },
+};
+
+/// How long a pod may be unready before it is taken to be stuck, outside a rollout and in one.
+const PATIENCE: SignedDuration = SignedDuration::from_mins(10);
+const ROLLOUT_PATIENCE: SignedDuration = SignedDuration::from_hours(1);
+
+pub static RULE: Rule = Rule {
+    id: "pdb-blocks-eviction",
+    severity: Severity::Warning,
+    summary: "A PodDisruptionBudget cannot allow an eviction.",
+    explanation: "No autoscaler, upgrade or `kubectl drain` can empty a node while a budget refuses one of its pods. The \
+        rule fires when that will not pass by itself: the budget requires every pod even when all are healthy; two \
+        budgets select one pod, which the Eviction API always refuses; the disruption controller cannot compute it; or \
+        pods that have been unready for ten minutes use it up and are shielded by it. A budget that a normal rollout \
+        has used up is left alone.",
+    fix: "Allow one pod to be unavailable, give each pod a single budget, and set unhealthyPodEvictionPolicy: AlwaysAllow.",
+    needs: &[Kind::PodDisruptionBudget, Kind::Pod],
+    reads: &[Kind::Deployment, Kind::ReplicaSet, Kind::StatefulSet],
+    check: Check::Namespace(check),
+};
+
+fn check(world: &World, namespace: &str, outcome: &mut Outcome) {
+    let cluster = &world.cluster;
+    if cluster.budgets.in_namespace(namespace).next().is_none() {
+        return;
+    }
+    let mut index = Budgets::new(cluster);
+    let mut covered: BTreeMap<&str, (&PodDisruptionBudget, Vec<&Pod>)> = BTreeMap::new();
+    let mut overlaps: BTreeMap<Vec<&str>, (Vec<&PodDisruptionBudget>, Vec<&Pod>)> = BTreeMap::new();
+    for pod in cluster.pods.in_namespace(namespace).filter(|pod| would_be_evicted(world, pod)) {
+        match &index.covering(pod)[..] {
+            [] => {}
+            [budget] => covered.entry(&budget.metadata.name).or_insert((budget, vec![])).1.push(pod),
+            several => {
+                let names = several.iter().map(|budget| budget.metadata.name.as_str()).collect();
+                overlaps.entry(names).or_insert_with(|| (several.to_vec(), vec![])).1.push(pod);
+            }
+        }
+    }
+    for (names, (budgets, pods)) in overlaps {
+        let names = names.join(", ");
+        let message = format!("Several budgets select the same pods, so the Eviction API refuses them all: {names}.");
+        report(budgets[0], &format!("overlap {names}"), &message, &pods, outcome).fix(budgets::OVERLAP_ADVICE);
+    }
+    for (budget, pods) in covered.into_values().filter(|(budget, _)| budget.status.disruptions_allowed < 1) {
+        let mut budget = budget.clone();
+        // A rendered chart has no status, and a new budget has none yet.
+        if budget.status == Default::default() {
+            budget.status = budgets::computed_status(cluster, &budget);
+        }
+        if budget.status.disruptions_allowed < 1 {
+            check_spent(world, &budget, &pods, outcome);
+        }
+    }
+}
+
+fn would_be_evicted(world: &World, pod: &Pod) -> bool {
+    !(pod.node_name.is_empty() || pod.is_finished() || pod.is_terminating() || pod.is_mirror())
+        && (!pods::is_owned_by_daemon_set(pod) || world.autoscaling().scaler_of(&pod.node_name) == Scaler::Karpenter)
+}
+
+fn check_spent(world: &World, budget: &PodDisruptionBudget, pods: &[&Pod], outcome: &mut Outcome) {
+    let status = &budget.status;
+    let workload = pods.first().and_then(|pod| find_workload(&world.cluster, &owner::workload_of(&world.cluster, pod)));
+    let rollout = workload.filter(|workload| is_rolling_out(workload));
+    // A rollout that stops a pod before it starts the next makes the budget expect too few for a moment.
+    let expected = status.expected_pods.max(rollout.and_then(|workload| workload.spec.replicas).unwrap_or(0));
+    let failure = Condition::find(&status.conditions, "DisruptionAllowed").filter(|found| found.reason == "SyncFailed");
+    let needs_scale =
+        budget.spec.max_unavailable.is_some() || matches!(budget.spec.min_available, Some(CountOrPercent::Percent(_)));
+    let is_bare = |pod: &&Pod| pod.metadata.controller().is_none();
+
+    if failure.is_some() || (status.expected_pods == 0 && needs_scale && pods.iter().any(is_bare)) {
+        let message = "The budget cannot be computed, so it allows no eviction.";
+        report(budget, "uncomputable", message, pods, outcome)
+            .evidence(failure.map_or("its pods have no controller", |failure| &failure.message))
+            .fix(
+                "maxUnavailable and percentages need a controller with a scale. Use minAvailable with a whole number.",
+            );
+    } else if expected > 0 && status.desired_healthy >= expected {
+        let message = "The budget allows no eviction even when every pod is healthy.";
+        budgets::loosen(budget).add_to(&mut report(budget, "zero", message, pods, outcome));
+    } else if budget.spec.unhealthy_pod_eviction_policy != "AlwaysAllow" {
+        check_unready(world, budget, pods, if rollout.is_some() { ROLLOUT_PATIENCE } else { PATIENCE }, outcome);
+    }
+}
+
+fn check_unready(
+    world: &World,
+    budget: &PodDisruptionBudget,
+    pods: &[&Pod],
+    patience: SignedDuration,
+    outcome: &mut Outcome,
+) {
+    let is_stuck = |pod: &&Pod| {
+        let since =
+            pod.condition("Ready").and_then(|ready| ready.last_transition_time).or(pod.metadata.creation_timestamp);
+        !pod.is_ready() && since.is_some_and(|since| world.now.duration_since(since) > patience)
+    };
+    let stuck: Vec<&Pod> = pods.iter().copied().filter(is_stuck).collect();
+    if stuck.is_empty() {
+        return;
+    }
+    let message = "Pods that stay unready have used up the budget, so it allows no eviction.";
+    let mut found = report(budget, "unready", message, pods, outcome);
+    found.evidence(format!("unready: {}", units::list(stuck.iter().map(|pod| &pod.metadata.name), 5)));
+    found.fix("Repair or remove the unready pods: Cluster Autoscaler waits for that in any case.");
+    // A pod that has not started can always be evicted.
+    if stuck.iter().any(|pod| pod.status.phase == Phase::Running) {
+        let subject = owner::subject(Kind::PodDisruptionBudget, &budget.metadata);
+        let body = json!({"spec": {"unhealthyPodEvictionPolicy": "AlwaysAllow"}});
+        found.fix("To let drains and Karpenter evict unready pods:").patch(fix::patch(subject, "merge", &body));
+    }
+}
+
+fn is_rolling_out(workload: &Workload) -> bool {
+    let status = &workload.status;
+    let is_stalled = Condition::find(&status.conditions, "Progressing").is_some_and(|progress| !progress.is_true());
+    let wanted = workload.spec.replicas.unwrap_or(1);
+    !is_stalled
+        && (status.updated_replicas < wanted.max(status.replicas)
+            || status.observed_generation < workload.metadata.generation)
+}
+
+fn report<'a>(
+    budget: &PodDisruptionBudget,
+    cause: &str,
+    message: &str,
+    pods: &[&Pod],
+    outcome: &'a mut Outcome,
+) -> Found<'a> {
+    let subject = owner::subject(Kind::PodDisruptionBudget, &budget.metadata);
+    let mut found = outcome.found(format!("{subject} {cause}"), subject, message);
+    let limit = match (&budget.spec.max_unavailable, &budget.spec.min_available) {
+        (Some(most), _) => format!("maxUnavailable: {most}"),
+        (_, Some(least)) => format!("minAvailable: {least}"),
+        _ => "no limit".into(),
+    };
+    let (healthy, expected) = (budget.status.current_healthy, budget.status.expected_pods);
+    found.evidence(format!("{} has {limit}, with {healthy} of {expected} pods healthy", budget.metadata.name));
+    found.evidence(format!("it covers {}", units::list(pods.iter().map(|pod| &pod.metadata.name), 5)));
+    for pod in pods {
+        found.node(&pod.node_name);
+    }
+    found
+}

@@ -1,0 +1,125 @@
+//! The part of `scale-down-suppressed` that finds a cool-down that starts again before it ends.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use nodewise_model::{SignedDuration, Timestamp, Version, units};
+use nodewise_proto::{time::from_proto, v1::Decision};
+use serde_json::json;
+
+use crate::{
+    Outcome, World, decisions,
+    scale_down::{CANDIDATE_TAINT, assessment::Assessor, change::Change},
+};
+
+/// A burst of scale-ups is ordinary until it has lasted this long, and three times the delay.
+const SHORTEST: SignedDuration = SignedDuration::from_mins(30);
+const MOST_REPEATS: u32 = 1000;
+
+struct CoolDown {
+    flag: &'static str,
+    delay: SignedDuration,
+    started_by: &'static [&'static str],
+    cause: &'static str,
+}
+
+pub(super) fn check(world: &World, outcome: &mut Outcome) {
+    let settings = &world.autoscaling().settings;
+    let cool_downs = [
+        CoolDown {
+            flag: "scale-down-delay-after-add",
+            delay: settings.delay_after_add,
+            started_by: &["ScaledUpGroup", "TriggeredScaleUp"],
+            cause: "Scale-ups",
+        },
+        CoolDown {
+            flag: "scale-down-delay-after-failure",
+            delay: settings.delay_after_failure,
+            started_by: &["ScaleDownFailed"],
+            cause: "Failed deletions",
+        },
+    ];
+    let present = decisions::from_events(world);
+    for cool_down in cool_downs {
+        let mut by_scope: BTreeMap<&str, Vec<&Decision>> = BTreeMap::new();
+        for start in
+            world.past.decisions.iter().chain(&present).filter(|one| cool_down.started_by.contains(&&*one.kind))
+        {
+            by_scope.entry(if settings.delay_is_local { &start.node_group } else { "" }).or_default().push(start);
+        }
+        for (group, starts) in by_scope {
+            if let Some(since) = unbroken_since(&starts, cool_down.delay, world.now) {
+                report(world, &cool_down, group, &starts, since, outcome);
+            }
+        }
+    }
+}
+
+/// Since when each start has come before the delay of the last ran out, if that has gone on for long.
+fn unbroken_since(starts: &[&Decision], delay: SignedDuration, now: Timestamp) -> Option<Timestamp> {
+    let times: BTreeSet<Timestamp> = starts.iter().flat_map(|start| repeats(start)).collect();
+    let mut since = now;
+    for time in times.into_iter().rev() {
+        if since.duration_since(time) > delay {
+            break;
+        }
+        since = time;
+    }
+    (now.duration_since(since) >= SHORTEST.max(delay.saturating_mul(3))).then_some(since)
+}
+
+/// An Event keeps only its first and last time, so its repeats are taken to be evenly spread.
+fn repeats(decision: &Decision) -> Vec<Timestamp> {
+    let Some(last) = from_proto(decision.time) else { return Vec::new() };
+    let gaps = decision.count.saturating_sub(1).min(i32::MAX as u32);
+    let step = from_proto(decision.first_time).and_then(|first| last.duration_since(first).checked_div(gaps as i32));
+    let step = step.unwrap_or_default();
+    (0..=gaps.min(MOST_REPEATS)).filter_map(|back| last.checked_sub(step.checked_mul(back as i32)?).ok()).collect()
+}
+
+fn report(
+    world: &World,
+    cool_down: &CoolDown,
+    group: &str,
+    starts: &[&Decision],
+    since: Timestamp,
+    outcome: &mut Outcome,
+) {
+    let (autoscaling, CoolDown { flag, cause, .. }) = (world.autoscaling(), cool_down);
+    let settings = &autoscaling.settings;
+    let mut assessor = Assessor::new(world);
+    let waiting: Vec<_> = (world.cluster.nodes.iter())
+        .filter(|node| !settings.delay_is_local || autoscaling.group_name(node.name()) == group)
+        .filter(|node| autoscaling.scaler_of(node.name()).is_cluster_autoscaler())
+        .filter(|node| {
+            node.metadata.creation_timestamp.is_none_or(|created| world.now.duration_since(created) > SHORTEST)
+        })
+        .filter(|node| node.taint(CANDIDATE_TAINT).is_some() || assessor.assess(node).is_clear())
+        .collect();
+    if waiting.is_empty() {
+        return;
+    }
+    let message = format!("{cause} come so often that --{flag} never runs out, so unneeded nodes stay.");
+    let mut found = outcome.found(format!("cool-down {flag} {group}"), autoscaling.install.subject(), message);
+    let recent = starts.iter().filter(|start| from_proto(start.time) >= Some(since) && !start.node_group.is_empty());
+    let groups: BTreeSet<&str> = recent.map(|start| start.node_group.as_str()).collect();
+    found.evidence(format!("the cool-down has not ended since {since:.0}")).evidence(settings.cite(flag));
+    if !groups.is_empty() {
+        found.evidence(format!("it is started by {}", units::list(&groups, 5)));
+    }
+    for node in waiting {
+        found.node(node.name());
+    }
+    let change = if !settings.delay_is_local
+        && settings.has_change(Version::v1(29, 2), &[])
+        && autoscaling.install.takes_any_flag()
+    {
+        Change::flags(
+            world,
+            &[("scale-down-delay-type-local", json!(true))],
+            "Keep each cool-down to the group that caused it.",
+        )
+    } else {
+        Change::flags(world, &[(flag, json!("1m"))], "Shorten the delay.")
+    };
+    change.add_to(&mut found);
+}

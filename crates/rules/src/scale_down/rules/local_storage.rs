@@ -1,0 +1,42 @@
+use nodewise_model::{Kind, Node, units};
+use nodewise_proto::Severity;
+
+use super::{DRAIN_INPUTS, IdleNode, setting};
+use crate::{
+    Check, Outcome, Rule, World, owner,
+    scale_down::{SAFE_VOLUMES, hold::Hold, local_volumes},
+};
+
+pub static RULE: Rule = Rule {
+    id: "local-storage-blocks-scale-down",
+    severity: Severity::Warning,
+    summary: "A disk emptyDir or hostPath that is not exempted holds a node.",
+    explanation: "Cluster Autoscaler will not evict a pod that has a hostPath, or an emptyDir that is not in memory, \
+        however little it holds. A sidecar's scratch volume is enough. The annotation safe-to-evict-local-volumes lifts \
+        this only if it names every such volume exactly. The rule fires for nodes that are under the utilization \
+        threshold and could otherwise be drained, and shows the bytes that an agent measured in each emptyDir.",
+    fix: "If the data can be lost, list every local volume in the annotation \
+        cluster-autoscaler.kubernetes.io/safe-to-evict-local-volumes on the workload's pod template.",
+    needs: &[Kind::Node, Kind::Pod],
+    reads: DRAIN_INPUTS,
+    check: Check::Node(check),
+};
+
+fn check(world: &World, node: &Node, outcome: &mut Outcome) {
+    let Some(idle) = IdleNode::of(world, node) else { return };
+    for (pod, _) in idle.holds.iter().filter(|(_, hold)| matches!(hold, Hold::LocalStorage)) {
+        let workload = owner::workload_of(&world.cluster, pod);
+        let names = units::list(local_volumes::blocking(pod).map(|volume| &volume.name), 10);
+        let message = format!("Local storage that is not exempted keeps idle nodes from scaling down: {names}.");
+        let mut found = outcome.found(workload.to_string(), workload, message);
+        for volume in local_volumes::blocking(pod) {
+            let volume = local_volumes::describe(world, pod, volume);
+            found.evidence(format!("{} on {}: {volume}", pod.metadata.name, node.name()));
+        }
+        if let Some(listed) = pod.metadata.annotation(SAFE_VOLUMES) {
+            found.evidence(format!("safe-to-evict-local-volumes is {listed:?}"));
+        }
+        found.evidence(&idle.fact).evidence(setting(world, "skip-nodes-with-local-storage"));
+        local_volumes::exemption(&world.cluster, pod).add_to(&mut found);
+    }
+}

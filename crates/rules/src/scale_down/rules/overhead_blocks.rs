@@ -1,0 +1,59 @@
+use std::cmp::Reverse;
+
+use nodewise_model::{Kind, Node, units::percent};
+use nodewise_proto::Severity;
+
+use super::setting;
+use crate::{
+    Check, Outcome, Rule, World, owner,
+    scale_down::{eligibility, pods},
+};
+
+const LARGEST_NAMED: usize = 5;
+
+pub static RULE: Rule = Rule {
+    id: "daemonset-overhead-blocks-scale-down",
+    severity: Severity::Warning,
+    summary: "DaemonSet and mirror pod requests are what keeps a node over the threshold.",
+    explanation: "Cluster Autoscaler looks only at nodes whose requests are under its utilization threshold, and by \
+        default it counts DaemonSet and mirror pods, though they need no other node. On a small node they can pass the \
+        threshold alone, and then even an empty node stays. The rule fires where a node is over the threshold and would \
+        be under it with those pods ignored.",
+    fix: "Set --ignore-daemonsets-utilization (on OpenShift, ignoreDaemonsetsUtilization in the ClusterAutoscaler), \
+        lower the largest requests, or use larger nodes.",
+    needs: &[Kind::Node, Kind::Pod],
+    reads: &[],
+    check: Check::Node(check),
+};
+
+fn check(world: &World, node: &Node, outcome: &mut Outcome) {
+    let Some(utilization) = eligibility::of_candidate(world, node) else { return };
+    let Some((flags, relieved)) = utilization.relief() else { return };
+    let load = utilization.fullest();
+    let message = "The requests of DaemonSet and mirror pods keep nodes over the scale-down threshold.";
+    let mut found = outcome.found(flags.join(" "), world.autoscaling().install.subject(), message);
+    found.evidence(format!(
+        "{} is at {} of its {} against a threshold of {}; those pods request {}, and ignoring them gives {}",
+        node.name(),
+        percent(utilization.ratio().min(1.0)),
+        load.resource,
+        percent(utilization.threshold),
+        percent(load.overhead_share()),
+        percent(relieved),
+    ));
+
+    let version = world.autoscaling().settings.version;
+    let overhead = pods::seen_on(world, node.name()).filter(|pod| pods::is_daemon(pod) || pod.is_mirror());
+    let mut requests: Vec<_> = overhead.map(|pod| (pods::request(pod, load.resource, version), pod)).collect();
+    requests.sort_by_key(|(request, _)| Reverse(*request));
+    for (request, pod) in requests.into_iter().take(LARGEST_NAMED).filter(|(request, _)| *request > 0) {
+        let workload = owner::workload_of(&world.cluster, pod);
+        found.evidence(format!("{workload} requests {} of {}", load.amount(request), load.resource));
+    }
+    for flag in flags {
+        found.evidence(setting(world, flag));
+    }
+    eligibility::ignore_overhead(world, flags).add_to(&mut found);
+    let trial: Vec<String> = flags.iter().map(|flag| format!("--set {flag}=true")).collect();
+    found.fix("To see first what that would free:").fix_lines(format!("nodewise scale-down {}", trial.join(" ")));
+}

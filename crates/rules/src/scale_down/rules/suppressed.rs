@@ -1,0 +1,134 @@
+use nodewise_model::{Kind, SignedDuration};
+use nodewise_proto::{Severity, v1::Subject};
+use serde_json::json;
+
+use super::cool_down;
+use crate::{
+    Check, Found, Outcome, Rule, World,
+    autoscaler::{Install, Scaler},
+    fix,
+    scale_down::{
+        change::Change,
+        eligibility::{self, Headroom},
+        karpenter,
+        obstacle::{Obstacle, Reason},
+        utilization,
+    },
+};
+
+/// A timer this long outlasts the quiet hours in which nodes would go.
+const ENDLESS: SignedDuration = SignedDuration::from_hours(12);
+/// Karpenter itself gives a node this long to register.
+const TIME_TO_INITIALIZE: SignedDuration = SignedDuration::from_mins(15);
+
+pub static RULE: Rule = Rule {
+    id: "scale-down-suppressed",
+    severity: Severity::Warning,
+    summary: "A setting, a cool-down that never ends, or an uninitialized Karpenter node stops scale-down.",
+    explanation: "Some things stop scale-down whatever runs on the nodes. In Cluster Autoscaler: scale-down turned off, \
+        a threshold or parallelism of zero, a wait of 12 hours or more, resource minimums that no node can go under, no \
+        replicas, too many unready nodes, and scale-ups or failed deletions that come so often that the delay after \
+        them never runs out. In Karpenter: consolidateAfter: Never, a disruption budget that is always zero, and a node \
+        that is still not initialized after 15 minutes.",
+    fix: "Change the setting that is named. For a cool-down, shorten the delay or keep it to the group that grew.",
+    needs: &[Kind::Node],
+    reads: &[Kind::Event, Kind::ConfigMap, Kind::Deployment, Kind::ClusterAutoscaler, Kind::NodePool, Kind::NodeClaim],
+    check: Check::Cluster(check),
+};
+
+fn check(world: &World, outcome: &mut Outcome) {
+    let autoscaling = world.autoscaling();
+    if autoscaling.has_karpenter {
+        check_karpenter(world, outcome);
+    }
+    if autoscaling.groups().iter().any(|group| group.scaler.is_cluster_autoscaler()) {
+        for obstacle in [eligibility::halted(world), eligibility::switched_off(world)].into_iter().flatten() {
+            report(obstacle.reason.name(), autoscaling.install.subject(), obstacle, outcome);
+        }
+        if autoscaling.settings.enabled {
+            check_settings(world, outcome);
+            cool_down::check(world, outcome);
+        }
+    }
+}
+
+fn check_settings(world: &World, outcome: &mut Outcome) {
+    let (install, settings) = (&world.autoscaling().install, &world.autoscaling().settings);
+    // A threshold of zero is how newer releases are told to remove only empty nodes.
+    let admits_empty = settings.threshold == 0.0 && utilization::admits_equal(settings) && settings.ignore_daemon_sets;
+    let stopping = [
+        ("scale-down-utilization-threshold", settings.threshold <= 0.0 && !admits_empty, "0.5"),
+        ("max-scale-down-parallelism", settings.max_parallelism < 1, "10"),
+        ("max-drain-parallelism", settings.max_drain_parallelism < 1, "1"),
+        ("scale-down-unneeded-time", settings.unneeded_time >= ENDLESS, "10m"),
+        ("scale-down-delay-after-add", settings.delay_after_add >= ENDLESS, "10m"),
+        ("scale-down-delay-after-delete", settings.delay_after_delete >= ENDLESS, "0s"),
+    ];
+    for (flag, _, default) in stopping.into_iter().filter(|(_, stops, _)| *stops) {
+        let mut found =
+            outcome.found(flag, install.subject(), format!("--{flag} is set so that it all but stops scale-down."));
+        found.evidence(settings.cite(flag));
+        Change::flags(world, &[(flag, json!(default))], "Unless that is meant, go back to the default.")
+            .add_to(&mut found);
+    }
+    if let Install::Workload { subject, scaled_to_zero: true, .. } = install {
+        outcome
+            .found(
+                "no replicas",
+                subject.clone(),
+                "Cluster Autoscaler is scaled to zero, so no node is added or removed.",
+            )
+            .evidence("spec.replicas is 0")
+            .fix("Start it again:")
+            .patch(fix::patch(subject.clone(), "merge", &json!({"spec": {"replicas": 1}})));
+    }
+    let headroom = Headroom::of(&world.cluster, settings);
+    let limited: Option<Vec<_>> = world.cluster.nodes.iter().map(|node| headroom.obstacle(settings, node)).collect();
+    if let Some(obstacle) = limited.and_then(|all| all.into_iter().next()) {
+        report("resource minimum".into(), install.subject(), obstacle, outcome);
+    }
+}
+
+fn check_karpenter(world: &World, outcome: &mut Outcome) {
+    let cluster = &world.cluster;
+    for group in world.autoscaling().groups().iter().filter(|group| group.scaler == Scaler::Karpenter) {
+        let subject = Subject::new("NodePool", "", &group.name);
+        // A fixed size and WhenEmpty are ways to run a pool, not ways to stop it.
+        let pool = cluster
+            .node_pools
+            .named(&group.name)
+            .filter(|pool| pool.spec["replicas"].is_null() && !group.nodes.is_empty());
+        let obstacles =
+            pool.into_iter().flat_map(|pool| [true, false].map(|is_empty| karpenter::pool_obstacles(pool, is_empty)));
+        for obstacle in obstacles.flatten().filter(|obstacle| obstacle.reason != Reason::NotEmpty) {
+            let mut found = report(format!("{subject} {:?}", obstacle.reason), subject.clone(), obstacle, outcome);
+            for node in &group.nodes {
+                found.node(node);
+            }
+        }
+        for node in group.nodes.iter().filter_map(|name| cluster.nodes.named(name)) {
+            let is_late = |created: &_| world.now.duration_since(*created) > TIME_TO_INITIALIZE;
+            let Some(created) = node.metadata.creation_timestamp.filter(is_late) else { continue };
+            if let Some(mut obstacle) = karpenter::uninitialized(node, karpenter::claim_of(cluster, node)) {
+                obstacle.message = format!("{}, created at {created:.0}: {}", node.name(), obstacle.message);
+                report(format!("{subject} uninitialized"), subject.clone(), obstacle, outcome).node(node.name());
+            }
+        }
+    }
+}
+
+fn report(cause: String, subject: Subject, obstacle: Obstacle, outcome: &mut Outcome) -> Found<'_> {
+    let message = match obstacle.reason {
+        Reason::ClusterUnhealthy => "Cluster Autoscaler finds the cluster unhealthy, and has stopped.",
+        Reason::ScaleDownDisabled => "Scale-down is turned off.",
+        Reason::MinimalResourceLimitExceeded => "No node can go without taking the cluster under a resource minimum.",
+        Reason::NotInitialized => "Karpenter never removes a node that it does not count as initialized.",
+        _ => "The NodePool's settings stop consolidation.",
+    };
+    let mut found = outcome.found(cause, subject, message);
+    found.evidence(obstacle.message);
+    if let Some(remedy) = obstacle.remedy {
+        remedy.add_to(&mut found);
+    }
+    found
+}

@@ -1,0 +1,238 @@
+//! Scale-down: a table of nodes, one node in full, what a what-if changes, and ranked fixes.
+
+use nodewise_model::units::{self, percent};
+use nodewise_proto::v1::{
+    Autoscalers, Blocker, BlockingVolume, ExplainScaleDownResponse, NodeScaleDown, RankFixesResponse,
+};
+
+use crate::{Render, Screen, Span, Tone};
+
+/// These decide most verdicts, so they are shown even at their defaults.
+const MAIN_SETTINGS: &[&str] =
+    &["version", "scale-down-utilization-threshold", "ignore-daemonsets-utilization", "skip-nodes-with-local-storage"];
+
+impl Render for ExplainScaleDownResponse {
+    fn render(&self, screen: &mut Screen) {
+        match &self.nodes[..] {
+            [] => screen.line(["No nodes match."]),
+            [node] => {
+                screen.fields([("Node", &node.name), ("Zone", &node.zone), ("Node group", &node.node_group)]);
+                screen.scale_down(node);
+            }
+            nodes if self.what_if => render_changes(nodes, screen),
+            nodes => render_table(nodes, screen),
+        }
+        render_autoscalers(self.autoscalers.as_ref(), screen);
+        screen.not_checked(&self.not_checked);
+        screen.basis(self.basis.as_ref());
+    }
+}
+
+impl Render for RankFixesResponse {
+    fn render(&self, screen: &mut Screen) {
+        let already = units::count(self.removable_node_count as usize, "node");
+        screen
+            .paragraph("", format!("{already} can go already. Each fix is judged alone, on what remains after that."));
+        screen.blank();
+        if self.fixes.is_empty() {
+            screen.line(["No fix frees a further node. `nodewise scale-down` shows what keeps each."]);
+        } else {
+            let rows = self.fixes.iter().zip(1..).map(|(fix, rank): (_, u32)| {
+                [rank.to_string(), fix.node_count.to_string(), fix.cores.to_string(), fix.changes.join("; ")]
+            });
+            screen.table(&["#", "NODES", "CORES", "FIX"], rows);
+        }
+        let shown = if screen.is_wide() { usize::MAX } else { 5 };
+        for (fix, rank) in self.fixes.iter().zip(1..).take(shown) {
+            screen.heading(format!("{rank}. {}", fix.changes.join("; ")));
+            screen.paragraph("   ", format!("Frees {}.", screen.names(&fix.nodes, fix.node_count)));
+            screen.fix("   ", &fix.fix);
+        }
+        screen.blank();
+        if self.fixes.len() > shown {
+            screen.line([Tone::Dim.on("-o wide has the commands for the rest.")]);
+        }
+        if self.unranked_fix_count > 0 {
+            let rest =
+                format!("{} less promising fixes were not simulated; -l narrows the nodes.", self.unranked_fix_count);
+            screen.paragraph("", Tone::Dim.on(rest));
+        }
+        render_autoscalers(self.autoscalers.as_ref(), screen);
+        screen.not_checked(&self.not_checked);
+        screen.basis(self.basis.as_ref());
+    }
+}
+
+impl Screen {
+    /// One node's verdict, with each blocker and its fix.
+    pub(crate) fn scale_down(&mut self, node: &NodeScaleDown) {
+        let threshold = node.threshold.map(|threshold| format!(", against a threshold of {}", percent(threshold)));
+        let counted = if node.daemon_sets_counted { "counted in that" } else { "not counted" };
+        let before = node.before.as_ref().map(|before| {
+            format!(
+                "{} at {}",
+                outcome(before.removable, &before.reason, &before.blocking_reason),
+                percent(before.utilization)
+            )
+        });
+        self.heading("Scale-down");
+        self.fields([
+            ("Verdict", verdict(node)),
+            ("Before", before.unwrap_or_default().into()),
+            (
+                "Utilization",
+                format!(
+                    "{} of {}{}",
+                    percent(node.utilization),
+                    node.utilization_resource,
+                    threshold.unwrap_or_default()
+                )
+                .into(),
+            ),
+            ("DaemonSets", format!("{} with mirror pods, {counted}", percent(node.daemon_set_share)).into()),
+            ("Pods to move", node.pods_to_move.to_string().into()),
+        ]);
+        for note in &node.notes {
+            self.paragraph("Note: ", Tone::Dim.on(note));
+        }
+        for (index, blocker) in node.blockers.iter().enumerate() {
+            self.blank();
+            self.line([Tone::Warn.on(reason(&blocker.reason, &blocker.blocking_reason))]);
+            self.paragraph("  ", &blocker.message);
+            for volume in &blocker.volumes {
+                self.paragraph("  - ", describe_volume(volume));
+            }
+            let has_same_fix = |other: &Blocker| other.fix == blocker.fix;
+            let is_repeated = !blocker.fix.is_empty() && node.blockers[..index].iter().any(has_same_fix);
+            self.fix("  ", if is_repeated { "As above." } else { &blocker.fix });
+        }
+    }
+}
+
+fn render_table(nodes: &[NodeScaleDown], screen: &mut Screen) {
+    let headers = ["NODE", "GROUP", "ZONE", "UTILIZATION", "DAEMONSETS", "VERDICT", "BLOCKERS", "FIRST BLOCKER"];
+    let columns = if screen.is_wide() { headers.len() } else { headers.len() - 1 };
+    let row = |node: &NodeScaleDown| {
+        let cells: [Span; 8] = [
+            (&node.name).into(),
+            (&node.node_group).into(),
+            (&node.zone).into(),
+            format!("{} {}", percent(node.utilization), node.utilization_resource).into(),
+            percent(node.daemon_set_share).into(),
+            verdict(node),
+            node.blockers.len().to_string().into(),
+            node.blockers.first().map_or("", |blocker| &blocker.message).into(),
+        ];
+        cells.into_iter().take(columns)
+    };
+    screen.table(&headers[..columns], nodes.iter().map(row));
+    screen.blank();
+    let removable = nodes.iter().filter(|node| node.removable == Some(true)).count();
+    let total = units::count(nodes.len(), "node");
+    screen.paragraph("", format!(
+        "{removable} of {total} can be removed, each judged alone. `nodewise scale-down NODE` has a node's blockers and \
+         their fixes, and --by-fix ranks the fixes."
+    ));
+    let assumed = nodes.iter().filter(|node| node.threshold.is_some() && !node.notes.is_empty()).count();
+    if let Some(note) =
+        nodes.iter().filter(|node| node.threshold.is_some()).find_map(|node| Some((&node.name, node.notes.first()?)))
+    {
+        let lead = format!(
+            "The verdict rests on an assumption for {}. For {}: {}",
+            units::count(assumed, "node"),
+            note.0,
+            note.1
+        );
+        screen.paragraph("Note: ", Tone::Dim.on(lead));
+    }
+}
+
+fn render_changes(nodes: &[NodeScaleDown], screen: &mut Screen) {
+    let changed = || nodes.iter().filter_map(|node| Some((node, node.before.as_ref()?)));
+    let is_wide = screen.is_wide();
+    // A flag moves nearly every node's utilization, which alone is no news.
+    let shown = changed().filter(|(node, before)| {
+        is_wide || before.reason != node.reason || before.blocker_count as usize != node.blockers.len()
+    });
+    let rows: Vec<[Span; 6]> = shown
+        .map(|(node, before)| {
+            [
+                (&node.name).into(),
+                (&node.node_group).into(),
+                format!("{} -> {}", percent(before.utilization), percent(node.utilization)).into(),
+                format!("{} -> {}", before.blocker_count, node.blockers.len()).into(),
+                outcome(before.removable, &before.reason, &before.blocking_reason).into(),
+                verdict(node),
+            ]
+        })
+        .collect();
+    if !rows.is_empty() {
+        screen.table(&["NODE", "GROUP", "UTILIZATION", "BLOCKERS", "BEFORE", "AFTER"], rows);
+        screen.blank();
+    }
+    let turned = |to: bool| {
+        changed().filter(|(node, before)| node.removable == Some(to) && before.removable == Some(!to)).count()
+    };
+    let total = units::count(nodes.len(), "node");
+    let summary = format!(
+        "Of {total}, each judged alone, {} would become removable and {} blocked.",
+        turned(true),
+        turned(false)
+    );
+    screen.paragraph("", Tone::Strong.on(summary));
+}
+
+fn render_autoscalers(autoscalers: Option<&Autoscalers>, screen: &mut Screen) {
+    let Some(Autoscalers { summary, settings, notes }) = autoscalers else { return };
+    screen.blank();
+    screen.paragraph("", summary);
+    let is_wide = screen.is_wide();
+    let shown = settings.iter().filter(|setting| {
+        let is_set = matches!(&*setting.origin, "read" | "overridden") && !setting.name.starts_with("node");
+        is_wide || is_set || MAIN_SETTINGS.contains(&&*setting.name)
+    });
+    for setting in shown {
+        let origin = if is_wide || setting.origin == "assumed" {
+            format!("{}: {}", setting.origin, setting.source)
+        } else {
+            setting.origin.clone()
+        };
+        screen
+            .line([Span::from(format!("  {}={}", setting.name, setting.value)), Tone::Dim.on(format!("  ({origin})"))]);
+    }
+    for note in notes {
+        screen.paragraph("Note: ", Tone::Warn.on(note));
+    }
+}
+
+fn describe_volume(volume: &BlockingVolume) -> String {
+    let content = match volume.used_bytes {
+        Some(bytes) => format!(": eviction loses {}", units::bytes(bytes)),
+        None if volume.r#type == "emptyDir" => ": not measured by an agent".into(),
+        None => String::new(),
+    };
+    let mounted = (!volume.containers.is_empty()).then(|| format!(", mounted by {}", volume.containers.join(", ")));
+    let injected = if volume.injected { ", injected by a webhook" } else { "" };
+    format!("{} {}{content}{}{injected}", volume.r#type, volume.name, mounted.unwrap_or_default())
+}
+
+fn verdict(node: &NodeScaleDown) -> Span {
+    let tone = match (node.removable, node.reason.as_str()) {
+        (Some(true), _) => Tone::Good,
+        (_, "NotUnderutilized" | "NotAutoscaled" | "NodeGroupMinSizeReached") => Tone::Plain,
+        _ => Tone::Warn,
+    };
+    tone.on(outcome(node.removable, &node.reason, &node.blocking_reason))
+}
+
+fn outcome(removable: Option<bool>, first_reason: &str, blocking_reason: &str) -> String {
+    match removable {
+        Some(true) => "removable".into(),
+        Some(false) => reason(first_reason, blocking_reason),
+        None => "unknown".into(),
+    }
+}
+
+fn reason(reason: &str, blocking_reason: &str) -> String {
+    if blocking_reason.is_empty() { reason.into() } else { format!("{reason}/{blocking_reason}") }
+}
