@@ -29,6 +29,9 @@ enum Command {
     Run(RunOptions),
     /// Inspect one node once, with no cluster
     Inspect(inspect::Options),
+    /// The disposable process that --probe-mounts starts
+    #[command(hide = true)]
+    ProbeMount { path: PathBuf },
 }
 
 /// Where the node is, for both commands.
@@ -68,6 +71,7 @@ struct RunOptions {
 fn main() -> anyhow::Result<ExitCode> {
     match Arguments::parse().command {
         Command::Inspect(options) => inspect::run(&options),
+        Command::ProbeMount { path } => Ok(storage_scan::probe_mount(&path)),
         Command::Run(options) => run(options).map(|()| ExitCode::SUCCESS),
     }
 }
@@ -76,7 +80,7 @@ fn run(RunOptions { host, storage, link, logging }: RunOptions) -> anyhow::Resul
     logging.start();
     let name = host.node.clone().filter(|name| !name.is_empty());
     let name = name.context("the node's name is unknown: give --node, or set NODE_NAME from spec.nodeName")?;
-    privileges::drop_all(&host.state_dir(), false)?;
+    privileges::drop_all(&host.state_dir(), storage.deleted_files)?;
     // It fails only if a provider is installed already.
     let _ = rustls::crypto::aws_lc_rs::default_provider().install_default();
 

@@ -1,10 +1,38 @@
-use crate::{exit::Exit, session::Session};
+use nodewise_proto::v1::GetStorageRequest;
+
+use crate::{
+    exit::Exit,
+    session::{Session, all_pages},
+};
+
+const EXAMPLES: &str = "\
+Examples:
+  nodewise storage
+  nodewise storage worker-3 -o wide
+  nodewise storage -n shop -o json";
 
 #[derive(Debug, clap::Args)]
-pub struct Options {}
+#[command(after_help = EXAMPLES)]
+pub struct Options {
+    /// Only this node, with the order in which its pods would be evicted
+    node: Option<String>,
+}
 
 impl Options {
-    pub async fn run(&self, _session: &mut Session) -> anyhow::Result<Exit> {
-        Ok(Exit::NoEvidence)
+    pub async fn run(&self, session: &mut Session) -> anyhow::Result<Exit> {
+        let (mut queries, node) = (session.queries(), self.node.clone().unwrap_or_default());
+        let request = GetStorageRequest { node, namespace: session.namespace(), page_token: String::new() };
+        let reply = all_pages(
+            async |page_token| queries.get_storage(GetStorageRequest { page_token, ..request.clone() }).await,
+            |reply| &mut reply.next_page_token,
+            |whole, page| {
+                whole.empty_dirs.extend(page.empty_dirs);
+                whole.mounts.extend(page.mounts);
+                whole.disks.extend(page.disks);
+            },
+        );
+        let reply = reply.await?;
+        session.print(&reply)?;
+        Ok(if reply.disks.is_empty() { Exit::NoEvidence } else { Exit::Answered })
     }
 }

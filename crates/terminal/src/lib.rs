@@ -16,6 +16,7 @@ mod rules;
 mod scale_down;
 mod screen;
 mod shutdown;
+mod storage;
 mod summary;
 mod zones;
 

@@ -1,8 +1,74 @@
-use nodewise_proto::v1::*;
+use std::collections::{BTreeMap, BTreeSet};
+
+use nodewise_model::Node;
+use nodewise_proto::v1::{GetStorageRequest, GetStorageResponse, NotChecked};
+use nodewise_rules::{Host, grouping::MOST_LISTED, node_storage};
 use tonic::Status;
 
-use crate::View;
+use crate::{View, paging};
 
-pub fn get(_: &View, _: GetStorageRequest) -> Result<GetStorageResponse, Status> {
-    Err(Status::unimplemented("storage"))
+/// A page ends with the node that brings it to this many rows, which keeps it under gRPC's default 4 MiB.
+const MOST_ROWS: usize = 8000;
+/// What stands in a gap's `rule`, since it is this answer that lacks evidence.
+const ANSWER: &str = "storage";
+
+pub fn get(view: &View, request: GetStorageRequest) -> Result<GetStorageResponse, Status> {
+    let nodes = nodes(view, &request.node)?;
+    let (page, next_page_token) = paging::page(&nodes, &request.page_token, |node| node.to_string());
+    let mut reply = GetStorageResponse { basis: Some(view.basis()), next_page_token, ..GetStorageResponse::default() };
+    for node in page {
+        // A node without a report is among the gaps.
+        let _ = view.world.with_host(node, |host| add(&mut reply, host, &request.namespace));
+        if reply.empty_dirs.len() + reply.mounts.len() >= MOST_ROWS && nodes.last() != Some(node) {
+            reply.next_page_token = node.to_string();
+            break;
+        }
+    }
+    Ok(GetStorageResponse { not_checked: gaps(view, &nodes), ..reply })
+}
+
+/// The one that was asked for, or all. A dump can have a node's files without its Node.
+fn nodes<'a>(view: &'a View, asked: &'a str) -> Result<BTreeSet<&'a str>, Status> {
+    let world = &view.world;
+    if asked.is_empty() {
+        let reporting = world.reports.iter().map(|latest| latest.report.node.as_str());
+        return Ok(world.cluster.nodes.iter().map(Node::name).chain(reporting).collect());
+    }
+    if world.reports.named(asked).is_none() {
+        view.node(asked)?;
+    }
+    Ok([asked].into())
+}
+
+fn add(reply: &mut GetStorageResponse, host: &Host, namespace: &str) {
+    let is_wanted = |of: &str| namespace.is_empty() || of == namespace;
+    reply.empty_dirs.extend(node_storage::empty_dirs(host).into_iter().filter(|at| is_wanted(&at.namespace)));
+    reply.mounts.extend(node_storage::mounts(host).into_iter().filter(|at| is_wanted(&at.namespace)));
+    reply.disks.extend(node_storage::node_disk(host));
+}
+
+/// Over all pages.
+fn gaps(view: &View, nodes: &BTreeSet<&str>) -> Vec<NotChecked> {
+    let mut by_reason: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
+    for node in nodes {
+        let storage =
+            view.world.observation(node).and_then(|seen| seen.storage.as_ref().ok_or(node_storage::NOT_SCANNED));
+        let reasons = match storage {
+            Ok(storage) => [&*storage.problem, storage.mounts.as_ref().map_or("", |table| &table.problem)],
+            Err(reason) => [reason, ""],
+        };
+        for reason in reasons.into_iter().filter(|reason| !reason.is_empty()) {
+            by_reason.entry(reason).or_default().push(node);
+        }
+    }
+    if nodes.is_empty() {
+        by_reason.insert("no node is known: add the nodes, and their files under hosts/NODE/", Vec::new());
+    }
+    let gap = |(reason, nodes): (&str, Vec<&str>)| NotChecked {
+        rule: ANSWER.into(),
+        reason: reason.into(),
+        node_count: nodes.len() as u32,
+        nodes: nodes.into_iter().take(MOST_LISTED).map(String::from).collect(),
+    };
+    by_reason.into_iter().map(gap).collect()
 }

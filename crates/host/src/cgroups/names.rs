@@ -47,6 +47,11 @@ impl Names {
         self.pods.get(uid)
     }
 
+    /// The namespace and the name, both empty if the pod is not known.
+    pub(crate) fn parts(&self, uid: &str) -> (String, String) {
+        self.pod(uid).map(|pod| (pod.namespace.clone(), pod.name.clone())).unwrap_or_default()
+    }
+
     /// Each pod with its UID, in that order.
     pub fn pods(&self) -> impl Iterator<Item = (&str, &PodName)> {
         self.pods.iter().map(|(uid, name)| (uid.as_str(), name))

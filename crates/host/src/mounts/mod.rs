@@ -8,12 +8,15 @@ mod server;
 mod table;
 
 use std::{
+    collections::BTreeMap,
     fs::File,
     io::{self, BufRead, BufReader},
 };
 
 use nodewise_proto::v1::{Kubelet, VolumeMount};
 pub use place::Layout;
+pub(crate) use place::describe;
+pub(crate) use server::{Link, links};
 pub use table::{Device, Mount};
 
 use crate::HostRoot;
@@ -50,7 +53,7 @@ pub fn for_each(table: impl io::Read, mut visit: impl FnMut(&Mount)) -> io::Resu
 /// path, in path order.
 pub fn volumes(root: &HostRoot, kubelet: &Kubelet) -> io::Result<Vec<VolumeMount>> {
     let layout = Layout::of(root, kubelet);
-    let mut volumes = std::collections::BTreeMap::new();
+    let mut volumes = BTreeMap::new();
     for_each(open(root, kubelet)?, |mount| {
         if !volumes.contains_key(&*mount.path()) {
             volumes.extend(layout.volume(root, mount).map(|volume| (volume.path.clone(), volume)));

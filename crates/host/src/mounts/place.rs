@@ -20,6 +20,7 @@ pub struct Layout {
 #[serde(default, rename_all = "camelCase")]
 pub(crate) struct VolumeData {
     pub driver_name: String,
+    pub volume_lifecycle_mode: String,
 }
 
 impl Layout {

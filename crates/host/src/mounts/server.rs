@@ -37,7 +37,8 @@ fn host(address: &str) -> String {
 }
 
 /// A connection over which a block device reaches its server.
-enum Link {
+#[derive(Clone, Debug)]
+pub(crate) enum Link {
     /// By the session's number.
     Iscsi(String),
     /// By the controller's name.
@@ -45,6 +46,18 @@ enum Link {
 }
 
 impl Link {
+    /// What the kernel says of a connection that is down.
+    pub fn fault(&self, root: &HostRoot) -> Option<String> {
+        let (name, file, healthy) = match self {
+            Self::Iscsi(number) => {
+                (format!("iSCSI session {number}"), format!("iscsi_session/session{number}"), "LOGGED_IN")
+            }
+            Self::Nvme(controller) => (format!("controller {controller}"), format!("nvme/{controller}"), "live"),
+        };
+        let state = attribute(root, format!("/sys/class/{file}/state"))?;
+        (state != healthy).then(|| format!("{name} is {state}"))
+    }
+
     fn address(&self, root: &HostRoot) -> Option<String> {
         match self {
             Self::Iscsi(session) => {
@@ -59,7 +72,7 @@ impl Link {
 }
 
 /// The network connections under a device, through any layers of device mapper.
-fn links(root: &HostRoot, device: Device) -> Vec<Link> {
+pub(crate) fn links(root: &HostRoot, device: Device) -> Vec<Link> {
     let mut links = Vec::new();
     // Major 0 is for file systems with no block device.
     let top = (device.major != 0).then(|| PathBuf::from(format!("/sys/dev/block/{}:{}", device.major, device.minor)));

@@ -1,10 +1,58 @@
+//! emptyDirs, mounts and the disk under them.
+//!
+//! A [`Survey`] finds what there is without entering a volume. Each [`Volume`] is then measured on its own, so that
+//! the agent can give each its own schedule. [`read`] does it all once.
+
+mod csi;
+#[cfg(target_os = "linux")]
+mod deleted_files;
+mod disk;
+mod empty_dirs;
 #[cfg(test)]
 pub(crate) mod fixture;
+mod hangs;
+mod idle_folders;
+mod pinned;
+mod survey;
+mod table;
+#[cfg(test)]
+mod tests;
+mod walk;
 
-use nodewise_proto::v1::{Kubelet, NodeContext, NodeStorage};
+use std::time::Instant;
+
+#[cfg(target_os = "linux")]
+pub use deleted_files::deleted_files;
+pub use disk::{disk, log_bytes};
+pub use empty_dirs::Volume;
+pub use hangs::{HangWatch, Watched};
+use jiff::Timestamp;
+use nodewise_proto::{
+    time,
+    v1::{EmptyDir, Kubelet, NodeContext, NodeStorage},
+};
+pub use pinned::pinned_mounts;
+pub use survey::Survey;
 
 use crate::HostRoot;
 
-pub fn read(_root: &HostRoot, _kubelet: &Kubelet, _context: Option<&NodeContext>) -> NodeStorage {
-    NodeStorage::default()
+/// Looks at everything once, apart from the checks that are opt-in.
+pub fn read(root: &HostRoot, kubelet: &Kubelet, context: Option<&NodeContext>) -> NodeStorage {
+    let Survey { mut storage, volumes, watched } = Survey::take(root, kubelet, context);
+    let measured_time = || root.is_live().then(|| time::to_proto(Timestamp::now()));
+    let measured = volumes.iter().filter_map(|volume| volume.measure(&|| false));
+    storage.empty_dirs = measured.map(|empty_dir| EmptyDir { measured_time: measured_time(), ..empty_dir }).collect();
+    storage.log_bytes = log_bytes(root, kubelet);
+    storage.disk = disk(root, kubelet);
+    if let Some(mounts) = storage.mounts.as_mut().filter(|_| root.is_live()) {
+        mounts.pinned = pinned_mounts(root, kubelet);
+        mounts.unresponsive = HangWatch::default().look(root, kubelet, &watched, Instant::now());
+    }
+    storage
+}
+
+/// Rounds down by less than a tenth, so that a figure that creeps does not change every report.
+fn roughly(bytes: u64) -> u64 {
+    let dropped_bits = bytes.max(1).ilog2().saturating_sub(4);
+    bytes >> dropped_bits << dropped_bits
 }

@@ -1,3 +1,70 @@
-use crate::Rule;
+//! emptyDirs, mounts, and what fills a node's disk.
 
-pub(crate) const RULES: &[&Rule] = &[];
+mod csi_kubelet_dir_mismatch;
+mod deleted_files_held;
+mod disk;
+mod emptydir_fills_memory;
+mod emptydir_near_limit;
+mod limits;
+mod mount_leak;
+mod mount_unresponsive;
+mod orphan_pod_directory;
+mod pods;
+#[cfg(test)]
+mod tests;
+mod volume_not_mounted;
+
+pub use csi_kubelet_dir_mismatch::assumed_root_dirs;
+pub use disk::node_disk;
+pub use limits::empty_dirs;
+pub use mount_leak::LEAKED_STACK;
+use nodewise_proto::v1::{MountSummary, NodeStorage};
+pub use pods::mounts;
+
+use crate::{Host, Outcome, Rule};
+
+pub(crate) const RULES: &[&Rule] = &[
+    &emptydir_near_limit::RULE,
+    &emptydir_fills_memory::RULE,
+    &deleted_files_held::RULE,
+    &mount_unresponsive::RULE,
+    &mount_leak::RULE,
+    &orphan_pod_directory::RULE,
+    &volume_not_mounted::RULE,
+    &csi_kubelet_dir_mismatch::RULE,
+];
+
+/// Why a report has no storage in it.
+pub const NOT_SCANNED: &str = "the agent has not finished its first look at the node's storage: ask again in a moment";
+const NEEDS_LIVE_NODE: &str = "a copy does not show this: run the agent on the node";
+const NEEDS_PODS: &str = "the node's pods are not known: connect the agent to its aggregator, or add them to the dump";
+
+/// What the host's storage shows, with a gap recorded for whatever it lacks.
+fn storage<'a>(host: &Host<'a>, outcome: &mut Outcome) -> Option<&'a NodeStorage> {
+    let storage = host.observation.storage.as_ref();
+    match storage {
+        None => outcome.not_checked(NOT_SCANNED),
+        Some(storage) if !storage.problem.is_empty() => outcome.not_checked(&storage.problem),
+        Some(_) => {}
+    }
+    storage
+}
+
+/// As [`storage`], for the mount table.
+fn mount_table<'a>(host: &Host<'a>, outcome: &mut Outcome) -> Option<&'a MountSummary> {
+    let table = storage(host, outcome)?.mounts.as_ref()?;
+    if !table.problem.is_empty() && outcome.gaps.is_empty() {
+        outcome.not_checked(&table.problem);
+    }
+    Some(table)
+}
+
+/// A share in steps of a tenth, so that evidence does not change with every write.
+fn tenths(part: u64, whole: u64) -> String {
+    format!("{}%", u128::from(part) * 10 / u128::from(whole.max(1)) * 10)
+}
+
+/// The largest whole number of MiB in this many bytes, as a quantity.
+fn mebibytes(bytes: u64) -> String {
+    format!("{}Mi", (bytes >> 20).max(1))
+}

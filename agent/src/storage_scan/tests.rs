@@ -1,0 +1,91 @@
+use std::{path::PathBuf, sync::Arc};
+
+use nodewise_host::HostRoot;
+use nodewise_proto::{
+    time::ProtoTime,
+    v1::{NodeContext, NodePod},
+};
+use tempfile::TempDir;
+
+use super::*;
+
+/// A scanner on a copied tree, with a clock of its own.
+struct Rig {
+    folder: TempDir,
+    node: Node,
+    scanner: Scanner,
+    now: Instant,
+}
+
+impl Rig {
+    fn new() -> Self {
+        let folder = TempDir::new().unwrap();
+        let node = Node::new("n".into(), HostRoot::new(folder.path()), folder.path().into());
+        let kubelet = Kubelet { root_dir: "/kubelet".into(), ..Kubelet::default() };
+        node.observation.send_modify(|observation| observation.kubelet = Some(kubelet));
+        let rig = Self { folder, node, scanner: Scanner::new(Options::default()), now: Instant::now() };
+        rig.write("a", 1);
+        rig
+    }
+
+    fn pod_folder(&self, uid: &str) -> PathBuf {
+        self.folder.path().join("kubelet/pods").join(uid)
+    }
+
+    fn write(&self, uid: &str, files: usize) {
+        let volume = self.pod_folder(uid).join("volumes/kubernetes.io~empty-dir/scratch");
+        fs::create_dir_all(&volume).unwrap();
+        (0..files).for_each(|index| fs::write(volume.join(index.to_string()), "x").unwrap());
+    }
+
+    /// Steps a minute later, and gives each volume's inodes.
+    fn inodes(&mut self, has_changed: bool) -> Vec<u64> {
+        self.now += Duration::from_secs(60);
+        while self.scanner.step(&self.node, has_changed, self.now) <= self.now {}
+        self.storage().empty_dirs.iter().map(|measured| measured.inodes).collect()
+    }
+
+    fn storage(&self) -> NodeStorage {
+        self.node.observation.borrow().storage.clone().unwrap()
+    }
+}
+
+#[test]
+fn writes_and_pods_are_noticed_and_a_quiet_node_publishes_nothing() {
+    let mut rig = Rig::new();
+    assert_eq!(rig.inodes(false), [2]);
+    rig.write("a", 3);
+    assert_eq!(rig.inodes(false), [4]);
+
+    let watcher = rig.node.observation.subscribe();
+    assert_eq!([rig.inodes(false), rig.inodes(true)], [[4], [4]]);
+    assert!(!watcher.has_changed().unwrap());
+
+    rig.write("b", 0);
+    fs::remove_dir_all(rig.pod_folder("a")).unwrap();
+    assert_eq!(rig.inodes(true), [1]);
+}
+
+#[test]
+fn nothing_is_walked_for_a_pod_that_is_going_or_during_a_shutdown() {
+    let mut rig = Rig::new();
+    rig.write("b", 1);
+    assert_eq!(rig.inodes(false), [2, 2]);
+    let going = NodePod { uid: "a".into(), deletion_time: Some(ProtoTime::default()), ..NodePod::default() };
+    rig.node.context.send_replace(Some(Arc::new(NodeContext { pods: vec![going], ..NodeContext::default() })));
+    ["a", "b"].into_iter().for_each(|uid| rig.write(uid, 2));
+    assert_eq!(rig.inodes(true), [2, 3]);
+
+    rig.node.shutting_down.send_replace(true);
+    rig.write("b", 5);
+    assert_eq!(rig.inodes(true), [2, 3]);
+}
+
+#[test]
+fn a_folder_is_idle_only_once_it_has_stayed_so() {
+    let mut rig = Rig::new();
+    rig.inodes(false);
+    assert!(rig.storage().idle_pod_folders.is_empty());
+    rig.inodes(false);
+    assert_eq!(rig.storage().idle_pod_folders[0].pod_uid, "a");
+}

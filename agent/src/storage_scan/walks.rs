@@ -1,0 +1,122 @@
+//! Which emptyDir is walked when.
+
+use std::{
+    collections::BTreeMap,
+    time::{Duration, Instant},
+};
+
+use jiff::Timestamp;
+use nodewise_host::storage::Volume;
+use nodewise_proto::{time, v1::EmptyDir};
+
+use super::{growth::Growth, pace::costed};
+
+/// No volume is walked more often, and intervals are multiples of it, so that walks share their wake-ups.
+pub const TICK: Duration = Duration::from_secs(10);
+/// The share of one core that all walks together may take.
+const CORE_SHARE: f64 = 0.007;
+/// A volume that did not change gets one part in this many, but is still walked as often as the kubelet does it.
+const QUIET_PARTS: u32 = 20_000;
+const LONGEST_QUIET_REST: Duration = Duration::from_secs(60);
+/// After this long, what has been measured is published before the rest is walked.
+const LONGEST_ROUND: Duration = Duration::from_millis(250);
+
+/// By pod UID and volume.
+#[derive(Debug, Default)]
+pub struct Walks(BTreeMap<(String, String), Tracked>);
+
+#[derive(Debug)]
+struct Tracked {
+    volume: Volume,
+    measured: Option<EmptyDir>,
+    growth: Growth,
+    /// The CPU time of its last walk.
+    cost: Duration,
+    /// `None` until it has been walked.
+    due: Option<Instant>,
+}
+
+impl Walks {
+    /// Takes the volumes that there are now, and keeps what is known of those that stay.
+    pub fn track(&mut self, volumes: Vec<Volume>) {
+        let mut before = std::mem::take(&mut self.0);
+        for volume in volumes {
+            let key = (volume.pod_uid.clone(), volume.name.clone());
+            let tracked = match before.remove(&key) {
+                Some(known) => Tracked { volume, ..known },
+                None => Tracked { volume, measured: None, growth: Growth::default(), cost: Duration::ZERO, due: None },
+            };
+            self.0.insert(key, tracked);
+        }
+    }
+
+    /// Walks the volumes that are due at `tick`, the cheapest first. Returns whether some are still due.
+    /// `is_leaving` is asked, before and during a walk, whether a pod's volumes must be let go.
+    pub fn walk_due(&mut self, tick: Instant, is_leaving: &dyn Fn(&str) -> bool) -> bool {
+        let mut all_roots: f64 = self.0.values().map(|tracked| tracked.cost.as_secs_f64().sqrt()).sum();
+        let mut due: Vec<&mut Tracked> =
+            self.0.values_mut().filter(|at| at.due.is_none_or(|due| due <= tick)).collect();
+        due.sort_by_key(|tracked| tracked.cost);
+        let started = Instant::now();
+        for (index, tracked) in due.into_iter().enumerate() {
+            if index > 0 && started.elapsed() + tracked.cost > LONGEST_ROUND {
+                return true;
+            }
+            tracked.walk(tick, &mut all_roots, is_leaving);
+        }
+        false
+    }
+
+    pub fn measured(&self) -> Vec<EmptyDir> {
+        self.0.values().filter_map(|tracked| tracked.measured.clone()).collect()
+    }
+}
+
+impl Tracked {
+    fn walk(&mut self, tick: Instant, all_roots: &mut f64, is_leaving: &dyn Fn(&str) -> bool) {
+        let stop = || is_leaving(&self.volume.pod_uid);
+        self.due = Some(tick + TICK);
+        if stop() {
+            return;
+        }
+        let (Some(mut fresh), cost) = costed(|| self.volume.measure(&stop)) else {
+            // Unless the walk was stopped, the volume has gone.
+            self.measured.take_if(|_| !stop());
+            return;
+        };
+        *all_roots += cost.as_secs_f64().sqrt() - self.cost.as_secs_f64().sqrt();
+        self.cost = cost;
+
+        let same = self.measured.take().filter(|old| (old.used_bytes, old.inodes) == (fresh.used_bytes, fresh.inodes));
+        let interval = interval(cost, *all_roots, same.is_some());
+        self.due = Some(tick + interval);
+        fresh.growth_bytes_per_second = self.growth.record(Instant::now(), fresh.used_bytes);
+        // While the figures stand, so do these two: the promise is generous, so that a walk's jitter is no news.
+        fresh.measured_time = same.as_ref().map_or(Some(time::to_proto(Timestamp::now())), |old| old.measured_time);
+        let promised = same.map(|old| old.interval_seconds).filter(|promised| interval.as_secs() <= (*promised).into());
+        let generous = || (interval * 2).max(LONGEST_QUIET_REST).as_secs().try_into().unwrap_or(u32::MAX);
+        fresh.interval_seconds = promised.unwrap_or_else(generous);
+        self.measured = Some(fresh);
+    }
+}
+
+/// Intervals in proportion to the square roots of the costs spend exactly the share, with the least mean age.
+fn interval(cost: Duration, all_roots: f64, is_quiet: bool) -> Duration {
+    let affordable = cost.as_secs_f64().sqrt() * all_roots / CORE_SHARE;
+    let quiet = if is_quiet { (cost * QUIET_PARTS).min(LONGEST_QUIET_REST) } else { Duration::ZERO };
+    TICK * ((affordable.max(quiet.as_secs_f64()) / TICK.as_secs_f64()).ceil() as u32).max(1)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn small_volumes_stay_fresh_beside_large_ones_within_one_percent_of_a_core() {
+        let costs = [[Duration::from_micros(30); 110].as_slice(), &[Duration::from_secs(2); 3]].concat();
+        let all_roots = costs.iter().map(|cost| cost.as_secs_f64().sqrt()).sum();
+        let share: f64 = costs.iter().map(|cost| cost.div_duration_f64(interval(*cost, all_roots, false))).sum();
+        assert!((0.005..0.01).contains(&share), "{share}");
+        assert_eq!(interval(costs[0], all_roots, true), TICK);
+    }
+}

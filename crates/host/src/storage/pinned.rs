@@ -1,0 +1,68 @@
+//! Volumes that the node has unmounted and a container still has.
+//!
+//! A container that mounts the kubelet's folder without propagation gets its own copy of every mount below it.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use nodewise_proto::v1::{Kubelet, PinnedMount};
+
+use crate::{
+    HostRoot,
+    cgroups::{self, Names},
+    mounts::{self, Layout},
+};
+
+const MOST_COPIES: usize = 5000;
+const MOST_LISTED: usize = 25;
+
+/// Reads one table for each container, so it costs far more than a survey.
+pub fn pinned_mounts(root: &HostRoot, kubelet: &Kubelet) -> Vec<PinnedMount> {
+    let (layout, names) = (Layout::of(root, kubelet), Names::read(root, kubelet));
+    let mut copies = private_copies(root, &layout, &names);
+    // The node's table is read last, so that a volume mounted meanwhile is not taken for one that has gone.
+    let on_node = mounts::open(root, kubelet).and_then(|table| {
+        mounts::for_each(table, |mount| {
+            copies.remove(&*mount.path());
+        })
+    });
+    if on_node.is_err() {
+        return Vec::new();
+    }
+    // A cluster nested in a pod has mounts of the same shape, for folders that this node never had.
+    let had = |path: &str| path.rsplit_once('/').is_some_and(|(parent, _)| root.resolve(parent).is_ok());
+    copies.into_iter().filter(|(path, _)| had(path)).flat_map(|(_, holders)| holders).take(MOST_LISTED).collect()
+}
+
+/// By the path on the node.
+fn private_copies(root: &HostRoot, layout: &Layout, names: &Names) -> BTreeMap<String, Vec<PinnedMount>> {
+    let (mut copies, mut count, mut seen) = (BTreeMap::<_, Vec<PinnedMount>>::new(), 0, BTreeSet::new());
+    for (pid, member) in cgroups::members(root, names).unwrap_or_default() {
+        if !seen.insert(member.container_id) {
+            continue;
+        }
+        // A process that ends meanwhile pins nothing.
+        let _ = mounts::open_of(root, pid).and_then(|table| {
+            mounts::for_each(table, |mount| {
+                let container_path = mount.path();
+                let relative = volume_in(&container_path).filter(|_| !mount.propagates && count < MOST_COPIES);
+                let Some(path) = relative.map(|relative| format!("{}/{relative}", layout.root_dir())) else { return };
+                let holders = copies.entry(path.clone()).or_default();
+                if holders.iter().all(|holder| holder.pod_uid != member.pod_uid) {
+                    let ((namespace, pod), pod_uid) = (names.parts(&member.pod_uid), member.pod_uid.clone());
+                    holders.push(PinnedMount { path, container_path: container_path.into(), pod_uid, namespace, pod });
+                    count += 1;
+                }
+            })
+        });
+    }
+    copies
+}
+
+/// The place under the kubelet's root folder that a container's path shows, wherever the folder is mounted.
+fn volume_in(path: &str) -> Option<String> {
+    if path.contains("/globalmount") {
+        return Some(format!("plugins/kubernetes.io/csi/{}", path.split_once("/kubernetes.io/csi/")?.1));
+    }
+    let end_of_uid = path.find("/volumes/kubernetes.io~").or_else(|| path.find("/volume-subpaths/"))?;
+    Some(format!("pods{}", &path[path[..end_of_uid].rfind('/')?..]))
+}

@@ -1,0 +1,106 @@
+//! The walk by descriptors. No path is ever resolved below the folder, so swapping a folder for a symlink leads
+//! nowhere, and depth does not meet `PATH_MAX`.
+
+use std::{
+    ffi::{CStr, CString},
+    io,
+    mem::MaybeUninit,
+    os::fd::{AsFd, OwnedFd},
+    path::Path,
+};
+
+use rustix::fs::{self, AtFlags, FileType, Mode, OFlags, RawDir, Statx, StatxFlags};
+
+use super::{Gap, Halt, MOST_OPEN_FOLDERS, NestedMount, Tally};
+use crate::mounts::Device;
+
+/// Reading pauses at this many subfolders, so that a wide folder is never held in memory.
+const MOST_WAITING: usize = 64;
+
+struct Folder<'a> {
+    descriptor: OwnedFd,
+    is_read: bool,
+    /// Subfolders that are counted and not yet entered.
+    waiting: Vec<CString>,
+    /// The mounts of other devices below it, by their paths from here, in order.
+    foreign: Vec<&'a [u8]>,
+}
+
+pub(super) fn count(path: &Path, nested: &[NestedMount], tally: &mut Tally) -> Result<(), Halt> {
+    let descriptor = open(fs::CWD, path)?;
+    let top = stat(&descriptor, c"")?;
+    let device = device_of(&top);
+    tally.add(bytes_of(&top), None)?;
+    let mut foreign: Vec<&[u8]> = nested.iter().filter(|mount| mount.device != device).map(|at| &*at.path).collect();
+    foreign.sort_unstable();
+
+    let mut buffer = [MaybeUninit::uninit(); 8 << 10];
+    let mut folders = vec![Folder { descriptor, is_read: false, waiting: Vec::new(), foreign }];
+    while let Some(mut folder) = folders.pop() {
+        if folder.waiting.is_empty() {
+            folder.read_on(device, &mut buffer, tally)?;
+        }
+        let Some(name) = folder.waiting.pop() else { continue };
+        let child = tally.tolerate(folder.enter(&name));
+        // A folder with nothing left in it is closed first, so a chain of any depth takes one descriptor.
+        if !(folder.is_read && folder.waiting.is_empty()) {
+            folders.push(folder);
+        }
+        if folders.len() < MOST_OPEN_FOLDERS {
+            folders.extend(child);
+        } else {
+            tally.usage.gap = Some(Gap::TooDeep);
+        }
+    }
+    Ok(())
+}
+
+impl Folder<'_> {
+    /// Counts entries until there are no more, or enough subfolders wait.
+    fn read_on(&mut self, device: Device, buffer: &mut [MaybeUninit<u8>], tally: &mut Tally) -> Result<(), Halt> {
+        let mut entries = RawDir::new(&self.descriptor, buffer);
+        while self.waiting.len() < MOST_WAITING || !entries.is_buffer_empty() {
+            let Some(entry) = entries.next().and_then(|entry| tally.tolerate(entry)) else {
+                self.is_read = true;
+                break;
+            };
+            let name = entry.file_name();
+            if name == c"." || name == c".." || self.foreign.binary_search(&name.to_bytes()).is_ok() {
+                continue;
+            }
+            let found = tally.tolerate(stat(&self.descriptor, name));
+            let Some(found) = found.filter(|found| device_of(found) == device) else { continue };
+            let is_folder = FileType::from_raw_mode(found.stx_mode.into()).is_dir();
+            tally.add(bytes_of(&found), (found.stx_nlink > 1 && !is_folder).then_some(found.stx_ino))?;
+            if is_folder {
+                self.waiting.push(name.into());
+            }
+        }
+        Ok(())
+    }
+
+    fn enter(&self, name: &CStr) -> io::Result<Self> {
+        let below = self.foreign.iter().filter_map(|path| path.strip_prefix(name.to_bytes())?.strip_prefix(b"/"));
+        let descriptor = open(&self.descriptor, name)?;
+        Ok(Self { descriptor, is_read: false, waiting: Vec::new(), foreign: below.collect() })
+    }
+}
+
+fn open(parent: impl AsFd, name: impl rustix::path::Arg) -> io::Result<OwnedFd> {
+    let flags = OFlags::RDONLY | OFlags::DIRECTORY | OFlags::NOFOLLOW | OFlags::CLOEXEC;
+    Ok(fs::openat(parent, name, flags, Mode::empty())?)
+}
+
+fn stat(parent: impl AsFd, name: &CStr) -> io::Result<Statx> {
+    // Should a mount be newer than the table, these flags keep the call from reaching its server.
+    let flags = AtFlags::SYMLINK_NOFOLLOW | AtFlags::EMPTY_PATH | AtFlags::NO_AUTOMOUNT | AtFlags::STATX_DONT_SYNC;
+    Ok(fs::statx(parent, name, flags, StatxFlags::TYPE | StatxFlags::NLINK | StatxFlags::INO | StatxFlags::BLOCKS)?)
+}
+
+fn device_of(found: &Statx) -> Device {
+    Device { major: found.stx_dev_major, minor: found.stx_dev_minor }
+}
+
+fn bytes_of(found: &Statx) -> u64 {
+    found.stx_blocks.saturating_mul(512)
+}
