@@ -1,4 +1,5 @@
 //! Runs nodewise on a real cluster. Every test is ignored, since it needs root: `tests/cluster/run` runs them.
 
 mod publish;
+mod security;
 mod shutdown;

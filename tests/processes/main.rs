@@ -1,4 +1,9 @@
 //! Runs the agent, the aggregator and the command line as real processes on loopback: no cluster and no root.
 //!
 //! Slow tests are ignored, with that as their reason: `cargo test --workspace --test processes -- --ignored`.
+
+mod security;
+mod security_certificates;
 mod shutdown;
+mod stream;
+mod stream_faults;

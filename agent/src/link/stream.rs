@@ -1,6 +1,6 @@
 //! One stream, from connecting until it fails.
 
-use std::{collections::BTreeMap, convert::Infallible, future::pending, sync::Arc, time::Duration};
+use std::{collections::BTreeMap, convert::Infallible, error::Error, future::pending, sync::Arc, time::Duration};
 
 use anyhow::{Context, anyhow};
 use jiff::Timestamp;
@@ -50,7 +50,11 @@ pub async fn run(
         let bearer = format!("Bearer {token}").parse().context("--token-file holds something other than a token")?;
         request.metadata_mut().insert("authorization", bearer);
     }
-    let replies = timeout(LONGEST_SILENCE, client.attach(request)).await.context(SILENT)?.map_err(ended)?;
+    let replies = timeout(LONGEST_SILENCE, client.attach(request)).await.context(SILENT)?.map_err(|status| {
+        // An aggregator that expects TLS has no way to say so in plain text.
+        let is_unexplained = token.is_none() && status.source().is_some();
+        if is_unexplained { anyhow!("no answer in plain text: use https:// in --aggregator") } else { ended(status) }
+    })?;
     info!(aggregator = %url, "connected");
 
     // This aggregator may have a new store, so only its own acknowledgements stop a record from being sent again.

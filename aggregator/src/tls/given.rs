@@ -15,7 +15,7 @@ use tracing::warn;
 
 use super::{Publisher, server_config};
 
-const READ_EVERY: Duration = Duration::from_secs(10);
+const READ_EVERY: Duration = Duration::from_secs(5);
 
 /// The files must be usable now. If they stop being so, the last good certificate stays.
 pub fn follow(certificate: PathBuf, key: PathBuf, publisher: Publisher) -> anyhow::Result<()> {
