@@ -1,10 +1,17 @@
 //! Who may report, and who may ask.
 
-use std::{fs, thread};
+use std::{
+    fs,
+    process::Command,
+    thread,
+    time::{Duration, Instant},
+};
 
 use jiff::{SignedDuration, Timestamp};
 use nodewise_proto::v1::{Heartbeat, agent_message::Body};
-use nodewise_tests::{Agent, AgentStream, Aggregator, Claims, FakeApi, PATIENCE, Process, eventually, nodewise};
+use nodewise_tests::{
+    Agent, AgentStream, Aggregator, Claims, FakeApi, PATIENCE, Process, binary, eventually, nodewise,
+};
 use serde_json::json;
 use tonic::{Code, Status};
 
@@ -106,6 +113,23 @@ fn verdicts_are_cached_and_a_failed_review_admits_nobody() {
 }
 
 #[test]
+fn bad_tokens_from_one_address_get_few_reviews() {
+    let api = FakeApi::with_nodes(&["a"]);
+    let aggregator = Aggregator::start(&api, &[]);
+    let token = api.issue(Claims::of_agent("a"));
+    let started = Instant::now();
+    thread::scope(|scope| {
+        for index in 0..40 {
+            let (api, aggregator, forged) = (&api, &aggregator, format!("{token}-{index}"));
+            scope.spawn(move || attach(api, aggregator, Some(&forged), "a").unwrap_err());
+        }
+    });
+    assert_eq!(aggregator.refusals("invalid_token"), 40);
+    // A slow machine only makes this easier to meet.
+    assert!(api.calls("create", "tokenreviews") as f64 <= 32.0 * started.elapsed().as_secs_f64());
+}
+
+#[test]
 fn a_stream_ends_with_its_token_unless_that_is_renewed() {
     let api = FakeApi::with_nodes(&["a", "b", "c"]);
     let aggregator = Aggregator::start(&api, &[]);
@@ -134,7 +158,7 @@ fn an_agent_passes_on_its_renewed_token_without_reconnecting() {
     agent.process().wait_for_log(r#""connected""#);
     agent.write("token", api.issue(Claims::of_agent("a")));
     eventually(PATIENCE, "the new token's review", || api.calls("create", "tokenreviews") == 2);
-    thread::sleep(std::time::Duration::from_secs(2));
+    thread::sleep(Duration::from_secs(2));
     assert!(!agent.process().log().contains("not connected"));
 }
 
@@ -170,7 +194,7 @@ fn exposed_queries_need_tls_a_token_and_the_permission() {
 #[test]
 fn queries_without_a_token_cannot_leave_loopback() {
     let api = FakeApi::with_nodes(&[]);
-    let mut command = std::process::Command::new(nodewise_tests::binary("nodewise-aggregator"));
+    let mut command = Command::new(binary("nodewise-aggregator"));
     let mut refused = Process::spawn(command.env("KUBECONFIG", api.kubeconfig()).arg("--query-address=0.0.0.0:0"));
     assert_eq!(eventually(PATIENCE, "its end", || refused.exit_status()).code(), Some(2));
     assert!(refused.log().contains("use --exposed-query-address"));

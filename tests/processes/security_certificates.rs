@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use nodewise_tests::{Agent, AgentStream, Aggregator, Claims, FakeApi, PATIENCE, eventually};
+use nodewise_tests::{Agent, AgentStream, Aggregator, Claims, FakeApi, PATIENCE, Process, eventually};
 use serde_json::json;
 
 use crate::stream::heartbeat;
@@ -97,6 +97,6 @@ fn a_given_certificate_is_served_and_followed() {
     assert_eq!(api.calls("get", "secrets"), 0);
 
     fs::write(&certificate_file, first).unwrap();
-    aggregator.process = nodewise_tests::Process::spawn(&mut aggregator.command());
+    aggregator.process = Process::spawn(&mut aggregator.command());
     aggregator.process.wait_for_log("must be a certificate and its key");
 }

@@ -10,6 +10,7 @@ mod stream;
 
 use std::{path::PathBuf, sync::Arc, time::Duration};
 
+use nodewise_proto::ingest::MOST_MESSAGE_BYTES;
 use tokio::{
     sync::watch,
     time::{Instant, sleep},
@@ -20,6 +21,8 @@ use tracing::warn;
 use self::backoff::Backoff;
 use crate::node::Node;
 
+/// Leaves room for a report's header, and for the message around it.
+const MOST_BODY_BYTES: usize = MOST_MESSAGE_BYTES - 1024;
 /// A stream that lasted this long was healthy, and the wait after it starts over.
 const HEALTHY_AFTER: Duration = Duration::from_secs(30);
 /// During a shutdown, the next attempt may be the last.

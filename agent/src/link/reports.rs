@@ -14,6 +14,7 @@ use tokio::{
     time::{sleep, timeout},
 };
 
+use super::MOST_BODY_BYTES;
 use crate::node::Node;
 
 /// After this long a report goes out without a scan that is stuck. Its rules are then not checked.
@@ -22,8 +23,6 @@ const FIRST_SCANS: Duration = Duration::from_secs(10);
 const SLOW_TICK: Duration = Duration::from_secs(60);
 /// Changes that come together make one report.
 const SETTLE: Duration = Duration::from_millis(250);
-/// Room for the report's header, and for the message around it.
-const MOST_REPORT_BYTES: usize = MOST_MESSAGE_BYTES - 1024;
 
 pub async fn run(node: Arc<Node>, latest: watch::Sender<Option<Report>>) {
     let mut observations = node.observation.subscribe();
@@ -55,7 +54,7 @@ fn is_scanned(observation: &Observation) -> bool {
 
 /// The aggregator would end the stream over a larger report, and shutdown records would go unheard with it.
 fn within_limit(report: Report) -> Report {
-    if report.encoded_len() <= MOST_REPORT_BYTES {
+    if report.encoded_len() <= MOST_BODY_BYTES {
         return report;
     }
     let kubelet_problem = format!(
@@ -97,7 +96,7 @@ mod tests {
     #[test]
     fn an_oversized_report_is_replaced_by_the_reason() {
         let sent = within_limit(report(&"x".repeat(MOST_MESSAGE_BYTES), 1));
-        assert!(sent.encoded_len() < MOST_REPORT_BYTES);
+        assert!(sent.encoded_len() < MOST_BODY_BYTES);
         assert!(sent.observation.unwrap().kubelet_problem.contains("over the limit of 512 KiB"));
     }
 }

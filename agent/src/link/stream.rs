@@ -12,15 +12,16 @@ use nodewise_proto::{
         aggregator_message::Body as Reply, ingest_service_client::IngestServiceClient,
     },
 };
+use prost::Message;
 use tokio::{
     sync::{mpsc, watch},
     time::{Instant, MissedTickBehavior, interval_at, sleep, timeout},
 };
 use tokio_stream::wrappers::ReceiverStream;
 use tonic::{Request, Status, Streaming, transport::Uri};
-use tracing::info;
+use tracing::{info, warn};
 
-use super::{Options, connect};
+use super::{MOST_BODY_BYTES, Options, connect};
 use crate::node::Node;
 
 /// Every heartbeat is answered, so a longer silence is a partition that TCP has not noticed.
@@ -133,7 +134,11 @@ async fn send_records(
         let unsent: Vec<_> = records.borrow_and_update().iter().filter(is_new).cloned().collect();
         for record in unsent {
             sent.insert(record.boot_id.clone(), record.revision);
-            send(outbox, Body::ShutdownRecord(record)).await;
+            if record.encoded_len() > MOST_BODY_BYTES {
+                warn!(boot_id = record.boot_id, "a shutdown record is too large to send, and stays in the spool");
+            } else {
+                send(outbox, Body::ShutdownRecord(record)).await;
+            }
         }
         sleep(BETWEEN_RECORDS).await;
         if timeout(HEARTBEAT_INTERVAL, records.changed()).await.is_err() {
