@@ -3,3 +3,4 @@
 mod publish;
 mod security;
 mod shutdown;
+mod static_pods;

@@ -7,3 +7,5 @@ mod security_certificates;
 mod shutdown;
 mod stream;
 mod stream_faults;
+
+mod inspect;

@@ -3,6 +3,8 @@
 //! These helpers panic with a message where a test could only fail anyway.
 
 mod fake_api;
+pub mod manifest_samples;
+
 mod lab;
 mod loopback;
 mod outcome;

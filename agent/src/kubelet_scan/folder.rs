@@ -54,12 +54,17 @@ impl ManifestFolder {
 
     /// Returns after a file was saved, moved or removed. It loses nothing if it is cancelled.
     pub async fn changed(&mut self) {
-        while !mem::take(&mut self.has_changed) {
-            let Some(events) = &mut self.events else { return future::pending().await };
-            let event = events.next().await;
-            self.note(event);
+        loop {
+            if !self.has_changed {
+                let Some(events) = &mut self.events else { return future::pending().await };
+                let event = events.next().await;
+                self.note(event);
+            }
             sleep(GATHER).await;
             self.drain();
+            if mem::take(&mut self.has_changed) {
+                return;
+            }
         }
     }
 
@@ -83,6 +88,7 @@ impl ManifestFolder {
 
     fn note(&mut self, event: Option<io::Result<EventOwned>>) {
         match event.unwrap_or_else(|| Err(io::ErrorKind::UnexpectedEof.into())) {
+            Ok(EventOwned { mask: EventMask::IGNORED, .. }) => {}
             Ok(EventOwned { name: Some(name), .. }) if name.as_encoded_bytes().starts_with(b".") => {}
             Ok(EventOwned { name: Some(name), mask, .. }) if mask.contains(EventMask::MODIFY) => {
                 self.unfinished.insert(name, Instant::now());

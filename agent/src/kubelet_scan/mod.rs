@@ -6,6 +6,8 @@
 
 mod folder;
 mod options;
+#[cfg(test)]
+mod tests;
 
 use std::{future, sync::Arc, time::Duration};
 

@@ -2,7 +2,7 @@ use nodewise_host::kubelet::Overrides;
 use nodewise_model::Version;
 
 // What the operator says about the kubelet. A doc comment here would become the commands' description.
-#[derive(Debug, clap::Args)]
+#[derive(Debug, Default, clap::Args)]
 #[group(skip)]
 pub struct Options {
     /// The kubelet's configuration file, as a path on the node [default: its --config]

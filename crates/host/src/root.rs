@@ -121,3 +121,50 @@ impl HostRoot {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::storage::fixture::Tree;
+
+    #[test]
+    fn no_symlink_or_parent_leads_out_of_the_root() {
+        let (tree, outside) = (Tree::new(), Tree::new());
+        outside.write("/secret", "outside");
+        tree.write("/etc/hostname", "inside");
+        tree.link("/absolute", "/etc");
+        tree.link("/deep/relative", &format!("{}etc/hostname", "../".repeat(30)));
+        tree.link("/escape", outside.path("/secret").to_str().unwrap());
+
+        for path in ["/absolute/hostname", "/deep/relative", "/../../etc/hostname", "absolute/../etc/./hostname"] {
+            assert_eq!(tree.root.read_text(path, 64).unwrap(), "inside", "{path}");
+            assert_eq!(tree.root.canonical(path).unwrap(), Path::new("/etc/hostname"));
+        }
+        assert_eq!(tree.root.read("/escape", 64).unwrap_err().kind(), io::ErrorKind::NotFound);
+        assert!(tree.root.link_metadata("/escape").unwrap().is_symlink());
+    }
+
+    #[test]
+    fn a_symlink_loop_is_an_error() {
+        let tree = Tree::new();
+        tree.link("/a", "b");
+        tree.link("/b", "/a/a");
+        assert_eq!(tree.root.resolve("/a").unwrap_err().to_string(), "too many levels of symbolic links");
+    }
+
+    #[test]
+    fn only_regular_files_within_the_limit_are_read() {
+        let tree = Tree::new();
+        tree.write("/four", "1234");
+        assert_eq!(tree.root.read("/four", 4).unwrap(), b"1234");
+        assert_eq!(tree.root.read("/four", 3).unwrap_err().kind(), io::ErrorKind::FileTooLarge);
+        assert_eq!(tree.root.read("/var", 4).unwrap_err().kind(), io::ErrorKind::InvalidInput);
+    }
+
+    #[test]
+    fn a_copy_of_proc_is_not_live() {
+        let tree = Tree::new();
+        tree.write("/proc/1/comm", "systemd\n");
+        assert!(!tree.root.is_live());
+    }
+}

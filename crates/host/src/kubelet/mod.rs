@@ -8,6 +8,8 @@ mod distribution;
 mod embedded;
 pub(crate) mod flags;
 mod process;
+#[cfg(test)]
+mod tests;
 mod unit;
 
 use std::{

@@ -41,8 +41,10 @@ impl<'a> Files<'a> {
             Some(source) => self.read_once(&HostRoot::new("/"), source),
             None => self.read_settled(path),
         };
+        let plain = path.to_str().filter(|path| !path.contains(char::is_control));
         manifest.map(|manifest| Manifest {
-            path: path.to_string_lossy().into_owned(),
+            path: plain.map_or_else(|| path.as_os_str().as_encoded_bytes().escape_ascii().to_string(), String::from),
+            path_escaped: plain.is_none(),
             candidate: source.is_some(),
             ..manifest
         })

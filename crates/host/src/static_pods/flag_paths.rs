@@ -51,7 +51,7 @@ fn is_control_plane(container: &Field, words: &[&str]) -> bool {
 /// A value with a variable in it is known only when the container starts.
 fn is_path(flag: &str, value: &str) -> bool {
     let takes_path = PATH_FLAGS.iter().any(|ending| flag.ends_with(ending)) && !SCRATCH_FLAGS.contains(&flag);
-    takes_path && value.starts_with('/') && !value.contains("$(")
+    takes_path && value.starts_with('/') && !value.contains("$(") && !value.contains(char::is_control)
 }
 
 fn normalize(path: &str) -> PathBuf {

@@ -81,9 +81,27 @@ impl Reader<'_> {
             "status": {"phase": "Running"},
         });
         drop_nulls(&mut pod);
+        tidy(&mut pod);
         let pod = Pod::deserialize(pod).ok()?;
         // A manifest that was saved from the API can carry a mirror pod's annotations.
         Some(NodePod { mirror: false, uid: pod.metadata.uid.clone(), ..node_pod(&Cluster::default(), &pod) })
+    }
+}
+
+/// Rewrites what Go's decoder accepts and serde does not: an empty item in a list, and `30.0` for a whole number.
+fn tidy(value: &mut Value) {
+    match value {
+        Value::Array(items) => {
+            items.retain(|item| !item.is_null());
+            items.iter_mut().for_each(tidy);
+        }
+        Value::Object(fields) => fields.values_mut().for_each(tidy),
+        Value::Number(number) if number.is_f64() => {
+            if let Some(whole) = number.as_f64().filter(|number| number.fract() == 0.0) {
+                *number = (whole as i64).into();
+            }
+        }
+        _ => {}
     }
 }
 

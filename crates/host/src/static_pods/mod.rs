@@ -6,7 +6,10 @@
 mod files;
 mod flag_paths;
 mod manifest;
+mod names;
 mod references;
+#[cfg(test)]
+mod tests;
 mod types;
 mod uid;
 mod validation;

@@ -5,7 +5,10 @@ use std::collections::HashSet;
 use nodewise_model::Quantity;
 use serde::Deserialize;
 
-use super::types::{CONTAINERS, PROBES};
+use super::{
+    names::{DNS_LABEL, DNS_NAME, LABEL_VALUE, is_dns_label, is_dns_name, is_key, is_label_value},
+    types::{CONTAINERS, PROBES},
+};
 use crate::document::Field;
 
 const VOLUME_SOURCES: &str = "hostPath|emptyDir|configMap|secret|projected|downwardAPI|persistentVolumeClaim|nfs|csi";
@@ -34,12 +37,16 @@ pub(super) fn faults(pod: &Field, node: &str) -> Vec<String> {
     let (spec, containers) = (pod.get("spec"), pod.select(CONTAINERS));
     faults.metadata(&pod.get("metadata"), node);
     faults.choices(pod, POD_CHOICES);
+    let class = spec.get("priorityClassName");
+    faults.require(class.text().is_empty() || is_dns_name(class.text()), &class, DNS_NAME);
     faults.require(!spec.select("containers[]").is_empty(), &spec.get("containers"), "is required");
     faults.require(spec.select("ephemeralContainers[]").is_empty(), &spec.get("ephemeralContainers"), "is forbidden");
+    faults.tolerations(&spec);
     faults.names(&containers);
     faults.volumes(&spec.select("volumes[]"));
     for container in &containers {
         faults.container(container);
+        faults.probes_and_hooks(container);
         faults.mounts(container, &spec);
         faults.ports(container, &spec);
         faults.resources(&container.get("resources"));
@@ -74,26 +81,27 @@ impl Faults {
     fn metadata(&mut self, metadata: &Field, node: &str) {
         let (name, namespace) = (metadata.get("name"), metadata.get("namespace"));
         if self.require_text(&name) {
-            // The kubelet validates the name with the node's after it.
-            let fits = name.text().len() + 1 + node.len() <= 253;
-            let is_valid = fits && format!("{}-node", name.text()).split('.').all(is_dns_word);
-            self.require(
-                is_valid,
-                &name,
-                "must be lower-case letters, digits, - and ., and at most 253 with the node's",
-            );
+            // The kubelet validates the name with the node's after it. That may be a guess, so only its length counts.
+            self.require(is_dns_name(&format!("{}-{}", name.text(), "n".repeat(node.len().max(1)))), &name, DNS_NAME);
         }
         self.require(namespace.text().is_empty() || is_dns_label(namespace.text()), &namespace, DNS_LABEL);
+        for map in metadata.select("labels|annotations") {
+            let keys_are_valid =
+                map.value.as_object().into_iter().flatten().all(|(key, _)| is_key(&key.to_lowercase()));
+            self.require(keys_are_valid, &map, "has a key that is not like name or example.com/name");
+        }
         for label in metadata.select("labels.*") {
-            let is_allowed = |character: char| character.is_ascii_alphanumeric() || "-_.".contains(character);
-            let value = label.text();
-            let is_valid =
-                value.len() <= 63 && value.chars().all(is_allowed) && value.trim_matches(['-', '_', '.']) == value;
-            self.require(
-                is_valid,
-                &label,
-                "must be at most 63 letters, digits, -, _ and ., with none of those at an end",
-            );
+            self.require(is_label_value(label.text()), &label, LABEL_VALUE);
+        }
+    }
+
+    fn tolerations(&mut self, spec: &Field) {
+        for toleration in spec.select("tolerations[]") {
+            let [key, operator, value] = ["key", "operator", "value"].map(|name| toleration.get(name));
+            match operator.text() {
+                "Exists" => self.require(value.text().is_empty(), &value, "must be empty with Exists"),
+                _ => self.require(!key.text().is_empty(), &operator, "must be Exists where there is no key"),
+            }
         }
     }
 
@@ -129,18 +137,32 @@ impl Faults {
             let has_both = !variable.get("value").text().is_empty() && variable.get("valueFrom").is_set();
             self.require(!has_both, &variable, "has both value and valueFrom");
         }
-        for probe in container.select(PROBES) {
-            let handlers = probe.select("exec|httpGet|tcpSocket|grpc").len();
-            self.require(handlers == 1, &probe, "needs exactly one of exec, httpGet, tcpSocket and grpc");
-        }
-        for port in container.select(&format!("{PROBES}.httpGet|tcpSocket")).iter().map(|handler| handler.get("port")) {
-            let is_name = port.text().contains(|character: char| character.is_ascii_lowercase());
-            self.require(is_name || is_port(&port), &port, "must be a port's name, or its number without quotes");
-        }
         let security = container.get("securityContext");
         let contradicts =
             *security.get("privileged").value == true && *security.get("allowPrivilegeEscalation").value == false;
         self.require(!contradicts, &security, "cannot be privileged with allowPrivilegeEscalation false");
+    }
+
+    fn probes_and_hooks(&mut self, container: &Field) {
+        let kinds =
+            [(PROBES, "exec|httpGet|tcpSocket|grpc"), ("lifecycle.preStop|postStart", "exec|httpGet|tcpSocket|sleep")];
+        for (pattern, handlers) in kinds {
+            let complaint = format!("needs exactly one of {}", handlers.replace('|', ", "));
+            for action in container.select(pattern) {
+                self.require(action.select(handlers).len() == 1, &action, &complaint);
+                for port in action.select("httpGet|tcpSocket").iter().map(|handler| handler.get("port")) {
+                    let is_name = port.text().contains(|character: char| character.is_ascii_lowercase());
+                    self.require(
+                        is_name || is_port(&port),
+                        &port,
+                        "must be a port's name, or its number without quotes",
+                    );
+                }
+            }
+        }
+        for threshold in container.select("livenessProbe|startupProbe.successThreshold") {
+            self.require(threshold.value.as_f64() <= Some(1.0), &threshold, "must be 1");
+        }
     }
 
     fn mounts(&mut self, container: &Field, spec: &Field) {
@@ -159,7 +181,7 @@ impl Faults {
         for port in container.select("ports[]") {
             let (name, inner, outer) = (port.get("name"), port.get("containerPort"), port.get("hostPort"));
             self.require(is_port(&inner), &inner, "must be from 1 to 65535");
-            let is_valid = name.text().is_empty() || name.text().len() <= 15 && is_dns_word(name.text());
+            let is_valid = name.text().is_empty() || name.text().len() <= 15 && is_dns_label(name.text());
             self.require(is_valid, &name, "must be at most 15 lower-case letters, digits and -");
             let differs = *spec.get("hostNetwork").value == true && is_port(&outer) && outer.value != inner.value;
             self.require(!differs, &outer, "must equal containerPort with hostNetwork");
@@ -167,6 +189,16 @@ impl Faults {
     }
 
     fn resources(&mut self, resources: &Field) {
+        for amount in resources.select("requests|limits.*") {
+            let is_known =
+                ["cpu", "memory", "ephemeral-storage"].iter().any(|name| amount.path.ends_with(&format!(".{name}")));
+            let is_extended = amount.path.contains('/') || amount.path.contains(".hugepages-");
+            self.require(
+                is_known || is_extended,
+                &amount,
+                "is not cpu, memory, ephemeral-storage or an extended resource",
+            );
+        }
         let limits = resources.get("limits");
         for (name, request) in resources.get("requests").value.as_object().into_iter().flatten() {
             let limit = limits.get(name);
@@ -175,17 +207,6 @@ impl Faults {
             }
         }
     }
-}
-
-const DNS_LABEL: &str = "must be at most 63 lower-case letters, digits and -, with no - at an end";
-
-fn is_dns_label(text: &str) -> bool {
-    text.len() <= 63 && is_dns_word(text)
-}
-
-fn is_dns_word(text: &str) -> bool {
-    let is_allowed = |byte: u8| byte.is_ascii_lowercase() || byte.is_ascii_digit() || byte == b'-';
-    !text.is_empty() && text.bytes().all(is_allowed) && text.trim_matches('-') == text
 }
 
 fn is_port(field: &Field) -> bool {

@@ -1,7 +1,7 @@
 use nodewise_proto::{Severity, v1::Subject};
 
-use super::manifests::{self, is_control_plane, move_out};
-use crate::{Check, Host, Outcome, Rule, fix::quote};
+use super::manifests::{self, is_control_plane, move_out, shell_word};
+use crate::{Check, Host, Outcome, Rule};
 
 pub static RULE: Rule = Rule {
     id: "static-pod-invalid",
@@ -32,7 +32,7 @@ fn check(host: &Host, outcome: &mut Outcome) {
         found.fix("Correct a copy outside the folder, and check it on the node before you put it in place:");
         found.fix_lines(format!(
             "nodewise-agent inspect --candidate {}",
-            quote(path.rsplit('/').next().unwrap_or(path))
+            shell_word(manifest, path.rsplit('/').next().unwrap_or(path))
         ));
         found.fix("If the file is not meant to be a pod, move it out:").fix_lines(move_out(manifest));
     }

@@ -52,10 +52,15 @@ pub(super) fn spec_lines(manifest: &Manifest, fields: &[(&str, String)]) -> Stri
     fields.iter().map(line).fold(start.into(), |lines, line| lines + line.as_str())
 }
 
+/// A manifest's path, or the end of it, as one word of a command.
+pub(super) fn shell_word(manifest: &Manifest, path: &str) -> String {
+    if manifest.path_escaped { format!("$'{path}'") } else { quote(path).into() }
+}
+
 /// Moves a file to the folder above, where the kubelet does not look. It overwrites nothing.
 pub(super) fn move_out(manifest: &Manifest) -> String {
     let above = Path::new(&manifest.path).ancestors().nth(2).and_then(Path::to_str).unwrap_or_default();
-    format!("mv -i {} {}", quote(&manifest.path), quote(&format!("{}/", above.trim_end_matches('/'))))
+    format!("mv -i {} {}", shell_word(manifest, &manifest.path), quote(&format!("{}/", above.trim_end_matches('/'))))
 }
 
 /// Ends a fix that edits a manifest: what happens next, and where the edit must go to last.

@@ -9,6 +9,8 @@ mod manifests;
 mod path_not_mounted;
 mod priority_mismatch;
 mod priority_unset;
+#[cfg(test)]
+mod tests;
 
 pub use kubelet_pods::{KubeletPod, kubelet_pods};
 use nodewise_model::Version;
