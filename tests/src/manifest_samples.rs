@@ -49,7 +49,7 @@ const SAMPLES: &[(&str, Edit, &str)] = &[
     ("unit-grace", Spec("terminationGracePeriodSeconds: 30s"), "terminationGracePeriodSeconds must be"),
     ("capital-class", Spec("priorityClassName: High"), "priorityClassName must be"),
     ("unknown-field", Spec("hostNetwrok: true"), ""),
-    ("yes", Spec("hostNetwork: yes"), ""),
+    ("yes-for-true", Spec("hostNetwork: yes"), ""),
     ("quoted-true", Spec("hostNetwork: 'true'"), "hostNetwork must be true or false"),
     ("restart-policy", Spec("restartPolicy: always"), "restartPolicy must be one of"),
     ("toleration", Spec("tolerations: [{key: a, operator: Exists, value: b}]"), "must be empty"),

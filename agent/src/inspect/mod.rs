@@ -11,7 +11,7 @@ use nodewise_proto::{
     Severity,
     v1::{Inspection, NodeContext, Observation},
 };
-use nodewise_rules::{Host, grouping};
+use nodewise_rules::{Host, grouping, shutdown};
 use nodewise_terminal::{Format, Output, printable};
 
 use crate::{HostOptions, node::saved_context};
@@ -106,11 +106,14 @@ impl Target {
 
     fn judge(&self, observation: Observation) -> Inspection {
         let (context, now) = (self.context.as_ref(), Timestamp::now());
+        let host = Host::new(&self.name, &observation, context, now);
+        let shutdown_plan = host.as_ref().map(shutdown::plan);
         let report = Host::judge(&self.name, observation, context, now);
         Inspection {
             node: report.node,
             findings: grouping::findings(&report.detections),
             not_checked: report.not_checked,
+            shutdown_plan,
             observation: report.observation,
             ..Inspection::default()
         }

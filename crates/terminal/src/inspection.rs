@@ -15,6 +15,10 @@ impl Render for Inspection {
         let source = if observation.live { "" } else { " (a copy, so live checks are not made)" };
         screen.fields([("Node", format!("{}{source}", self.node))]);
         screen.kubelet(observation);
+        if let Some(plan) = &self.shutdown_plan {
+            screen.heading("Shutdown");
+            plan.render(screen);
+        }
 
         if let Some(candidate) =
             observation.static_pods.iter().flat_map(|all| &all.manifests).find(|file| file.candidate)

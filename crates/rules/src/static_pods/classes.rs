@@ -9,7 +9,7 @@ const SYSTEM: [(&str, i32); 2] = [("system-node-critical", 2_000_001_000), ("sys
 const DEFAULT_POLICY: &str = "PreemptLowerPriority";
 
 #[derive(Clone, Copy, Debug)]
-pub(super) enum Admission<'a> {
+pub(crate) enum Admission<'a> {
     /// The name is empty for a pod with no class, in a cluster with no default.
     Class {
         name: &'a str,
@@ -22,7 +22,7 @@ pub(super) enum Admission<'a> {
 }
 
 /// For a pod with this `priorityClassName`, which may be empty.
-pub(super) fn admission<'a>(host: &Host<'a>, class_name: &str) -> Admission<'a> {
+pub(crate) fn admission<'a>(host: &Host<'a>, class_name: &str) -> Admission<'a> {
     if let Some((name, value)) = SYSTEM.into_iter().find(|(name, _)| *name == class_name) {
         return Admission::Class { name, value, policy: DEFAULT_POLICY };
     }

@@ -43,7 +43,7 @@ pub(super) fn is_control_plane(manifest: &Manifest) -> bool {
 }
 
 /// Fields to set in a pod's spec, in the file's own syntax. Each value is JSON.
-pub(super) fn spec_lines(manifest: &Manifest, fields: &[(&str, String)]) -> String {
+pub(crate) fn spec_lines(manifest: &Manifest, fields: &[(&str, String)]) -> String {
     let line = |(name, value): &(&str, String)| match manifest.json {
         true => format!("\n  \"{name}\": {value},"),
         false => format!("\n  {name}: {}", value.trim_matches('"')),
@@ -64,7 +64,7 @@ pub(super) fn move_out(manifest: &Manifest) -> String {
 }
 
 /// Ends a fix that edits a manifest: what happens next, and where the edit must go to last.
-pub(super) fn advise_on_edit(found: &mut Found, host: &Host) {
+pub(crate) fn advise_on_edit(found: &mut Found, host: &Host) {
     found.fix("The kubelet restarts the pod when the file changes. Keep any backup outside its folder.");
     let owner = match host.kubelet.distribution.as_str() {
         "Bottlerocket" => "Bottlerocket writes these files from settings.kubernetes.static-pods: change it there.",

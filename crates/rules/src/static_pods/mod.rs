@@ -1,11 +1,12 @@
 //! Static pods: what the kubelet runs from files, which is not always what their mirror pods show.
 
+pub(crate) mod classes;
+pub(crate) mod manifests;
+
 mod api_reference;
-mod classes;
 mod duplicate;
 mod invalid;
 mod kubelet_pods;
-mod manifests;
 mod path_not_mounted;
 mod priority_mismatch;
 mod priority_unset;
