@@ -18,7 +18,7 @@ fn lab() -> Lab {
 }
 
 fn inspect(node: LabNode) -> Value {
-    serde_json::from_str(&node.exec("/usr/local/bin/nodewise-agent inspect -o json")).unwrap()
+    serde_json::from_str(&node.exec("/usr/local/bin/nodewise-agent inspect -o json")).expect("JSON")
 }
 
 fn proxy(revision: &str) -> String {

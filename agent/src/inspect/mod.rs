@@ -14,7 +14,7 @@ use nodewise_proto::{
 use nodewise_rules::{Host, grouping, shutdown};
 use nodewise_terminal::{Format, Output, printable};
 
-use crate::{HostOptions, node::saved_context};
+use crate::{HostOptions, node::saved_context, witness};
 
 const FAILED: u8 = 1;
 const BAD_INPUT: u8 = 2;
@@ -101,7 +101,9 @@ impl Target {
     }
 
     fn observe(&self) -> Observation {
-        nodewise_host::observe(&self.root, &self.name, &self.overrides, self.context.as_ref())
+        let mut observation = nodewise_host::observe(&self.root, &self.name, &self.overrides, self.context.as_ref());
+        witness::ask_logind_once(&self.root, &mut observation);
+        observation
     }
 
     fn judge(&self, observation: Observation) -> Inspection {
