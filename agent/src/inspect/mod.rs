@@ -1,6 +1,7 @@
 //! `nodewise-agent inspect`: one look at one node, with no cluster.
 
 mod candidate;
+mod opt_in;
 
 use std::{fs, io, path::PathBuf, process::ExitCode};
 
@@ -11,10 +12,10 @@ use nodewise_proto::{
     Severity,
     v1::{Inspection, NodeContext, Observation},
 };
-use nodewise_rules::{Host, grouping, shutdown};
+use nodewise_rules::{Host, grouping, node_storage, shutdown};
 use nodewise_terminal::{Format, Output, printable};
 
-use crate::{HostOptions, node::saved_context, witness};
+use crate::{HostOptions, node::saved_context, storage_scan, witness};
 
 const FAILED: u8 = 1;
 const BAD_INPUT: u8 = 2;
@@ -36,6 +37,8 @@ pub struct Options {
     #[arg(long = "as", value_name = "NAME", requires = "candidate")]
     candidate_name: Option<PathBuf>,
     #[command(flatten)]
+    storage: storage_scan::Options,
+    #[command(flatten)]
     host: HostOptions,
 }
 
@@ -47,7 +50,7 @@ pub fn run(options: &Options) -> anyhow::Result<ExitCode> {
 }
 
 fn answer(options: &Options) -> anyhow::Result<ExitCode> {
-    let target = Target::open(&options.host)?;
+    let target = Target::open(&options.host, options.storage)?;
     let inspection = match &options.candidate {
         Some(file) => candidate::inspect(target, file, options.candidate_name.as_deref())?,
         None => target.judge(target.observe()),
@@ -83,12 +86,13 @@ struct Target {
     root: HostRoot,
     name: String,
     overrides: Overrides,
+    storage: storage_scan::Options,
     /// What an agent on this node last heard from the cluster.
     context: Option<NodeContext>,
 }
 
 impl Target {
-    fn open(options: &HostOptions) -> anyhow::Result<Self> {
+    fn open(options: &HostOptions, storage: storage_scan::Options) -> anyhow::Result<Self> {
         let path = &options.host_root;
         fs::read_dir(path)
             .with_context(|| format!("--host-root {} is not a folder that can be read", path.display()))?;
@@ -97,11 +101,12 @@ impl Target {
         let given = options.node.clone().filter(|name| !name.is_empty());
         let name = given.or_else(|| Some(context.as_ref()?.node.clone()));
         let name = name.unwrap_or_else(|| nodewise_host::node_name(&root, &overrides));
-        Ok(Self { context: context.filter(|context| context.node == name), root, name, overrides })
+        Ok(Self { context: context.filter(|context| context.node == name), root, name, overrides, storage })
     }
 
     fn observe(&self) -> Observation {
         let mut observation = nodewise_host::observe(&self.root, &self.name, &self.overrides, self.context.as_ref());
+        opt_in::add(self, &mut observation);
         witness::ask_logind_once(&self.root, &mut observation);
         observation
     }
@@ -110,14 +115,15 @@ impl Target {
         let (context, now) = (self.context.as_ref(), Timestamp::now());
         let host = Host::new(&self.name, &observation, context, now);
         let shutdown_plan = host.as_ref().map(shutdown::plan);
+        let empty_dirs = host.as_ref().map(node_storage::empty_dirs).unwrap_or_default();
         let report = Host::judge(&self.name, observation, context, now);
         Inspection {
             node: report.node,
             findings: grouping::findings(&report.detections),
             not_checked: report.not_checked,
+            empty_dirs,
             shutdown_plan,
             observation: report.observation,
-            ..Inspection::default()
         }
     }
 }

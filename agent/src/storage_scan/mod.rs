@@ -22,7 +22,7 @@ use std::{
 
 pub use mount_changes::MountChanges;
 use nodewise_proto::v1::NodeStorage;
-pub use probe::probe_mount;
+pub use probe::{Prober, probe_mount};
 use tokio::time;
 
 use self::scanner::Scanner;

@@ -15,6 +15,7 @@ impl Render for Inspection {
         let source = if observation.live { "" } else { " (a copy, so live checks are not made)" };
         screen.fields([("Node", format!("{}{source}", self.node))]);
         screen.kubelet(observation);
+        screen.empty_dirs(&self.empty_dirs);
         if let Some(plan) = &self.shutdown_plan {
             screen.heading("Shutdown");
             plan.render(screen);
