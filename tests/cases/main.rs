@@ -1,5 +1,7 @@
 //! Runs the command line on files: no cluster and no root.
 
+mod example;
 mod expected;
 mod manifests;
+mod no_evidence;
 mod recorded;

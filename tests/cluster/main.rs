@@ -1,5 +1,7 @@
 //! Runs nodewise on a real cluster. Every test is ignored, since it needs root: `tests/cluster/run` runs them.
 
+mod chart;
+mod end_to_end;
 mod publish;
 mod security;
 mod shutdown;

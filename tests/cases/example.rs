@@ -1,0 +1,43 @@
+//! `examples/five-incidents`, which the README sends a new user to.
+
+use nodewise_tests::{items, nodewise, nodewise_json, repository};
+
+fn example() -> String {
+    format!("--from={}", repository().join("examples/five-incidents").display())
+}
+
+/// Each incident's rule, and what its finding must name.
+const INCIDENTS: [(&str, &[&str]); 5] = [
+    ("volume-topology-label-missing", &["archive-disk", "topology.gke.io/zone"]),
+    ("storage-class-zone-has-no-nodes", &["pinned-hdd", "europe-north1-c"]),
+    ("local-storage-blocks-scale-down", &["checkout", "general-b", "proxy-logs", "KiB"]),
+    ("daemonset-overhead-blocks-scale-down", &["small-a", "log-shipper"]),
+    ("static-pod-priority-unset", &["etcd.yaml", "priority: 2000001000"]),
+];
+
+#[test]
+fn the_summary_names_all_five_incidents() {
+    let summary = nodewise(&[&example()]).text();
+    for (rule, _) in INCIDENTS {
+        assert!(summary.contains(rule), "{rule} is not in:\n{summary}");
+    }
+}
+
+#[test]
+fn each_incident_comes_with_its_cause() {
+    for (rule, words) in INCIDENTS {
+        let said = nodewise_json(&["findings", "--rule", rule, &example()])["findings"].to_string();
+        for word in words {
+            assert!(said.contains(word), "{rule} does not mention {word}: {said}");
+        }
+    }
+}
+
+#[test]
+fn the_sidecars_log_is_measured() {
+    let answer = nodewise_json(&["storage", "general-b", &example()]);
+    let logs = items(&answer["emptyDirs"]).iter().find(|dir| dir["volume"] == "proxy-logs").expect("the volume");
+    // Allocated bytes depend on the file system that holds the checkout.
+    assert_ne!(logs["usedBytes"], "0");
+    assert_eq!(logs["inodes"], "2");
+}

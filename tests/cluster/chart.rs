@@ -1,0 +1,71 @@
+//! The chart's life under Helm itself, and its optional parts against a real API server.
+
+use nodewise_tests::{Lab, items, repository, run, run_with_input};
+use serde_json::json;
+
+fn lab() -> Lab {
+    Lab::shared(module_path!(), |lab| {
+        lab.boot_nodes(&[("node-a", "zone-a")]);
+        lab.add_test_image();
+    })
+}
+
+#[test]
+#[ignore = "needs the lab: tests/cluster/run"]
+fn helm_installs_upgrades_and_uninstalls() {
+    let lab = lab();
+    let helm = |arguments: &[&str]| {
+        run(lab.command("helm").current_dir(repository()).arg("--namespace=nodewise").args(arguments)).text()
+    };
+    let authority = || lab.get(&["configmap", "nodewise-ca", "-n", "nodewise"])["data"].clone();
+    lab.apply(json!({
+        "apiVersion": "v1",
+        "kind": "PersistentVolume",
+        "metadata": {"name": "history"},
+        "spec": {"capacity": {"storage": "1Gi"}, "accessModes": ["ReadWriteOnce"], "hostPath": {"path": "/var/history"}},
+    }));
+    lab.node("node-a").exec("install -d -o 65534 /var/history");
+
+    lab.kubectl(&["create", "namespace", "nodewise"]);
+    lab.kubectl(&["label", "namespace", "nodewise", "pod-security.kubernetes.io/enforce=privileged"]);
+    let values = "--set=image.repository=lab.test/nodewise,image.tag=test,history.persistence.enabled=true";
+    helm(&["install", "nodewise", "manifests/chart", values]);
+    lab.wait_for_nodewise();
+    let (first_authority, before) = (authority(), lab.nodewise_json(&[]));
+
+    let silences = r#"--set-json=silences=[{"rule": "pod-blocks-scale-down", "reason": "known, and wanted"}]"#;
+    let flags = "--set=autoscalerFlags.scale-down-utilization-threshold=0.65";
+    helm(&["upgrade", "nodewise", "manifests/chart", "--reuse-values", silences, flags]);
+    lab.wait_for_nodewise();
+    assert_eq!(authority(), first_authority, "an upgrade keeps the authority that the agents trust");
+    assert!(before["basis"]["historySince"].is_string(), "{before:#}");
+    assert_eq!(lab.nodewise_json(&[])["basis"]["historySince"], before["basis"]["historySince"]);
+    let verdict = lab.nodewise_json(&["scale-down"]).to_string();
+    assert!(verdict.contains("0.65"), "{verdict}");
+
+    helm(&["uninstall", "nodewise", "--wait", "--cascade=foreground"]);
+    let kinds = "all,pvc,secrets,roles,rolebindings,clusterroles,clusterrolebindings";
+    let left = lab.get(&[kinds, "-A", "-l", "app.kubernetes.io/part-of=nodewise"]);
+    let left: Vec<_> = items(&left["items"]).iter().map(|object| &object["metadata"]["name"]).collect();
+    assert_eq!(left, ["nodewise-history"], "only the claim is kept");
+}
+
+#[test]
+#[ignore = "needs the lab: tests/cluster/run"]
+fn the_api_server_accepts_every_optional_part() {
+    let lab = lab();
+    lab.kubectl(&["create", "namespace", "trial"]);
+    let mut render = lab.command("helm");
+    render.current_dir(repository()).args(["template", "manifests/chart", "--namespace=trial"]);
+    // The lab has neither OpenShift's kinds nor the Prometheus Operator's.
+    let served =
+        "--set=openShift.enabled=false,monitoring.serviceMonitor.enabled=false,monitoring.prometheusRule.enabled=false";
+    let manifests = run(render.args(["--values=manifests/chart/ci/everything-values.yaml", served])).text();
+
+    let mut apply = lab.command("kubectl");
+    let accepted = run_with_input(apply.args(["apply", "--dry-run=server", "--validate=strict", "-f", "-"]), manifests);
+    let accepted = accepted.text();
+    for part in ["networkpolicy", "resourcequota", "persistentvolumeclaim", "service/nodewise-query"] {
+        assert!(accepted.contains(part), "{part} is not in:\n{accepted}");
+    }
+}
