@@ -6,7 +6,7 @@ items:
     annotations:
       node.alpha.kubernetes.io/ttl: "0"
       volumes.kubernetes.io/controller-managed-attach-detach: "true"
-    creationTimestamp: "2026-12-25T13:30:49Z"
+    creationTimestamp: "2026-12-25T14:04:49Z"
     labels:
       beta.kubernetes.io/arch: amd64
       beta.kubernetes.io/os: linux
@@ -17,8 +17,8 @@ items:
       topology.kubernetes.io/region: europe-north1
       topology.kubernetes.io/zone: europe-north1-a
     name: control-plane
-    resourceVersion: "321"
-    uid: bc962bd8-818c-488a-8205-7cd912ebc6db
+    resourceVersion: "317"
+    uid: 8e2ada02-c360-48a6-9f16-3eada91f8bc4
   spec:
     taints:
     - effect: NoSchedule
@@ -44,26 +44,26 @@ items:
       memory: 24681188Ki
       pods: "110"
     conditions:
-    - lastHeartbeatTime: "2026-12-25T13:30:49Z"
-      lastTransitionTime: "2026-12-25T13:30:49Z"
+    - lastHeartbeatTime: "2026-12-25T14:04:49Z"
+      lastTransitionTime: "2026-12-25T14:04:49Z"
       message: kubelet has sufficient memory available
       reason: KubeletHasSufficientMemory
       status: "False"
       type: MemoryPressure
-    - lastHeartbeatTime: "2026-12-25T13:30:49Z"
-      lastTransitionTime: "2026-12-25T13:30:49Z"
+    - lastHeartbeatTime: "2026-12-25T14:04:49Z"
+      lastTransitionTime: "2026-12-25T14:04:49Z"
       message: kubelet has no disk pressure
       reason: KubeletHasNoDiskPressure
       status: "False"
       type: DiskPressure
-    - lastHeartbeatTime: "2026-12-25T13:30:49Z"
-      lastTransitionTime: "2026-12-25T13:30:49Z"
+    - lastHeartbeatTime: "2026-12-25T14:04:49Z"
+      lastTransitionTime: "2026-12-25T14:04:49Z"
       message: kubelet has sufficient PID available
       reason: KubeletHasSufficientPID
       status: "False"
       type: PIDPressure
-    - lastHeartbeatTime: "2026-12-25T13:30:49Z"
-      lastTransitionTime: "2026-12-25T13:30:49Z"
+    - lastHeartbeatTime: "2026-12-25T14:04:49Z"
+      lastTransitionTime: "2026-12-25T14:04:49Z"
       message: kubelet is posting ready status
       reason: KubeletReady
       status: "True"
@@ -80,22 +80,22 @@ items:
       sizeBytes: 2130636
     nodeInfo:
       architecture: amd64
-      bootID: 3916bb7b-2ed8-40f1-b6aa-4d5fe46a8f3e
+      bootID: 28297d1b-b3df-4be7-873a-d0fa84b811ff
       containerRuntimeVersion: containerd://1.6.20
       kernelVersion: 7.3.0-fc-v793
       kubeProxyVersion: ""
       kubeletVersion: v1.34.3
-      machineID: a8b25c687701150ba3b3a9d9a64661b2
+      machineID: 585d70545f1fc73376b0726e0afba24d
       operatingSystem: linux
       osImage: Debian GNU/Linux 12 (bookworm)
-      systemUUID: a8b25c687701150ba3b3a9d9a64661b2
+      systemUUID: 585d70545f1fc73376b0726e0afba24d
 - apiVersion: v1
   kind: Node
   metadata:
     annotations:
       node.alpha.kubernetes.io/ttl: "0"
       volumes.kubernetes.io/controller-managed-attach-detach: "true"
-    creationTimestamp: "2026-12-25T13:30:52Z"
+    creationTimestamp: "2026-12-25T14:04:52Z"
     labels:
       beta.kubernetes.io/arch: amd64
       beta.kubernetes.io/os: linux
@@ -106,8 +106,8 @@ items:
       topology.kubernetes.io/region: europe-north1
       topology.kubernetes.io/zone: europe-north1-a
     name: general-a
-    resourceVersion: "323"
-    uid: fe0bf61f-a07d-411e-9dc2-b2e044df2ae7
+    resourceVersion: "318"
+    uid: d4fd1d7e-6657-4c7b-a1d6-f2aac25df808
   spec: {}
   status:
     addresses:
@@ -130,26 +130,26 @@ items:
       memory: 24681188Ki
       pods: "110"
     conditions:
-    - lastHeartbeatTime: "2026-12-25T13:30:52Z"
-      lastTransitionTime: "2026-12-25T13:30:52Z"
+    - lastHeartbeatTime: "2026-12-25T14:04:53Z"
+      lastTransitionTime: "2026-12-25T14:04:52Z"
       message: kubelet has sufficient memory available
       reason: KubeletHasSufficientMemory
       status: "False"
       type: MemoryPressure
-    - lastHeartbeatTime: "2026-12-25T13:30:52Z"
-      lastTransitionTime: "2026-12-25T13:30:52Z"
+    - lastHeartbeatTime: "2026-12-25T14:04:53Z"
+      lastTransitionTime: "2026-12-25T14:04:52Z"
       message: kubelet has no disk pressure
       reason: KubeletHasNoDiskPressure
       status: "False"
       type: DiskPressure
-    - lastHeartbeatTime: "2026-12-25T13:30:52Z"
-      lastTransitionTime: "2026-12-25T13:30:52Z"
+    - lastHeartbeatTime: "2026-12-25T14:04:53Z"
+      lastTransitionTime: "2026-12-25T14:04:52Z"
       message: kubelet has sufficient PID available
       reason: KubeletHasSufficientPID
       status: "False"
       type: PIDPressure
-    - lastHeartbeatTime: "2026-12-25T13:30:52Z"
-      lastTransitionTime: "2026-12-25T13:30:52Z"
+    - lastHeartbeatTime: "2026-12-25T14:04:53Z"
+      lastTransitionTime: "2026-12-25T14:04:53Z"
       message: kubelet is posting ready status
       reason: KubeletReady
       status: "True"
@@ -166,22 +166,22 @@ items:
       sizeBytes: 2130636
     nodeInfo:
       architecture: amd64
-      bootID: 2c122f35-d850-4ae0-a866-f6df26ed712b
+      bootID: 9ed3e306-9c34-4382-afc8-e2d34ae7f6e8
       containerRuntimeVersion: containerd://1.6.20
       kernelVersion: 7.3.0-fc-v793
       kubeProxyVersion: ""
       kubeletVersion: v1.34.3
-      machineID: 1de6c681dc705ecdbbdc03340ddbf264
+      machineID: e9145b547120100d7197ee36d332c680
       operatingSystem: linux
       osImage: Debian GNU/Linux 12 (bookworm)
-      systemUUID: 1de6c681dc705ecdbbdc03340ddbf264
+      systemUUID: e9145b547120100d7197ee36d332c680
 - apiVersion: v1
   kind: Node
   metadata:
     annotations:
       node.alpha.kubernetes.io/ttl: "0"
       volumes.kubernetes.io/controller-managed-attach-detach: "true"
-    creationTimestamp: "2026-12-25T13:30:55Z"
+    creationTimestamp: "2026-12-25T14:04:56Z"
     labels:
       beta.kubernetes.io/arch: amd64
       beta.kubernetes.io/os: linux
@@ -192,8 +192,8 @@ items:
       topology.kubernetes.io/region: europe-north1
       topology.kubernetes.io/zone: europe-north1-b
     name: general-b
-    resourceVersion: "325"
-    uid: e0dd32ef-e684-45b8-afea-94f0d298e187
+    resourceVersion: "320"
+    uid: 33ac64f6-4f17-4152-8d91-394f0381f6b3
   spec: {}
   status:
     addresses:
@@ -216,26 +216,26 @@ items:
       memory: 24681188Ki
       pods: "110"
     conditions:
-    - lastHeartbeatTime: "2026-12-25T13:30:55Z"
-      lastTransitionTime: "2026-12-25T13:30:55Z"
+    - lastHeartbeatTime: "2026-12-25T14:04:57Z"
+      lastTransitionTime: "2026-12-25T14:04:56Z"
       message: kubelet has sufficient memory available
       reason: KubeletHasSufficientMemory
       status: "False"
       type: MemoryPressure
-    - lastHeartbeatTime: "2026-12-25T13:30:55Z"
-      lastTransitionTime: "2026-12-25T13:30:55Z"
+    - lastHeartbeatTime: "2026-12-25T14:04:57Z"
+      lastTransitionTime: "2026-12-25T14:04:56Z"
       message: kubelet has no disk pressure
       reason: KubeletHasNoDiskPressure
       status: "False"
       type: DiskPressure
-    - lastHeartbeatTime: "2026-12-25T13:30:55Z"
-      lastTransitionTime: "2026-12-25T13:30:55Z"
+    - lastHeartbeatTime: "2026-12-25T14:04:57Z"
+      lastTransitionTime: "2026-12-25T14:04:56Z"
       message: kubelet has sufficient PID available
       reason: KubeletHasSufficientPID
       status: "False"
       type: PIDPressure
-    - lastHeartbeatTime: "2026-12-25T13:30:55Z"
-      lastTransitionTime: "2026-12-25T13:30:55Z"
+    - lastHeartbeatTime: "2026-12-25T14:04:57Z"
+      lastTransitionTime: "2026-12-25T14:04:57Z"
       message: kubelet is posting ready status
       reason: KubeletReady
       status: "True"
@@ -252,22 +252,22 @@ items:
       sizeBytes: 2130636
     nodeInfo:
       architecture: amd64
-      bootID: be57fd06-91f4-4606-b379-023ff099d959
+      bootID: 47ac8018-1a10-44b7-9bde-3f23d4d59a64
       containerRuntimeVersion: containerd://1.6.20
       kernelVersion: 7.3.0-fc-v793
       kubeProxyVersion: ""
       kubeletVersion: v1.34.3
-      machineID: 5832aaea6dc6d8b24b8c2672eca61874
+      machineID: 672c271404957cd08c6fa64224b25c0a
       operatingSystem: linux
       osImage: Debian GNU/Linux 12 (bookworm)
-      systemUUID: 5832aaea6dc6d8b24b8c2672eca61874
+      systemUUID: 672c271404957cd08c6fa64224b25c0a
 - apiVersion: v1
   kind: Node
   metadata:
     annotations:
       node.alpha.kubernetes.io/ttl: "0"
       volumes.kubernetes.io/controller-managed-attach-detach: "true"
-    creationTimestamp: "2026-12-25T13:30:57Z"
+    creationTimestamp: "2026-12-25T14:05:00Z"
     labels:
       beta.kubernetes.io/arch: amd64
       beta.kubernetes.io/os: linux
@@ -278,8 +278,8 @@ items:
       topology.kubernetes.io/region: europe-north1
       topology.kubernetes.io/zone: europe-north1-a
     name: small-a
-    resourceVersion: "326"
-    uid: dfea3534-1277-41fb-8395-f297c6a4c79c
+    resourceVersion: "321"
+    uid: b86599b4-3ad0-4aec-b90b-567415285976
   spec: {}
   status:
     addresses:
@@ -302,26 +302,26 @@ items:
       memory: 24681188Ki
       pods: "110"
     conditions:
-    - lastHeartbeatTime: "2026-12-25T13:30:58Z"
-      lastTransitionTime: "2026-12-25T13:30:57Z"
+    - lastHeartbeatTime: "2026-12-25T14:05:00Z"
+      lastTransitionTime: "2026-12-25T14:05:00Z"
       message: kubelet has sufficient memory available
       reason: KubeletHasSufficientMemory
       status: "False"
       type: MemoryPressure
-    - lastHeartbeatTime: "2026-12-25T13:30:58Z"
-      lastTransitionTime: "2026-12-25T13:30:57Z"
+    - lastHeartbeatTime: "2026-12-25T14:05:00Z"
+      lastTransitionTime: "2026-12-25T14:05:00Z"
       message: kubelet has no disk pressure
       reason: KubeletHasNoDiskPressure
       status: "False"
       type: DiskPressure
-    - lastHeartbeatTime: "2026-12-25T13:30:58Z"
-      lastTransitionTime: "2026-12-25T13:30:57Z"
+    - lastHeartbeatTime: "2026-12-25T14:05:00Z"
+      lastTransitionTime: "2026-12-25T14:05:00Z"
       message: kubelet has sufficient PID available
       reason: KubeletHasSufficientPID
       status: "False"
       type: PIDPressure
-    - lastHeartbeatTime: "2026-12-25T13:30:58Z"
-      lastTransitionTime: "2026-12-25T13:30:58Z"
+    - lastHeartbeatTime: "2026-12-25T14:05:00Z"
+      lastTransitionTime: "2026-12-25T14:05:00Z"
       message: kubelet is posting ready status
       reason: KubeletReady
       status: "True"
@@ -338,24 +338,24 @@ items:
       sizeBytes: 2130636
     nodeInfo:
       architecture: amd64
-      bootID: 9cf03cf9-6a35-402e-86d7-fbd018e5c789
+      bootID: 9c773dbf-347e-4057-bf67-ff4bfe014e0b
       containerRuntimeVersion: containerd://1.6.20
       kernelVersion: 7.3.0-fc-v793
       kubeProxyVersion: ""
       kubeletVersion: v1.34.3
-      machineID: 8e3dcfc6eca75271bd0561cc23f3d3bf
+      machineID: ea959d7a2169062a481d242680c2543c
       operatingSystem: linux
       osImage: Debian GNU/Linux 12 (bookworm)
-      systemUUID: 8e3dcfc6eca75271bd0561cc23f3d3bf
+      systemUUID: ea959d7a2169062a481d242680c2543c
 - apiVersion: v1
   kind: Namespace
   metadata:
-    creationTimestamp: "2026-12-25T13:30:42Z"
+    creationTimestamp: "2026-12-25T14:04:38Z"
     labels:
       kubernetes.io/metadata.name: default
     name: default
-    resourceVersion: "28"
-    uid: 43355703-5e39-4a0d-aae9-fa4a741ba7f1
+    resourceVersion: "24"
+    uid: 49da6955-c342-4ad9-b04c-9b39b802b5a1
   spec:
     finalizers:
     - kubernetes
@@ -364,12 +364,12 @@ items:
 - apiVersion: v1
   kind: Namespace
   metadata:
-    creationTimestamp: "2026-12-25T13:30:42Z"
+    creationTimestamp: "2026-12-25T14:04:38Z"
     labels:
       kubernetes.io/metadata.name: kube-node-lease
     name: kube-node-lease
-    resourceVersion: "37"
-    uid: 7eb3de60-561b-47d9-b546-f4f6d1be0666
+    resourceVersion: "32"
+    uid: b26e4614-5ebb-43bd-8a79-8deada60bb6f
   spec:
     finalizers:
     - kubernetes
@@ -378,12 +378,12 @@ items:
 - apiVersion: v1
   kind: Namespace
   metadata:
-    creationTimestamp: "2026-12-25T13:30:42Z"
+    creationTimestamp: "2026-12-25T14:04:38Z"
     labels:
       kubernetes.io/metadata.name: kube-public
     name: kube-public
-    resourceVersion: "21"
-    uid: 77c7c8c6-3ba5-4a8f-b4cb-4ae70da0dae6
+    resourceVersion: "9"
+    uid: b10ae056-b024-4569-b349-3f94f2cc9953
   spec:
     finalizers:
     - kubernetes
@@ -392,12 +392,12 @@ items:
 - apiVersion: v1
   kind: Namespace
   metadata:
-    creationTimestamp: "2026-12-25T13:30:42Z"
+    creationTimestamp: "2026-12-25T14:04:38Z"
     labels:
       kubernetes.io/metadata.name: kube-system
     name: kube-system
     resourceVersion: "3"
-    uid: ab5f2770-813e-4b41-ae96-af0098202b52
+    uid: 514a2fb7-0aae-40cc-a356-2a0a48d0d8bf
   spec:
     finalizers:
     - kubernetes
@@ -406,12 +406,12 @@ items:
 - apiVersion: v1
   kind: Namespace
   metadata:
-    creationTimestamp: "2026-12-25T13:30:59Z"
+    creationTimestamp: "2026-12-25T14:05:02Z"
     labels:
       kubernetes.io/metadata.name: shop
     name: shop
-    resourceVersion: "327"
-    uid: 83e727af-3661-4619-96e7-2785f5351580
+    resourceVersion: "322"
+    uid: 20757083-0615-4d6b-b7b0-d2fc7e43082f
   spec:
     finalizers:
     - kubernetes
@@ -423,9 +423,9 @@ items:
     annotations:
       kubernetes.io/config.hash: db8a9cd91fbe3f21bf536d912def248b
       kubernetes.io/config.mirror: db8a9cd91fbe3f21bf536d912def248b
-      kubernetes.io/config.seen: "2026-12-25T13:30:48.822340709Z"
+      kubernetes.io/config.seen: "2026-12-25T14:04:48.519310645Z"
       kubernetes.io/config.source: file
-    creationTimestamp: "2026-12-25T13:30:49Z"
+    creationTimestamp: "2026-12-25T14:04:49Z"
     generation: 1
     labels:
       component: etcd
@@ -437,9 +437,9 @@ items:
       controller: true
       kind: Node
       name: control-plane
-      uid: bc962bd8-818c-488a-8205-7cd912ebc6db
-    resourceVersion: "260"
-    uid: 6d0395fb-144a-4f16-bcac-37c58b2a1f87
+      uid: 8e2ada02-c360-48a6-9f16-3eada91f8bc4
+    resourceVersion: "251"
+    uid: 6c3b6219-52ae-45b1-b823-dafa95a04217
   spec:
     containers:
     - image: lab.test/pause:1
@@ -465,29 +465,29 @@ items:
   status:
     conditions:
     - lastProbeTime: null
-      lastTransitionTime: "2026-12-25T13:30:51Z"
+      lastTransitionTime: "2026-12-25T14:04:50Z"
       status: "True"
       type: PodReadyToStartContainers
     - lastProbeTime: null
-      lastTransitionTime: "2026-12-25T13:30:49Z"
+      lastTransitionTime: "2026-12-25T14:04:49Z"
       status: "True"
       type: Initialized
     - lastProbeTime: null
-      lastTransitionTime: "2026-12-25T13:30:51Z"
+      lastTransitionTime: "2026-12-25T14:04:50Z"
       status: "True"
       type: Ready
     - lastProbeTime: null
-      lastTransitionTime: "2026-12-25T13:30:51Z"
+      lastTransitionTime: "2026-12-25T14:04:50Z"
       status: "True"
       type: ContainersReady
     - lastProbeTime: null
-      lastTransitionTime: "2026-12-25T13:30:49Z"
+      lastTransitionTime: "2026-12-25T14:04:49Z"
       status: "True"
       type: PodScheduled
     containerStatuses:
-    - containerID: containerd://b8e3b5f6dffe07a4fa744d51a420e15301a8781fd67f2e887746b643039305ea
+    - containerID: containerd://6c64484c6a44f587414c5e4f9d4b4e8cd61ef1d7d34ec0d582572284f71297a9
       image: lab.test/pause:1
-      imageID: sha256:803d0f99b98b36e549869f91bea06817192bbefaf810084392abede99e53337b
+      imageID: sha256:38f8a1b07e718daffb468a6a39b871ab7faf255ba9e1b580cc8a432f8ea9cd65
       lastState: {}
       name: etcd
       ready: true
@@ -496,7 +496,7 @@ items:
       started: true
       state:
         running:
-          startedAt: "2026-12-25T13:30:50Z"
+          startedAt: "2026-12-25T14:04:50Z"
     hostIP: 10.77.0.11
     hostIPs:
     - ip: 10.77.0.11
@@ -505,16 +505,16 @@ items:
     podIPs:
     - ip: 10.77.0.11
     qosClass: BestEffort
-    startTime: "2026-12-25T13:30:49Z"
+    startTime: "2026-12-25T14:04:49Z"
 - apiVersion: v1
   kind: Pod
   metadata:
     annotations:
       kubernetes.io/config.hash: d43588bd0d69cf0da28800d935935f58
       kubernetes.io/config.mirror: d43588bd0d69cf0da28800d935935f58
-      kubernetes.io/config.seen: "2026-12-25T13:30:48.822345817Z"
+      kubernetes.io/config.seen: "2026-12-25T14:04:48.519313259Z"
       kubernetes.io/config.source: file
-    creationTimestamp: "2026-12-25T13:30:49Z"
+    creationTimestamp: "2026-12-25T14:04:49Z"
     generation: 1
     labels:
       component: kube-apiserver
@@ -526,9 +526,9 @@ items:
       controller: true
       kind: Node
       name: control-plane
-      uid: bc962bd8-818c-488a-8205-7cd912ebc6db
-    resourceVersion: "259"
-    uid: 6b36bac6-691a-4e70-8f2e-11af144ca25a
+      uid: 8e2ada02-c360-48a6-9f16-3eada91f8bc4
+    resourceVersion: "249"
+    uid: 3a772e62-810b-4c67-ba51-d5730849d0ab
   spec:
     containers:
     - image: lab.test/pause:1
@@ -554,29 +554,29 @@ items:
   status:
     conditions:
     - lastProbeTime: null
-      lastTransitionTime: "2026-12-25T13:30:51Z"
+      lastTransitionTime: "2026-12-25T14:04:50Z"
       status: "True"
       type: PodReadyToStartContainers
     - lastProbeTime: null
-      lastTransitionTime: "2026-12-25T13:30:49Z"
+      lastTransitionTime: "2026-12-25T14:04:49Z"
       status: "True"
       type: Initialized
     - lastProbeTime: null
-      lastTransitionTime: "2026-12-25T13:30:51Z"
+      lastTransitionTime: "2026-12-25T14:04:50Z"
       status: "True"
       type: Ready
     - lastProbeTime: null
-      lastTransitionTime: "2026-12-25T13:30:51Z"
+      lastTransitionTime: "2026-12-25T14:04:50Z"
       status: "True"
       type: ContainersReady
     - lastProbeTime: null
-      lastTransitionTime: "2026-12-25T13:30:49Z"
+      lastTransitionTime: "2026-12-25T14:04:49Z"
       status: "True"
       type: PodScheduled
     containerStatuses:
-    - containerID: containerd://2587bf600fb514fb9ef77eb4f0769954fd605ed8ab0fb68a56e033b3b15a27b6
+    - containerID: containerd://602eb95092bca61fd60707a9d6008db299efbd6fab18a6f0b616d75756b26e10
       image: lab.test/pause:1
-      imageID: sha256:803d0f99b98b36e549869f91bea06817192bbefaf810084392abede99e53337b
+      imageID: sha256:38f8a1b07e718daffb468a6a39b871ab7faf255ba9e1b580cc8a432f8ea9cd65
       lastState: {}
       name: kube-apiserver
       ready: true
@@ -585,7 +585,7 @@ items:
       started: true
       state:
         running:
-          startedAt: "2026-12-25T13:30:50Z"
+          startedAt: "2026-12-25T14:04:50Z"
     hostIP: 10.77.0.11
     hostIPs:
     - ip: 10.77.0.11
@@ -594,18 +594,18 @@ items:
     podIPs:
     - ip: 10.77.0.11
     qosClass: BestEffort
-    startTime: "2026-12-25T13:30:49Z"
+    startTime: "2026-12-25T14:04:49Z"
 - apiVersion: v1
   kind: Pod
   metadata:
-    creationTimestamp: "2026-12-25T13:31:04Z"
+    creationTimestamp: "2026-12-25T14:05:10Z"
     generateName: log-shipper-
     generation: 1
     labels:
       app: log-shipper
       controller-revision-hash: 54cb76d6f7
       pod-template-generation: "2"
-    name: log-shipper-bkszd
+    name: log-shipper-4q4z7
     namespace: kube-system
     ownerReferences:
     - apiVersion: apps/v1
@@ -613,9 +613,319 @@ items:
       controller: true
       kind: DaemonSet
       name: log-shipper
-      uid: d7f4c41e-e67c-4833-a458-f8090f359e9c
-    resourceVersion: "533"
-    uid: 285cad1c-a40c-4a4c-bb06-918cfe1f9cec
+      uid: c660445b-cf8e-4e4d-9e5d-f09b8b2975e7
+    resourceVersion: "528"
+    uid: d24ab949-f97c-40d4-89dc-96632bc398b1
+  spec:
+    affinity:
+      nodeAffinity:
+        requiredDuringSchedulingIgnoredDuringExecution:
+          nodeSelectorTerms:
+          - matchFields:
+            - key: metadata.name
+              operator: In
+              values:
+              - general-a
+    containers:
+    - image: lab.test/pause:1
+      imagePullPolicy: IfNotPresent
+      name: log-shipper
+      resources:
+        requests:
+          cpu: 450m
+          memory: 128Mi
+      terminationMessagePath: /dev/termination-log
+      terminationMessagePolicy: File
+      volumeMounts:
+      - mountPath: /var/run/secrets/kubernetes.io/serviceaccount
+        name: kube-api-access-kbwxs
+        readOnly: true
+    dnsPolicy: ClusterFirst
+    enableServiceLinks: true
+    nodeName: general-a
+    preemptionPolicy: PreemptLowerPriority
+    priority: 0
+    restartPolicy: Always
+    schedulerName: default-scheduler
+    securityContext: {}
+    serviceAccount: default
+    serviceAccountName: default
+    terminationGracePeriodSeconds: 30
+    tolerations:
+    - effect: NoExecute
+      key: node.kubernetes.io/not-ready
+      operator: Exists
+    - effect: NoExecute
+      key: node.kubernetes.io/unreachable
+      operator: Exists
+    - effect: NoSchedule
+      key: node.kubernetes.io/disk-pressure
+      operator: Exists
+    - effect: NoSchedule
+      key: node.kubernetes.io/memory-pressure
+      operator: Exists
+    - effect: NoSchedule
+      key: node.kubernetes.io/pid-pressure
+      operator: Exists
+    - effect: NoSchedule
+      key: node.kubernetes.io/unschedulable
+      operator: Exists
+    volumes:
+    - name: kube-api-access-kbwxs
+      projected:
+        defaultMode: 420
+        sources:
+        - serviceAccountToken:
+            expirationSeconds: 3607
+            path: token
+        - configMap:
+            items:
+            - key: ca.crt
+              path: ca.crt
+            name: kube-root-ca.crt
+        - downwardAPI:
+            items:
+            - fieldRef:
+                apiVersion: v1
+                fieldPath: metadata.namespace
+              path: namespace
+  status:
+    conditions:
+    - lastProbeTime: null
+      lastTransitionTime: "2026-12-25T14:05:12Z"
+      observedGeneration: 1
+      status: "True"
+      type: PodReadyToStartContainers
+    - lastProbeTime: null
+      lastTransitionTime: "2026-12-25T14:05:10Z"
+      observedGeneration: 1
+      status: "True"
+      type: Initialized
+    - lastProbeTime: null
+      lastTransitionTime: "2026-12-25T14:05:12Z"
+      observedGeneration: 1
+      status: "True"
+      type: Ready
+    - lastProbeTime: null
+      lastTransitionTime: "2026-12-25T14:05:12Z"
+      observedGeneration: 1
+      status: "True"
+      type: ContainersReady
+    - lastProbeTime: null
+      lastTransitionTime: "2026-12-25T14:05:10Z"
+      observedGeneration: 1
+      status: "True"
+      type: PodScheduled
+    containerStatuses:
+    - allocatedResources:
+        cpu: 450m
+        memory: 128Mi
+      containerID: containerd://5da8448d10b1b4be22526eca6e354547947c3ec8387568712bc509c7fce65061
+      image: lab.test/pause:1
+      imageID: sha256:38f8a1b07e718daffb468a6a39b871ab7faf255ba9e1b580cc8a432f8ea9cd65
+      lastState: {}
+      name: log-shipper
+      ready: true
+      resources:
+        requests:
+          cpu: 450m
+          memory: 128Mi
+      restartCount: 0
+      started: true
+      state:
+        running:
+          startedAt: "2026-12-25T14:05:11Z"
+      volumeMounts:
+      - mountPath: /var/run/secrets/kubernetes.io/serviceaccount
+        name: kube-api-access-kbwxs
+        readOnly: true
+        recursiveReadOnly: Disabled
+    hostIP: 10.77.0.12
+    hostIPs:
+    - ip: 10.77.0.12
+    observedGeneration: 1
+    phase: Running
+    podIP: 10.244.12.5
+    podIPs:
+    - ip: 10.244.12.5
+    qosClass: Burstable
+    startTime: "2026-12-25T14:05:10Z"
+- apiVersion: v1
+  kind: Pod
+  metadata:
+    creationTimestamp: "2026-12-25T14:05:09Z"
+    generateName: log-shipper-
+    generation: 1
+    labels:
+      app: log-shipper
+      controller-revision-hash: 54cb76d6f7
+      pod-template-generation: "2"
+    name: log-shipper-7f5gz
+    namespace: kube-system
+    ownerReferences:
+    - apiVersion: apps/v1
+      blockOwnerDeletion: true
+      controller: true
+      kind: DaemonSet
+      name: log-shipper
+      uid: c660445b-cf8e-4e4d-9e5d-f09b8b2975e7
+    resourceVersion: "508"
+    uid: b6294a91-c2be-48cf-9a41-fe2b496ad99c
+  spec:
+    affinity:
+      nodeAffinity:
+        requiredDuringSchedulingIgnoredDuringExecution:
+          nodeSelectorTerms:
+          - matchFields:
+            - key: metadata.name
+              operator: In
+              values:
+              - small-a
+    containers:
+    - image: lab.test/pause:1
+      imagePullPolicy: IfNotPresent
+      name: log-shipper
+      resources:
+        requests:
+          cpu: 450m
+          memory: 128Mi
+      terminationMessagePath: /dev/termination-log
+      terminationMessagePolicy: File
+      volumeMounts:
+      - mountPath: /var/run/secrets/kubernetes.io/serviceaccount
+        name: kube-api-access-sz2sq
+        readOnly: true
+    dnsPolicy: ClusterFirst
+    enableServiceLinks: true
+    nodeName: small-a
+    preemptionPolicy: PreemptLowerPriority
+    priority: 0
+    restartPolicy: Always
+    schedulerName: default-scheduler
+    securityContext: {}
+    serviceAccount: default
+    serviceAccountName: default
+    terminationGracePeriodSeconds: 30
+    tolerations:
+    - effect: NoExecute
+      key: node.kubernetes.io/not-ready
+      operator: Exists
+    - effect: NoExecute
+      key: node.kubernetes.io/unreachable
+      operator: Exists
+    - effect: NoSchedule
+      key: node.kubernetes.io/disk-pressure
+      operator: Exists
+    - effect: NoSchedule
+      key: node.kubernetes.io/memory-pressure
+      operator: Exists
+    - effect: NoSchedule
+      key: node.kubernetes.io/pid-pressure
+      operator: Exists
+    - effect: NoSchedule
+      key: node.kubernetes.io/unschedulable
+      operator: Exists
+    volumes:
+    - name: kube-api-access-sz2sq
+      projected:
+        defaultMode: 420
+        sources:
+        - serviceAccountToken:
+            expirationSeconds: 3607
+            path: token
+        - configMap:
+            items:
+            - key: ca.crt
+              path: ca.crt
+            name: kube-root-ca.crt
+        - downwardAPI:
+            items:
+            - fieldRef:
+                apiVersion: v1
+                fieldPath: metadata.namespace
+              path: namespace
+  status:
+    conditions:
+    - lastProbeTime: null
+      lastTransitionTime: "2026-12-25T14:05:10Z"
+      observedGeneration: 1
+      status: "True"
+      type: PodReadyToStartContainers
+    - lastProbeTime: null
+      lastTransitionTime: "2026-12-25T14:05:09Z"
+      observedGeneration: 1
+      status: "True"
+      type: Initialized
+    - lastProbeTime: null
+      lastTransitionTime: "2026-12-25T14:05:10Z"
+      observedGeneration: 1
+      status: "True"
+      type: Ready
+    - lastProbeTime: null
+      lastTransitionTime: "2026-12-25T14:05:10Z"
+      observedGeneration: 1
+      status: "True"
+      type: ContainersReady
+    - lastProbeTime: null
+      lastTransitionTime: "2026-12-25T14:05:09Z"
+      observedGeneration: 1
+      status: "True"
+      type: PodScheduled
+    containerStatuses:
+    - allocatedResources:
+        cpu: 450m
+        memory: 128Mi
+      containerID: containerd://48b183601864a376303a72e384164e3d52360ba0570ad25e36c665da36399ca0
+      image: lab.test/pause:1
+      imageID: sha256:38f8a1b07e718daffb468a6a39b871ab7faf255ba9e1b580cc8a432f8ea9cd65
+      lastState: {}
+      name: log-shipper
+      ready: true
+      resources:
+        requests:
+          cpu: 450m
+          memory: 128Mi
+      restartCount: 0
+      started: true
+      state:
+        running:
+          startedAt: "2026-12-25T14:05:10Z"
+      volumeMounts:
+      - mountPath: /var/run/secrets/kubernetes.io/serviceaccount
+        name: kube-api-access-sz2sq
+        readOnly: true
+        recursiveReadOnly: Disabled
+    hostIP: 10.77.0.14
+    hostIPs:
+    - ip: 10.77.0.14
+    observedGeneration: 1
+    phase: Running
+    podIP: 10.244.14.4
+    podIPs:
+    - ip: 10.244.14.4
+    qosClass: Burstable
+    startTime: "2026-12-25T14:05:09Z"
+- apiVersion: v1
+  kind: Pod
+  metadata:
+    creationTimestamp: "2026-12-25T14:05:11Z"
+    generateName: log-shipper-
+    generation: 1
+    labels:
+      app: log-shipper
+      controller-revision-hash: 54cb76d6f7
+      pod-template-generation: "2"
+    name: log-shipper-kgq72
+    namespace: kube-system
+    ownerReferences:
+    - apiVersion: apps/v1
+      blockOwnerDeletion: true
+      controller: true
+      kind: DaemonSet
+      name: log-shipper
+      uid: c660445b-cf8e-4e4d-9e5d-f09b8b2975e7
+    resourceVersion: "531"
+    uid: dd6423ae-9e11-40d8-86ea-ced00e448a6f
   spec:
     affinity:
       nodeAffinity:
@@ -638,7 +948,7 @@ items:
       terminationMessagePolicy: File
       volumeMounts:
       - mountPath: /var/run/secrets/kubernetes.io/serviceaccount
-        name: kube-api-access-8k8rj
+        name: kube-api-access-whpl2
         readOnly: true
     dnsPolicy: ClusterFirst
     enableServiceLinks: true
@@ -671,7 +981,7 @@ items:
       key: node.kubernetes.io/unschedulable
       operator: Exists
     volumes:
-    - name: kube-api-access-8k8rj
+    - name: kube-api-access-whpl2
       projected:
         defaultMode: 420
         sources:
@@ -692,27 +1002,27 @@ items:
   status:
     conditions:
     - lastProbeTime: null
-      lastTransitionTime: "2026-12-25T13:31:06Z"
+      lastTransitionTime: "2026-12-25T14:05:12Z"
       observedGeneration: 1
       status: "True"
       type: PodReadyToStartContainers
     - lastProbeTime: null
-      lastTransitionTime: "2026-12-25T13:31:04Z"
+      lastTransitionTime: "2026-12-25T14:05:11Z"
       observedGeneration: 1
       status: "True"
       type: Initialized
     - lastProbeTime: null
-      lastTransitionTime: "2026-12-25T13:31:06Z"
+      lastTransitionTime: "2026-12-25T14:05:12Z"
       observedGeneration: 1
       status: "True"
       type: Ready
     - lastProbeTime: null
-      lastTransitionTime: "2026-12-25T13:31:06Z"
+      lastTransitionTime: "2026-12-25T14:05:12Z"
       observedGeneration: 1
       status: "True"
       type: ContainersReady
     - lastProbeTime: null
-      lastTransitionTime: "2026-12-25T13:31:04Z"
+      lastTransitionTime: "2026-12-25T14:05:11Z"
       observedGeneration: 1
       status: "True"
       type: PodScheduled
@@ -720,9 +1030,9 @@ items:
     - allocatedResources:
         cpu: 450m
         memory: 128Mi
-      containerID: containerd://8f3e28561c020fafc0574ed5a19ba843859f72610015a154899b9196aac8f5c5
+      containerID: containerd://962d0b51a8b90d52b27ee05324abab236ccbd7b26292479cb3c4c6fe4ded8464
       image: lab.test/pause:1
-      imageID: sha256:803d0f99b98b36e549869f91bea06817192bbefaf810084392abede99e53337b
+      imageID: sha256:38f8a1b07e718daffb468a6a39b871ab7faf255ba9e1b580cc8a432f8ea9cd65
       lastState: {}
       name: log-shipper
       ready: true
@@ -734,10 +1044,10 @@ items:
       started: true
       state:
         running:
-          startedAt: "2026-12-25T13:31:05Z"
+          startedAt: "2026-12-25T14:05:12Z"
       volumeMounts:
       - mountPath: /var/run/secrets/kubernetes.io/serviceaccount
-        name: kube-api-access-8k8rj
+        name: kube-api-access-whpl2
         readOnly: true
         recursiveReadOnly: Disabled
     hostIP: 10.77.0.13
@@ -749,328 +1059,18 @@ items:
     podIPs:
     - ip: 10.244.13.5
     qosClass: Burstable
-    startTime: "2026-12-25T13:31:04Z"
+    startTime: "2026-12-25T14:05:11Z"
 - apiVersion: v1
   kind: Pod
   metadata:
-    creationTimestamp: "2026-12-25T13:31:04Z"
-    generateName: log-shipper-
-    generation: 1
-    labels:
-      app: log-shipper
-      controller-revision-hash: 54cb76d6f7
-      pod-template-generation: "2"
-    name: log-shipper-h6bnk
-    namespace: kube-system
-    ownerReferences:
-    - apiVersion: apps/v1
-      blockOwnerDeletion: true
-      controller: true
-      kind: DaemonSet
-      name: log-shipper
-      uid: d7f4c41e-e67c-4833-a458-f8090f359e9c
-    resourceVersion: "527"
-    uid: f02491c9-ecc7-4f7e-b21b-64710a3ddd70
-  spec:
-    affinity:
-      nodeAffinity:
-        requiredDuringSchedulingIgnoredDuringExecution:
-          nodeSelectorTerms:
-          - matchFields:
-            - key: metadata.name
-              operator: In
-              values:
-              - general-a
-    containers:
-    - image: lab.test/pause:1
-      imagePullPolicy: IfNotPresent
-      name: log-shipper
-      resources:
-        requests:
-          cpu: 450m
-          memory: 128Mi
-      terminationMessagePath: /dev/termination-log
-      terminationMessagePolicy: File
-      volumeMounts:
-      - mountPath: /var/run/secrets/kubernetes.io/serviceaccount
-        name: kube-api-access-57hmt
-        readOnly: true
-    dnsPolicy: ClusterFirst
-    enableServiceLinks: true
-    nodeName: general-a
-    preemptionPolicy: PreemptLowerPriority
-    priority: 0
-    restartPolicy: Always
-    schedulerName: default-scheduler
-    securityContext: {}
-    serviceAccount: default
-    serviceAccountName: default
-    terminationGracePeriodSeconds: 30
-    tolerations:
-    - effect: NoExecute
-      key: node.kubernetes.io/not-ready
-      operator: Exists
-    - effect: NoExecute
-      key: node.kubernetes.io/unreachable
-      operator: Exists
-    - effect: NoSchedule
-      key: node.kubernetes.io/disk-pressure
-      operator: Exists
-    - effect: NoSchedule
-      key: node.kubernetes.io/memory-pressure
-      operator: Exists
-    - effect: NoSchedule
-      key: node.kubernetes.io/pid-pressure
-      operator: Exists
-    - effect: NoSchedule
-      key: node.kubernetes.io/unschedulable
-      operator: Exists
-    volumes:
-    - name: kube-api-access-57hmt
-      projected:
-        defaultMode: 420
-        sources:
-        - serviceAccountToken:
-            expirationSeconds: 3607
-            path: token
-        - configMap:
-            items:
-            - key: ca.crt
-              path: ca.crt
-            name: kube-root-ca.crt
-        - downwardAPI:
-            items:
-            - fieldRef:
-                apiVersion: v1
-                fieldPath: metadata.namespace
-              path: namespace
-  status:
-    conditions:
-    - lastProbeTime: null
-      lastTransitionTime: "2026-12-25T13:31:05Z"
-      observedGeneration: 1
-      status: "True"
-      type: PodReadyToStartContainers
-    - lastProbeTime: null
-      lastTransitionTime: "2026-12-25T13:31:04Z"
-      observedGeneration: 1
-      status: "True"
-      type: Initialized
-    - lastProbeTime: null
-      lastTransitionTime: "2026-12-25T13:31:05Z"
-      observedGeneration: 1
-      status: "True"
-      type: Ready
-    - lastProbeTime: null
-      lastTransitionTime: "2026-12-25T13:31:05Z"
-      observedGeneration: 1
-      status: "True"
-      type: ContainersReady
-    - lastProbeTime: null
-      lastTransitionTime: "2026-12-25T13:31:04Z"
-      observedGeneration: 1
-      status: "True"
-      type: PodScheduled
-    containerStatuses:
-    - allocatedResources:
-        cpu: 450m
-        memory: 128Mi
-      containerID: containerd://9f06210320f8a03f58e62b8fc82bbe44cca6089a9b0a346c07a2f2058779b24b
-      image: lab.test/pause:1
-      imageID: sha256:803d0f99b98b36e549869f91bea06817192bbefaf810084392abede99e53337b
-      lastState: {}
-      name: log-shipper
-      ready: true
-      resources:
-        requests:
-          cpu: 450m
-          memory: 128Mi
-      restartCount: 0
-      started: true
-      state:
-        running:
-          startedAt: "2026-12-25T13:31:05Z"
-      volumeMounts:
-      - mountPath: /var/run/secrets/kubernetes.io/serviceaccount
-        name: kube-api-access-57hmt
-        readOnly: true
-        recursiveReadOnly: Disabled
-    hostIP: 10.77.0.12
-    hostIPs:
-    - ip: 10.77.0.12
-    observedGeneration: 1
-    phase: Running
-    podIP: 10.244.12.5
-    podIPs:
-    - ip: 10.244.12.5
-    qosClass: Burstable
-    startTime: "2026-12-25T13:31:04Z"
-- apiVersion: v1
-  kind: Pod
-  metadata:
-    creationTimestamp: "2026-12-25T13:31:04Z"
-    generateName: log-shipper-
-    generation: 1
-    labels:
-      app: log-shipper
-      controller-revision-hash: 54cb76d6f7
-      pod-template-generation: "2"
-    name: log-shipper-q2s4s
-    namespace: kube-system
-    ownerReferences:
-    - apiVersion: apps/v1
-      blockOwnerDeletion: true
-      controller: true
-      kind: DaemonSet
-      name: log-shipper
-      uid: d7f4c41e-e67c-4833-a458-f8090f359e9c
-    resourceVersion: "531"
-    uid: 886b9b4b-d87f-4bba-b168-da1d2fca18d7
-  spec:
-    affinity:
-      nodeAffinity:
-        requiredDuringSchedulingIgnoredDuringExecution:
-          nodeSelectorTerms:
-          - matchFields:
-            - key: metadata.name
-              operator: In
-              values:
-              - small-a
-    containers:
-    - image: lab.test/pause:1
-      imagePullPolicy: IfNotPresent
-      name: log-shipper
-      resources:
-        requests:
-          cpu: 450m
-          memory: 128Mi
-      terminationMessagePath: /dev/termination-log
-      terminationMessagePolicy: File
-      volumeMounts:
-      - mountPath: /var/run/secrets/kubernetes.io/serviceaccount
-        name: kube-api-access-gwwsp
-        readOnly: true
-    dnsPolicy: ClusterFirst
-    enableServiceLinks: true
-    nodeName: small-a
-    preemptionPolicy: PreemptLowerPriority
-    priority: 0
-    restartPolicy: Always
-    schedulerName: default-scheduler
-    securityContext: {}
-    serviceAccount: default
-    serviceAccountName: default
-    terminationGracePeriodSeconds: 30
-    tolerations:
-    - effect: NoExecute
-      key: node.kubernetes.io/not-ready
-      operator: Exists
-    - effect: NoExecute
-      key: node.kubernetes.io/unreachable
-      operator: Exists
-    - effect: NoSchedule
-      key: node.kubernetes.io/disk-pressure
-      operator: Exists
-    - effect: NoSchedule
-      key: node.kubernetes.io/memory-pressure
-      operator: Exists
-    - effect: NoSchedule
-      key: node.kubernetes.io/pid-pressure
-      operator: Exists
-    - effect: NoSchedule
-      key: node.kubernetes.io/unschedulable
-      operator: Exists
-    volumes:
-    - name: kube-api-access-gwwsp
-      projected:
-        defaultMode: 420
-        sources:
-        - serviceAccountToken:
-            expirationSeconds: 3607
-            path: token
-        - configMap:
-            items:
-            - key: ca.crt
-              path: ca.crt
-            name: kube-root-ca.crt
-        - downwardAPI:
-            items:
-            - fieldRef:
-                apiVersion: v1
-                fieldPath: metadata.namespace
-              path: namespace
-  status:
-    conditions:
-    - lastProbeTime: null
-      lastTransitionTime: "2026-12-25T13:31:05Z"
-      observedGeneration: 1
-      status: "True"
-      type: PodReadyToStartContainers
-    - lastProbeTime: null
-      lastTransitionTime: "2026-12-25T13:31:04Z"
-      observedGeneration: 1
-      status: "True"
-      type: Initialized
-    - lastProbeTime: null
-      lastTransitionTime: "2026-12-25T13:31:05Z"
-      observedGeneration: 1
-      status: "True"
-      type: Ready
-    - lastProbeTime: null
-      lastTransitionTime: "2026-12-25T13:31:05Z"
-      observedGeneration: 1
-      status: "True"
-      type: ContainersReady
-    - lastProbeTime: null
-      lastTransitionTime: "2026-12-25T13:31:04Z"
-      observedGeneration: 1
-      status: "True"
-      type: PodScheduled
-    containerStatuses:
-    - allocatedResources:
-        cpu: 450m
-        memory: 128Mi
-      containerID: containerd://d783b4771f477b92cbad591a876ce03201265955f19b6287f93d441dc69683b3
-      image: lab.test/pause:1
-      imageID: sha256:803d0f99b98b36e549869f91bea06817192bbefaf810084392abede99e53337b
-      lastState: {}
-      name: log-shipper
-      ready: true
-      resources:
-        requests:
-          cpu: 450m
-          memory: 128Mi
-      restartCount: 0
-      started: true
-      state:
-        running:
-          startedAt: "2026-12-25T13:31:04Z"
-      volumeMounts:
-      - mountPath: /var/run/secrets/kubernetes.io/serviceaccount
-        name: kube-api-access-gwwsp
-        readOnly: true
-        recursiveReadOnly: Disabled
-    hostIP: 10.77.0.14
-    hostIPs:
-    - ip: 10.77.0.14
-    observedGeneration: 1
-    phase: Running
-    podIP: 10.244.14.4
-    podIPs:
-    - ip: 10.244.14.4
-    qosClass: Burstable
-    startTime: "2026-12-25T13:31:04Z"
-- apiVersion: v1
-  kind: Pod
-  metadata:
-    creationTimestamp: "2026-12-25T13:31:00Z"
+    creationTimestamp: "2026-12-25T14:05:03Z"
     generateName: network-agent-
     generation: 1
     labels:
       app: network-agent
       controller-revision-hash: 78b7b8fffb
       pod-template-generation: "1"
-    name: network-agent-74twf
+    name: network-agent-4fmkc
     namespace: kube-system
     ownerReferences:
     - apiVersion: apps/v1
@@ -1078,9 +1078,9 @@ items:
       controller: true
       kind: DaemonSet
       name: network-agent
-      uid: 18efb955-459e-4166-a933-83a5b98057c9
-    resourceVersion: "470"
-    uid: b12a6a8f-b1f3-4337-a5bb-605acf23f3d2
+      uid: f24d9328-d7aa-489e-8baa-7be1788dca35
+    resourceVersion: "456"
+    uid: 649c10b4-bf04-4896-84a3-b34c7288bcf9
   spec:
     affinity:
       nodeAffinity:
@@ -1103,7 +1103,7 @@ items:
       terminationMessagePolicy: File
       volumeMounts:
       - mountPath: /var/run/secrets/kubernetes.io/serviceaccount
-        name: kube-api-access-tzt6s
+        name: kube-api-access-c54mg
         readOnly: true
     dnsPolicy: ClusterFirst
     enableServiceLinks: true
@@ -1138,7 +1138,7 @@ items:
       key: node.kubernetes.io/unschedulable
       operator: Exists
     volumes:
-    - name: kube-api-access-tzt6s
+    - name: kube-api-access-c54mg
       projected:
         defaultMode: 420
         sources:
@@ -1159,27 +1159,27 @@ items:
   status:
     conditions:
     - lastProbeTime: null
-      lastTransitionTime: "2026-12-25T13:31:02Z"
+      lastTransitionTime: "2026-12-25T14:05:08Z"
       observedGeneration: 1
       status: "True"
       type: PodReadyToStartContainers
     - lastProbeTime: null
-      lastTransitionTime: "2026-12-25T13:31:00Z"
+      lastTransitionTime: "2026-12-25T14:05:04Z"
       observedGeneration: 1
       status: "True"
       type: Initialized
     - lastProbeTime: null
-      lastTransitionTime: "2026-12-25T13:31:02Z"
+      lastTransitionTime: "2026-12-25T14:05:08Z"
       observedGeneration: 1
       status: "True"
       type: Ready
     - lastProbeTime: null
-      lastTransitionTime: "2026-12-25T13:31:02Z"
+      lastTransitionTime: "2026-12-25T14:05:08Z"
       observedGeneration: 1
       status: "True"
       type: ContainersReady
     - lastProbeTime: null
-      lastTransitionTime: "2026-12-25T13:31:00Z"
+      lastTransitionTime: "2026-12-25T14:05:03Z"
       observedGeneration: 1
       status: "True"
       type: PodScheduled
@@ -1187,9 +1187,9 @@ items:
     - allocatedResources:
         cpu: 150m
         memory: 128Mi
-      containerID: containerd://2f75b1c2ee994efa21de2591ca96f08c7a9797384c9b1fb3fe7ffbef96f6d5b7
+      containerID: containerd://3649fc594b9fa2099dcc166e4573bbad892f922b30c68f79c605da591521c6ad
       image: lab.test/pause:1
-      imageID: sha256:803d0f99b98b36e549869f91bea06817192bbefaf810084392abede99e53337b
+      imageID: sha256:38f8a1b07e718daffb468a6a39b871ab7faf255ba9e1b580cc8a432f8ea9cd65
       lastState: {}
       name: network-agent
       ready: true
@@ -1201,10 +1201,10 @@ items:
       started: true
       state:
         running:
-          startedAt: "2026-12-25T13:31:01Z"
+          startedAt: "2026-12-25T14:05:07Z"
       volumeMounts:
       - mountPath: /var/run/secrets/kubernetes.io/serviceaccount
-        name: kube-api-access-tzt6s
+        name: kube-api-access-c54mg
         readOnly: true
         recursiveReadOnly: Disabled
     hostIP: 10.77.0.12
@@ -1212,22 +1212,22 @@ items:
     - ip: 10.77.0.12
     observedGeneration: 1
     phase: Running
-    podIP: 10.244.12.3
+    podIP: 10.244.12.4
     podIPs:
-    - ip: 10.244.12.3
+    - ip: 10.244.12.4
     qosClass: Burstable
-    startTime: "2026-12-25T13:31:00Z"
+    startTime: "2026-12-25T14:05:04Z"
 - apiVersion: v1
   kind: Pod
   metadata:
-    creationTimestamp: "2026-12-25T13:31:00Z"
+    creationTimestamp: "2026-12-25T14:05:03Z"
     generateName: network-agent-
     generation: 1
     labels:
       app: network-agent
       controller-revision-hash: 78b7b8fffb
       pod-template-generation: "1"
-    name: network-agent-fqshd
+    name: network-agent-9ssh9
     namespace: kube-system
     ownerReferences:
     - apiVersion: apps/v1
@@ -1235,9 +1235,9 @@ items:
       controller: true
       kind: DaemonSet
       name: network-agent
-      uid: 18efb955-459e-4166-a933-83a5b98057c9
-    resourceVersion: "453"
-    uid: 5413c814-0ff4-4321-8d6b-643107e1bac2
+      uid: f24d9328-d7aa-489e-8baa-7be1788dca35
+    resourceVersion: "451"
+    uid: fac04373-207a-48c9-8517-797f9ac3733e
   spec:
     affinity:
       nodeAffinity:
@@ -1260,7 +1260,7 @@ items:
       terminationMessagePolicy: File
       volumeMounts:
       - mountPath: /var/run/secrets/kubernetes.io/serviceaccount
-        name: kube-api-access-dcsfw
+        name: kube-api-access-l496m
         readOnly: true
     dnsPolicy: ClusterFirst
     enableServiceLinks: true
@@ -1295,7 +1295,7 @@ items:
       key: node.kubernetes.io/unschedulable
       operator: Exists
     volumes:
-    - name: kube-api-access-dcsfw
+    - name: kube-api-access-l496m
       projected:
         defaultMode: 420
         sources:
@@ -1316,27 +1316,27 @@ items:
   status:
     conditions:
     - lastProbeTime: null
-      lastTransitionTime: "2026-12-25T13:31:01Z"
+      lastTransitionTime: "2026-12-25T14:05:07Z"
       observedGeneration: 1
       status: "True"
       type: PodReadyToStartContainers
     - lastProbeTime: null
-      lastTransitionTime: "2026-12-25T13:31:00Z"
+      lastTransitionTime: "2026-12-25T14:05:04Z"
       observedGeneration: 1
       status: "True"
       type: Initialized
     - lastProbeTime: null
-      lastTransitionTime: "2026-12-25T13:31:01Z"
+      lastTransitionTime: "2026-12-25T14:05:07Z"
       observedGeneration: 1
       status: "True"
       type: Ready
     - lastProbeTime: null
-      lastTransitionTime: "2026-12-25T13:31:01Z"
+      lastTransitionTime: "2026-12-25T14:05:07Z"
       observedGeneration: 1
       status: "True"
       type: ContainersReady
     - lastProbeTime: null
-      lastTransitionTime: "2026-12-25T13:31:00Z"
+      lastTransitionTime: "2026-12-25T14:05:04Z"
       observedGeneration: 1
       status: "True"
       type: PodScheduled
@@ -1344,9 +1344,9 @@ items:
     - allocatedResources:
         cpu: 150m
         memory: 128Mi
-      containerID: containerd://b14464bdbe033fb4907f97359f7e94a969409261779f0978289d311dd8abb5e9
+      containerID: containerd://798006e1be734d0db1e1f57ddabecef5364227f7dcce08e4014790c74a3a95d0
       image: lab.test/pause:1
-      imageID: sha256:803d0f99b98b36e549869f91bea06817192bbefaf810084392abede99e53337b
+      imageID: sha256:38f8a1b07e718daffb468a6a39b871ab7faf255ba9e1b580cc8a432f8ea9cd65
       lastState: {}
       name: network-agent
       ready: true
@@ -1358,10 +1358,10 @@ items:
       started: true
       state:
         running:
-          startedAt: "2026-12-25T13:31:01Z"
+          startedAt: "2026-12-25T14:05:06Z"
       volumeMounts:
       - mountPath: /var/run/secrets/kubernetes.io/serviceaccount
-        name: kube-api-access-dcsfw
+        name: kube-api-access-l496m
         readOnly: true
         recursiveReadOnly: Disabled
     hostIP: 10.77.0.14
@@ -1373,18 +1373,18 @@ items:
     podIPs:
     - ip: 10.244.14.3
     qosClass: Burstable
-    startTime: "2026-12-25T13:31:00Z"
+    startTime: "2026-12-25T14:05:04Z"
 - apiVersion: v1
   kind: Pod
   metadata:
-    creationTimestamp: "2026-12-25T13:31:00Z"
+    creationTimestamp: "2026-12-25T14:05:03Z"
     generateName: network-agent-
     generation: 1
     labels:
       app: network-agent
       controller-revision-hash: 78b7b8fffb
       pod-template-generation: "1"
-    name: network-agent-svw2h
+    name: network-agent-ct76c
     namespace: kube-system
     ownerReferences:
     - apiVersion: apps/v1
@@ -1392,9 +1392,166 @@ items:
       controller: true
       kind: DaemonSet
       name: network-agent
-      uid: 18efb955-459e-4166-a933-83a5b98057c9
-    resourceVersion: "427"
-    uid: f77f0c7f-715a-475c-9534-79af8c2b91b8
+      uid: f24d9328-d7aa-489e-8baa-7be1788dca35
+    resourceVersion: "468"
+    uid: 8aa89ee4-d579-48ae-b35e-ed16c314de8b
+  spec:
+    affinity:
+      nodeAffinity:
+        requiredDuringSchedulingIgnoredDuringExecution:
+          nodeSelectorTerms:
+          - matchFields:
+            - key: metadata.name
+              operator: In
+              values:
+              - general-b
+    containers:
+    - image: lab.test/pause:1
+      imagePullPolicy: IfNotPresent
+      name: network-agent
+      resources:
+        requests:
+          cpu: 150m
+          memory: 128Mi
+      terminationMessagePath: /dev/termination-log
+      terminationMessagePolicy: File
+      volumeMounts:
+      - mountPath: /var/run/secrets/kubernetes.io/serviceaccount
+        name: kube-api-access-zvr6g
+        readOnly: true
+    dnsPolicy: ClusterFirst
+    enableServiceLinks: true
+    nodeName: general-b
+    preemptionPolicy: PreemptLowerPriority
+    priority: 2000001000
+    priorityClassName: system-node-critical
+    restartPolicy: Always
+    schedulerName: default-scheduler
+    securityContext: {}
+    serviceAccount: default
+    serviceAccountName: default
+    terminationGracePeriodSeconds: 30
+    tolerations:
+    - operator: Exists
+    - effect: NoExecute
+      key: node.kubernetes.io/not-ready
+      operator: Exists
+    - effect: NoExecute
+      key: node.kubernetes.io/unreachable
+      operator: Exists
+    - effect: NoSchedule
+      key: node.kubernetes.io/disk-pressure
+      operator: Exists
+    - effect: NoSchedule
+      key: node.kubernetes.io/memory-pressure
+      operator: Exists
+    - effect: NoSchedule
+      key: node.kubernetes.io/pid-pressure
+      operator: Exists
+    - effect: NoSchedule
+      key: node.kubernetes.io/unschedulable
+      operator: Exists
+    volumes:
+    - name: kube-api-access-zvr6g
+      projected:
+        defaultMode: 420
+        sources:
+        - serviceAccountToken:
+            expirationSeconds: 3607
+            path: token
+        - configMap:
+            items:
+            - key: ca.crt
+              path: ca.crt
+            name: kube-root-ca.crt
+        - downwardAPI:
+            items:
+            - fieldRef:
+                apiVersion: v1
+                fieldPath: metadata.namespace
+              path: namespace
+  status:
+    conditions:
+    - lastProbeTime: null
+      lastTransitionTime: "2026-12-25T14:05:08Z"
+      observedGeneration: 1
+      status: "True"
+      type: PodReadyToStartContainers
+    - lastProbeTime: null
+      lastTransitionTime: "2026-12-25T14:05:03Z"
+      observedGeneration: 1
+      status: "True"
+      type: Initialized
+    - lastProbeTime: null
+      lastTransitionTime: "2026-12-25T14:05:08Z"
+      observedGeneration: 1
+      status: "True"
+      type: Ready
+    - lastProbeTime: null
+      lastTransitionTime: "2026-12-25T14:05:08Z"
+      observedGeneration: 1
+      status: "True"
+      type: ContainersReady
+    - lastProbeTime: null
+      lastTransitionTime: "2026-12-25T14:05:03Z"
+      observedGeneration: 1
+      status: "True"
+      type: PodScheduled
+    containerStatuses:
+    - allocatedResources:
+        cpu: 150m
+        memory: 128Mi
+      containerID: containerd://c9c69602e81b0ed883afedc4b39b75cbd78b95c08ab8fda86a473edd9110bf70
+      image: lab.test/pause:1
+      imageID: sha256:38f8a1b07e718daffb468a6a39b871ab7faf255ba9e1b580cc8a432f8ea9cd65
+      lastState: {}
+      name: network-agent
+      ready: true
+      resources:
+        requests:
+          cpu: 150m
+          memory: 128Mi
+      restartCount: 0
+      started: true
+      state:
+        running:
+          startedAt: "2026-12-25T14:05:07Z"
+      volumeMounts:
+      - mountPath: /var/run/secrets/kubernetes.io/serviceaccount
+        name: kube-api-access-zvr6g
+        readOnly: true
+        recursiveReadOnly: Disabled
+    hostIP: 10.77.0.13
+    hostIPs:
+    - ip: 10.77.0.13
+    observedGeneration: 1
+    phase: Running
+    podIP: 10.244.13.4
+    podIPs:
+    - ip: 10.244.13.4
+    qosClass: Burstable
+    startTime: "2026-12-25T14:05:03Z"
+- apiVersion: v1
+  kind: Pod
+  metadata:
+    creationTimestamp: "2026-12-25T14:05:03Z"
+    generateName: network-agent-
+    generation: 1
+    labels:
+      app: network-agent
+      controller-revision-hash: 78b7b8fffb
+      pod-template-generation: "1"
+    name: network-agent-cv679
+    namespace: kube-system
+    ownerReferences:
+    - apiVersion: apps/v1
+      blockOwnerDeletion: true
+      controller: true
+      kind: DaemonSet
+      name: network-agent
+      uid: f24d9328-d7aa-489e-8baa-7be1788dca35
+    resourceVersion: "424"
+    uid: 007da9bf-cefe-48f8-8a0f-af3f339344e9
   spec:
     affinity:
       nodeAffinity:
@@ -1417,7 +1574,7 @@ items:
       terminationMessagePolicy: File
       volumeMounts:
       - mountPath: /var/run/secrets/kubernetes.io/serviceaccount
-        name: kube-api-access-22h2f
+        name: kube-api-access-l87hk
         readOnly: true
     dnsPolicy: ClusterFirst
     enableServiceLinks: true
@@ -1452,7 +1609,7 @@ items:
       key: node.kubernetes.io/unschedulable
       operator: Exists
     volumes:
-    - name: kube-api-access-22h2f
+    - name: kube-api-access-l87hk
       projected:
         defaultMode: 420
         sources:
@@ -1473,27 +1630,27 @@ items:
   status:
     conditions:
     - lastProbeTime: null
-      lastTransitionTime: "2026-12-25T13:31:01Z"
+      lastTransitionTime: "2026-12-25T14:05:05Z"
       observedGeneration: 1
       status: "True"
       type: PodReadyToStartContainers
     - lastProbeTime: null
-      lastTransitionTime: "2026-12-25T13:31:00Z"
+      lastTransitionTime: "2026-12-25T14:05:03Z"
       observedGeneration: 1
       status: "True"
       type: Initialized
     - lastProbeTime: null
-      lastTransitionTime: "2026-12-25T13:31:01Z"
+      lastTransitionTime: "2026-12-25T14:05:05Z"
       observedGeneration: 1
       status: "True"
       type: Ready
     - lastProbeTime: null
-      lastTransitionTime: "2026-12-25T13:31:01Z"
+      lastTransitionTime: "2026-12-25T14:05:05Z"
       observedGeneration: 1
       status: "True"
       type: ContainersReady
     - lastProbeTime: null
-      lastTransitionTime: "2026-12-25T13:31:00Z"
+      lastTransitionTime: "2026-12-25T14:05:03Z"
       observedGeneration: 1
       status: "True"
       type: PodScheduled
@@ -1501,9 +1658,9 @@ items:
     - allocatedResources:
         cpu: 150m
         memory: 128Mi
-      containerID: containerd://b0811d9c0cf821791d2342d7c180f1191f7151798068bf3e9761091c66c01608
+      containerID: containerd://1f41c41f1adba4305b9ff0383279ede33f8a16a538b872893119bb189c990dc3
       image: lab.test/pause:1
-      imageID: sha256:803d0f99b98b36e549869f91bea06817192bbefaf810084392abede99e53337b
+      imageID: sha256:38f8a1b07e718daffb468a6a39b871ab7faf255ba9e1b580cc8a432f8ea9cd65
       lastState: {}
       name: network-agent
       ready: true
@@ -1515,10 +1672,10 @@ items:
       started: true
       state:
         running:
-          startedAt: "2026-12-25T13:31:01Z"
+          startedAt: "2026-12-25T14:05:05Z"
       volumeMounts:
       - mountPath: /var/run/secrets/kubernetes.io/serviceaccount
-        name: kube-api-access-22h2f
+        name: kube-api-access-l87hk
         readOnly: true
         recursiveReadOnly: Disabled
     hostIP: 10.77.0.11
@@ -1530,168 +1687,11 @@ items:
     podIPs:
     - ip: 10.244.11.2
     qosClass: Burstable
-    startTime: "2026-12-25T13:31:00Z"
+    startTime: "2026-12-25T14:05:03Z"
 - apiVersion: v1
   kind: Pod
   metadata:
-    creationTimestamp: "2026-12-25T13:31:00Z"
-    generateName: network-agent-
-    generation: 1
-    labels:
-      app: network-agent
-      controller-revision-hash: 78b7b8fffb
-      pod-template-generation: "1"
-    name: network-agent-t2fp4
-    namespace: kube-system
-    ownerReferences:
-    - apiVersion: apps/v1
-      blockOwnerDeletion: true
-      controller: true
-      kind: DaemonSet
-      name: network-agent
-      uid: 18efb955-459e-4166-a933-83a5b98057c9
-    resourceVersion: "462"
-    uid: a20afa4c-5e89-4e1a-b5e8-edd2cc905d43
-  spec:
-    affinity:
-      nodeAffinity:
-        requiredDuringSchedulingIgnoredDuringExecution:
-          nodeSelectorTerms:
-          - matchFields:
-            - key: metadata.name
-              operator: In
-              values:
-              - general-b
-    containers:
-    - image: lab.test/pause:1
-      imagePullPolicy: IfNotPresent
-      name: network-agent
-      resources:
-        requests:
-          cpu: 150m
-          memory: 128Mi
-      terminationMessagePath: /dev/termination-log
-      terminationMessagePolicy: File
-      volumeMounts:
-      - mountPath: /var/run/secrets/kubernetes.io/serviceaccount
-        name: kube-api-access-xzh9g
-        readOnly: true
-    dnsPolicy: ClusterFirst
-    enableServiceLinks: true
-    nodeName: general-b
-    preemptionPolicy: PreemptLowerPriority
-    priority: 2000001000
-    priorityClassName: system-node-critical
-    restartPolicy: Always
-    schedulerName: default-scheduler
-    securityContext: {}
-    serviceAccount: default
-    serviceAccountName: default
-    terminationGracePeriodSeconds: 30
-    tolerations:
-    - operator: Exists
-    - effect: NoExecute
-      key: node.kubernetes.io/not-ready
-      operator: Exists
-    - effect: NoExecute
-      key: node.kubernetes.io/unreachable
-      operator: Exists
-    - effect: NoSchedule
-      key: node.kubernetes.io/disk-pressure
-      operator: Exists
-    - effect: NoSchedule
-      key: node.kubernetes.io/memory-pressure
-      operator: Exists
-    - effect: NoSchedule
-      key: node.kubernetes.io/pid-pressure
-      operator: Exists
-    - effect: NoSchedule
-      key: node.kubernetes.io/unschedulable
-      operator: Exists
-    volumes:
-    - name: kube-api-access-xzh9g
-      projected:
-        defaultMode: 420
-        sources:
-        - serviceAccountToken:
-            expirationSeconds: 3607
-            path: token
-        - configMap:
-            items:
-            - key: ca.crt
-              path: ca.crt
-            name: kube-root-ca.crt
-        - downwardAPI:
-            items:
-            - fieldRef:
-                apiVersion: v1
-                fieldPath: metadata.namespace
-              path: namespace
-  status:
-    conditions:
-    - lastProbeTime: null
-      lastTransitionTime: "2026-12-25T13:31:02Z"
-      observedGeneration: 1
-      status: "True"
-      type: PodReadyToStartContainers
-    - lastProbeTime: null
-      lastTransitionTime: "2026-12-25T13:31:00Z"
-      observedGeneration: 1
-      status: "True"
-      type: Initialized
-    - lastProbeTime: null
-      lastTransitionTime: "2026-12-25T13:31:02Z"
-      observedGeneration: 1
-      status: "True"
-      type: Ready
-    - lastProbeTime: null
-      lastTransitionTime: "2026-12-25T13:31:02Z"
-      observedGeneration: 1
-      status: "True"
-      type: ContainersReady
-    - lastProbeTime: null
-      lastTransitionTime: "2026-12-25T13:31:00Z"
-      observedGeneration: 1
-      status: "True"
-      type: PodScheduled
-    containerStatuses:
-    - allocatedResources:
-        cpu: 150m
-        memory: 128Mi
-      containerID: containerd://3a26387e390da7158a0d94be228beb778e7fe48662404eb890a30e6bb7029ab6
-      image: lab.test/pause:1
-      imageID: sha256:803d0f99b98b36e549869f91bea06817192bbefaf810084392abede99e53337b
-      lastState: {}
-      name: network-agent
-      ready: true
-      resources:
-        requests:
-          cpu: 150m
-          memory: 128Mi
-      restartCount: 0
-      started: true
-      state:
-        running:
-          startedAt: "2026-12-25T13:31:01Z"
-      volumeMounts:
-      - mountPath: /var/run/secrets/kubernetes.io/serviceaccount
-        name: kube-api-access-xzh9g
-        readOnly: true
-        recursiveReadOnly: Disabled
-    hostIP: 10.77.0.13
-    hostIPs:
-    - ip: 10.77.0.13
-    observedGeneration: 1
-    phase: Running
-    podIP: 10.244.13.4
-    podIPs:
-    - ip: 10.244.13.4
-    qosClass: Burstable
-    startTime: "2026-12-25T13:31:00Z"
-- apiVersion: v1
-  kind: Pod
-  metadata:
-    creationTimestamp: "2026-12-25T13:30:59Z"
+    creationTimestamp: "2026-12-25T14:05:03Z"
     generateName: archive-
     generation: 1
     labels:
@@ -1707,9 +1707,9 @@ items:
       controller: true
       kind: StatefulSet
       name: archive
-      uid: 5d633971-d7fc-45c8-aa36-f5b4a1f2429d
-    resourceVersion: "347"
-    uid: 0827f5d9-ec96-4579-95d2-ac7bb2294b18
+      uid: 5be1c82f-5669-418c-84e2-ec49fd590438
+    resourceVersion: "359"
+    uid: 50478775-c284-4ed7-a80e-e0b2659ae682
   spec:
     containers:
     - image: lab.test/pause:1
@@ -1722,7 +1722,7 @@ items:
       - mountPath: /data
         name: data
       - mountPath: /var/run/secrets/kubernetes.io/serviceaccount
-        name: kube-api-access-llxvm
+        name: kube-api-access-l7jbx
         readOnly: true
     dnsPolicy: ClusterFirst
     enableServiceLinks: true
@@ -1748,7 +1748,7 @@ items:
     - name: data
       persistentVolumeClaim:
         claimName: data-archive-0
-    - name: kube-api-access-llxvm
+    - name: kube-api-access-l7jbx
       projected:
         defaultMode: 420
         sources:
@@ -1769,7 +1769,7 @@ items:
   status:
     conditions:
     - lastProbeTime: null
-      lastTransitionTime: "2026-12-25T13:30:59Z"
+      lastTransitionTime: "2026-12-25T14:05:03Z"
       message: '0/4 nodes are available: 1 node(s) had untolerated taint(s), 3 node(s)
         didn''t match PersistentVolume''s node affinity. no new claims to deallocate,
         preemption: 0/4 nodes are available: 4 Preemption is not helpful for scheduling.'
@@ -1782,23 +1782,23 @@ items:
 - apiVersion: v1
   kind: Pod
   metadata:
-    creationTimestamp: "2026-12-25T13:31:00Z"
-    generateName: catalog-6d6ff68fd7-
+    creationTimestamp: "2026-12-25T14:05:03Z"
+    generateName: catalog-778c557697-
     generation: 1
     labels:
       app: catalog
-      pod-template-hash: 6d6ff68fd7
-    name: catalog-6d6ff68fd7-vddf7
+      pod-template-hash: 778c557697
+    name: catalog-778c557697-tclq5
     namespace: shop
     ownerReferences:
     - apiVersion: apps/v1
       blockOwnerDeletion: true
       controller: true
       kind: ReplicaSet
-      name: catalog-6d6ff68fd7
-      uid: 6decacd2-eae0-4250-b1ff-b03fa835d06c
-    resourceVersion: "465"
-    uid: 68ddc4b7-3a17-4b60-b1fa-fd33722b3e16
+      name: catalog-778c557697
+      uid: 75ff15aa-5603-495e-bdd7-4dd0d6363015
+    resourceVersion: "458"
+    uid: fbaf1917-f75b-401e-bbc6-83fd73ac8b12
   spec:
     containers:
     - image: lab.test/pause:1
@@ -1806,13 +1806,13 @@ items:
       name: catalog
       resources:
         requests:
-          cpu: 700m
+          cpu: 1200m
           memory: 512Mi
       terminationMessagePath: /dev/termination-log
       terminationMessagePolicy: File
       volumeMounts:
       - mountPath: /var/run/secrets/kubernetes.io/serviceaccount
-        name: kube-api-access-cl2fn
+        name: kube-api-access-fqf75
         readOnly: true
     dnsPolicy: ClusterFirst
     enableServiceLinks: true
@@ -1837,7 +1837,7 @@ items:
       operator: Exists
       tolerationSeconds: 300
     volumes:
-    - name: kube-api-access-cl2fn
+    - name: kube-api-access-fqf75
       projected:
         defaultMode: 420
         sources:
@@ -1858,52 +1858,52 @@ items:
   status:
     conditions:
     - lastProbeTime: null
-      lastTransitionTime: "2026-12-25T13:31:02Z"
+      lastTransitionTime: "2026-12-25T14:05:08Z"
       observedGeneration: 1
       status: "True"
       type: PodReadyToStartContainers
     - lastProbeTime: null
-      lastTransitionTime: "2026-12-25T13:31:00Z"
+      lastTransitionTime: "2026-12-25T14:05:04Z"
       observedGeneration: 1
       status: "True"
       type: Initialized
     - lastProbeTime: null
-      lastTransitionTime: "2026-12-25T13:31:02Z"
+      lastTransitionTime: "2026-12-25T14:05:08Z"
       observedGeneration: 1
       status: "True"
       type: Ready
     - lastProbeTime: null
-      lastTransitionTime: "2026-12-25T13:31:02Z"
+      lastTransitionTime: "2026-12-25T14:05:08Z"
       observedGeneration: 1
       status: "True"
       type: ContainersReady
     - lastProbeTime: null
-      lastTransitionTime: "2026-12-25T13:31:00Z"
+      lastTransitionTime: "2026-12-25T14:05:03Z"
       observedGeneration: 1
       status: "True"
       type: PodScheduled
     containerStatuses:
     - allocatedResources:
-        cpu: 700m
+        cpu: 1200m
         memory: 512Mi
-      containerID: containerd://8cdd88580cd454e156b3038b03578025b81d4f997c2c13c1317525228bb046a8
+      containerID: containerd://ab227ae02b9e439a96e077150a746e416ef93620be2c812bf0aa99725671e299
       image: lab.test/pause:1
-      imageID: sha256:803d0f99b98b36e549869f91bea06817192bbefaf810084392abede99e53337b
+      imageID: sha256:38f8a1b07e718daffb468a6a39b871ab7faf255ba9e1b580cc8a432f8ea9cd65
       lastState: {}
       name: catalog
       ready: true
       resources:
         requests:
-          cpu: 700m
+          cpu: 1200m
           memory: 512Mi
       restartCount: 0
       started: true
       state:
         running:
-          startedAt: "2026-12-25T13:31:01Z"
+          startedAt: "2026-12-25T14:05:07Z"
       volumeMounts:
       - mountPath: /var/run/secrets/kubernetes.io/serviceaccount
-        name: kube-api-access-cl2fn
+        name: kube-api-access-fqf75
         readOnly: true
         recursiveReadOnly: Disabled
     hostIP: 10.77.0.12
@@ -1911,23 +1911,23 @@ items:
     - ip: 10.77.0.12
     observedGeneration: 1
     phase: Running
-    podIP: 10.244.12.4
+    podIP: 10.244.12.3
     podIPs:
-    - ip: 10.244.12.4
+    - ip: 10.244.12.3
     qosClass: Burstable
-    startTime: "2026-12-25T13:31:00Z"
+    startTime: "2026-12-25T14:05:04Z"
 - apiVersion: v1
   kind: Pod
   metadata:
     annotations:
       cluster-autoscaler.kubernetes.io/safe-to-evict-local-volumes: proxy-config
-    creationTimestamp: "2026-12-25T13:30:59Z"
+    creationTimestamp: "2026-12-25T14:05:03Z"
     generateName: checkout-65f4d4c957-
     generation: 1
     labels:
       app: checkout
       pod-template-hash: 65f4d4c957
-    name: checkout-65f4d4c957-xxcgq
+    name: checkout-65f4d4c957-xcz2d
     namespace: shop
     ownerReferences:
     - apiVersion: apps/v1
@@ -1935,9 +1935,9 @@ items:
       controller: true
       kind: ReplicaSet
       name: checkout-65f4d4c957
-      uid: 6eb7e0ce-f20e-47a2-b859-75ab4b394154
-    resourceVersion: "460"
-    uid: 0dd9deaa-a71f-4910-b35a-3347d6472023
+      uid: 9830ac4c-abb1-4cee-bcb2-a1f289da892a
+    resourceVersion: "463"
+    uid: 52d05bfd-280a-4d4b-93cd-b95a98b2bf14
   spec:
     affinity:
       nodeAffinity:
@@ -1961,7 +1961,7 @@ items:
       terminationMessagePolicy: File
       volumeMounts:
       - mountPath: /var/run/secrets/kubernetes.io/serviceaccount
-        name: kube-api-access-bhb97
+        name: kube-api-access-c8kln
         readOnly: true
     - image: lab.test/pause:1
       imagePullPolicy: IfNotPresent
@@ -1978,7 +1978,7 @@ items:
       - mountPath: /var/log/proxy
         name: proxy-logs
       - mountPath: /var/run/secrets/kubernetes.io/serviceaccount
-        name: kube-api-access-bhb97
+        name: kube-api-access-c8kln
         readOnly: true
     dnsPolicy: ClusterFirst
     enableServiceLinks: true
@@ -2005,7 +2005,7 @@ items:
       name: proxy-config
     - emptyDir: {}
       name: proxy-logs
-    - name: kube-api-access-bhb97
+    - name: kube-api-access-c8kln
       projected:
         defaultMode: 420
         sources:
@@ -2026,27 +2026,27 @@ items:
   status:
     conditions:
     - lastProbeTime: null
-      lastTransitionTime: "2026-12-25T13:31:02Z"
+      lastTransitionTime: "2026-12-25T14:05:08Z"
       observedGeneration: 1
       status: "True"
       type: PodReadyToStartContainers
     - lastProbeTime: null
-      lastTransitionTime: "2026-12-25T13:30:59Z"
+      lastTransitionTime: "2026-12-25T14:05:03Z"
       observedGeneration: 1
       status: "True"
       type: Initialized
     - lastProbeTime: null
-      lastTransitionTime: "2026-12-25T13:31:02Z"
+      lastTransitionTime: "2026-12-25T14:05:08Z"
       observedGeneration: 1
       status: "True"
       type: Ready
     - lastProbeTime: null
-      lastTransitionTime: "2026-12-25T13:31:02Z"
+      lastTransitionTime: "2026-12-25T14:05:08Z"
       observedGeneration: 1
       status: "True"
       type: ContainersReady
     - lastProbeTime: null
-      lastTransitionTime: "2026-12-25T13:30:59Z"
+      lastTransitionTime: "2026-12-25T14:05:03Z"
       observedGeneration: 1
       status: "True"
       type: PodScheduled
@@ -2054,9 +2054,9 @@ items:
     - allocatedResources:
         cpu: 100m
         memory: 128Mi
-      containerID: containerd://fc1531a31828435d1f4bd1bcc9d3a60348af645966b234dc6a46e31080af7136
+      containerID: containerd://a139844554fe5ef2ca93da9bcd0e5759df7c6e7615f239d5a0e1933a6061f53a
       image: lab.test/pause:1
-      imageID: sha256:803d0f99b98b36e549869f91bea06817192bbefaf810084392abede99e53337b
+      imageID: sha256:38f8a1b07e718daffb468a6a39b871ab7faf255ba9e1b580cc8a432f8ea9cd65
       lastState: {}
       name: checkout
       ready: true
@@ -2068,18 +2068,18 @@ items:
       started: true
       state:
         running:
-          startedAt: "2026-12-25T13:31:01Z"
+          startedAt: "2026-12-25T14:05:07Z"
       volumeMounts:
       - mountPath: /var/run/secrets/kubernetes.io/serviceaccount
-        name: kube-api-access-bhb97
+        name: kube-api-access-c8kln
         readOnly: true
         recursiveReadOnly: Disabled
     - allocatedResources:
         cpu: 50m
         memory: 64Mi
-      containerID: containerd://aee6df6ef73afe5eb06412eda83ebd4148453002dfa468e8311b8845647f6509
+      containerID: containerd://313cdb918473b653d5cadda080e3b9515621f9800445f0672aeb0de9328b47c4
       image: lab.test/pause:1
-      imageID: sha256:803d0f99b98b36e549869f91bea06817192bbefaf810084392abede99e53337b
+      imageID: sha256:38f8a1b07e718daffb468a6a39b871ab7faf255ba9e1b580cc8a432f8ea9cd65
       lastState: {}
       name: proxy
       ready: true
@@ -2091,14 +2091,14 @@ items:
       started: true
       state:
         running:
-          startedAt: "2026-12-25T13:31:01Z"
+          startedAt: "2026-12-25T14:05:08Z"
       volumeMounts:
       - mountPath: /etc/proxy
         name: proxy-config
       - mountPath: /var/log/proxy
         name: proxy-logs
       - mountPath: /var/run/secrets/kubernetes.io/serviceaccount
-        name: kube-api-access-bhb97
+        name: kube-api-access-c8kln
         readOnly: true
         recursiveReadOnly: Disabled
     hostIP: 10.77.0.13
@@ -2110,18 +2110,18 @@ items:
     podIPs:
     - ip: 10.244.13.2
     qosClass: Burstable
-    startTime: "2026-12-25T13:30:59Z"
+    startTime: "2026-12-25T14:05:03Z"
 - apiVersion: v1
   kind: Service
   metadata:
-    creationTimestamp: "2026-12-25T13:30:44Z"
+    creationTimestamp: "2026-12-25T14:04:41Z"
     labels:
       component: apiserver
       provider: kubernetes
     name: kubernetes
     namespace: default
     resourceVersion: "198"
-    uid: 9b83a40e-dc3c-4f30-90c6-0e5916dae528
+    uid: 3324111d-dbb9-415f-bed8-5e7841bbd0c4
   spec:
     clusterIP: 10.96.0.1
     clusterIPs:
@@ -2145,12 +2145,12 @@ items:
     annotations:
       kubectl.kubernetes.io/last-applied-configuration: |
         {"apiVersion":"v1","kind":"PersistentVolume","metadata":{"annotations":{},"name":"archive-disk"},"spec":{"accessModes":["ReadWriteOnce"],"capacity":{"storage":"20Gi"},"claimRef":{"name":"data-archive-0","namespace":"shop"},"gcePersistentDisk":{"fsType":"ext4","pdName":"archive-disk"},"nodeAffinity":{"required":{"nodeSelectorTerms":[{"matchExpressions":[{"key":"topology.kubernetes.io/zone","operator":"In","values":["europe-north1-a"]}]}]}}}}
-    creationTimestamp: "2026-12-25T13:30:59Z"
+    creationTimestamp: "2026-12-25T14:05:03Z"
     finalizers:
     - kubernetes.io/pv-protection
     name: archive-disk
-    resourceVersion: "340"
-    uid: 9b9b816e-ef67-490d-a807-5035032dd38b
+    resourceVersion: "339"
+    uid: 2f2a1969-87fe-4ddf-8b24-3e5563bd9f79
   spec:
     accessModes:
     - ReadWriteOnce
@@ -2161,8 +2161,8 @@ items:
       kind: PersistentVolumeClaim
       name: data-archive-0
       namespace: shop
-      resourceVersion: "335"
-      uid: 02154507-f1d7-412c-be40-82d302793c4e
+      resourceVersion: "331"
+      uid: 4426af2b-e1c4-43d8-910b-bb961137eb97
     gcePersistentDisk:
       fsType: ext4
       pdName: archive-disk
@@ -2177,7 +2177,7 @@ items:
     persistentVolumeReclaimPolicy: Retain
     volumeMode: Filesystem
   status:
-    lastPhaseTransitionTime: "2026-12-25T13:30:59Z"
+    lastPhaseTransitionTime: "2026-12-25T14:05:03Z"
     phase: Bound
 - apiVersion: v1
   kind: PersistentVolumeClaim
@@ -2185,15 +2185,15 @@ items:
     annotations:
       pv.kubernetes.io/bind-completed: "yes"
       pv.kubernetes.io/bound-by-controller: "yes"
-    creationTimestamp: "2026-12-25T13:30:59Z"
+    creationTimestamp: "2026-12-25T14:05:03Z"
     finalizers:
     - kubernetes.io/pvc-protection
     labels:
       app: archive
     name: data-archive-0
     namespace: shop
-    resourceVersion: "349"
-    uid: 02154507-f1d7-412c-be40-82d302793c4e
+    resourceVersion: "355"
+    uid: 4426af2b-e1c4-43d8-910b-bb961137eb97
   spec:
     accessModes:
     - ReadWriteOnce
@@ -2215,13 +2215,13 @@ items:
     annotations:
       deployment.kubernetes.io/revision: "1"
       kubectl.kubernetes.io/last-applied-configuration: |
-        {"apiVersion":"apps/v1","kind":"Deployment","metadata":{"annotations":{},"name":"catalog","namespace":"shop"},"spec":{"selector":{"matchLabels":{"app":"catalog"}},"template":{"metadata":{"labels":{"app":"catalog"}},"spec":{"containers":[{"image":"lab.test/pause:1","name":"catalog","resources":{"requests":{"cpu":"700m","memory":"512Mi"}}}],"nodeSelector":{"topology.kubernetes.io/zone":"europe-north1-a"}}}}}
-    creationTimestamp: "2026-12-25T13:31:00Z"
+        {"apiVersion":"apps/v1","kind":"Deployment","metadata":{"annotations":{},"name":"catalog","namespace":"shop"},"spec":{"selector":{"matchLabels":{"app":"catalog"}},"template":{"metadata":{"labels":{"app":"catalog"}},"spec":{"containers":[{"image":"lab.test/pause:1","name":"catalog","resources":{"requests":{"cpu":"1200m","memory":"512Mi"}}}],"nodeSelector":{"topology.kubernetes.io/zone":"europe-north1-a"}}}}}
+    creationTimestamp: "2026-12-25T14:05:03Z"
     generation: 1
     name: catalog
     namespace: shop
-    resourceVersion: "469"
-    uid: 3d4ecf25-4b23-41a2-b0b0-2c4171da49fc
+    resourceVersion: "461"
+    uid: 506450f8-caf4-4146-9b6c-383629b3d697
   spec:
     progressDeadlineSeconds: 600
     replicas: 1
@@ -2245,7 +2245,7 @@ items:
           name: catalog
           resources:
             requests:
-              cpu: 700m
+              cpu: 1200m
               memory: 512Mi
           terminationMessagePath: /dev/termination-log
           terminationMessagePolicy: File
@@ -2259,15 +2259,15 @@ items:
   status:
     availableReplicas: 1
     conditions:
-    - lastTransitionTime: "2026-12-25T13:31:02Z"
-      lastUpdateTime: "2026-12-25T13:31:02Z"
+    - lastTransitionTime: "2026-12-25T14:05:08Z"
+      lastUpdateTime: "2026-12-25T14:05:08Z"
       message: Deployment has minimum availability.
       reason: MinimumReplicasAvailable
       status: "True"
       type: Available
-    - lastTransitionTime: "2026-12-25T13:31:00Z"
-      lastUpdateTime: "2026-12-25T13:31:02Z"
-      message: ReplicaSet "catalog-6d6ff68fd7" has successfully progressed.
+    - lastTransitionTime: "2026-12-25T14:05:03Z"
+      lastUpdateTime: "2026-12-25T14:05:08Z"
+      message: ReplicaSet "catalog-778c557697" has successfully progressed.
       reason: NewReplicaSetAvailable
       status: "True"
       type: Progressing
@@ -2282,12 +2282,12 @@ items:
       deployment.kubernetes.io/revision: "1"
       kubectl.kubernetes.io/last-applied-configuration: |
         {"apiVersion":"apps/v1","kind":"Deployment","metadata":{"annotations":{},"name":"checkout","namespace":"shop"},"spec":{"selector":{"matchLabels":{"app":"checkout"}},"template":{"metadata":{"annotations":{"cluster-autoscaler.kubernetes.io/safe-to-evict-local-volumes":"proxy-config"},"labels":{"app":"checkout"}},"spec":{"affinity":{"nodeAffinity":{"preferredDuringSchedulingIgnoredDuringExecution":[{"preference":{"matchExpressions":[{"key":"topology.kubernetes.io/zone","operator":"In","values":["europe-north1-b"]}]},"weight":100}]}},"containers":[{"image":"lab.test/pause:1","name":"checkout","resources":{"requests":{"cpu":"100m","memory":"128Mi"}}},{"image":"lab.test/pause:1","name":"proxy","resources":{"requests":{"cpu":"50m","memory":"64Mi"}},"volumeMounts":[{"mountPath":"/etc/proxy","name":"proxy-config"},{"mountPath":"/var/log/proxy","name":"proxy-logs"}]}],"volumes":[{"emptyDir":{},"name":"proxy-config"},{"emptyDir":{},"name":"proxy-logs"}]}}}}
-    creationTimestamp: "2026-12-25T13:30:59Z"
+    creationTimestamp: "2026-12-25T14:05:03Z"
     generation: 1
     name: checkout
     namespace: shop
-    resourceVersion: "463"
-    uid: 2b75df27-343e-4f5d-8a70-a90c23a028bb
+    resourceVersion: "465"
+    uid: 26a051c8-2a72-4417-b58c-8b73867e95b8
   spec:
     progressDeadlineSeconds: 600
     replicas: 1
@@ -2354,14 +2354,14 @@ items:
   status:
     availableReplicas: 1
     conditions:
-    - lastTransitionTime: "2026-12-25T13:31:02Z"
-      lastUpdateTime: "2026-12-25T13:31:02Z"
+    - lastTransitionTime: "2026-12-25T14:05:08Z"
+      lastUpdateTime: "2026-12-25T14:05:08Z"
       message: Deployment has minimum availability.
       reason: MinimumReplicasAvailable
       status: "True"
       type: Available
-    - lastTransitionTime: "2026-12-25T13:30:59Z"
-      lastUpdateTime: "2026-12-25T13:31:02Z"
+    - lastTransitionTime: "2026-12-25T14:05:03Z"
+      lastUpdateTime: "2026-12-25T14:05:08Z"
       message: ReplicaSet "checkout-65f4d4c957" has successfully progressed.
       reason: NewReplicaSetAvailable
       status: "True"
@@ -2377,12 +2377,12 @@ items:
       deployment.kubernetes.io/desired-replicas: "1"
       deployment.kubernetes.io/max-replicas: "2"
       deployment.kubernetes.io/revision: "1"
-    creationTimestamp: "2026-12-25T13:31:00Z"
+    creationTimestamp: "2026-12-25T14:05:03Z"
     generation: 1
     labels:
       app: catalog
-      pod-template-hash: 6d6ff68fd7
-    name: catalog-6d6ff68fd7
+      pod-template-hash: 778c557697
+    name: catalog-778c557697
     namespace: shop
     ownerReferences:
     - apiVersion: apps/v1
@@ -2390,20 +2390,20 @@ items:
       controller: true
       kind: Deployment
       name: catalog
-      uid: 3d4ecf25-4b23-41a2-b0b0-2c4171da49fc
-    resourceVersion: "466"
-    uid: 6decacd2-eae0-4250-b1ff-b03fa835d06c
+      uid: 506450f8-caf4-4146-9b6c-383629b3d697
+    resourceVersion: "460"
+    uid: 75ff15aa-5603-495e-bdd7-4dd0d6363015
   spec:
     replicas: 1
     selector:
       matchLabels:
         app: catalog
-        pod-template-hash: 6d6ff68fd7
+        pod-template-hash: 778c557697
     template:
       metadata:
         labels:
           app: catalog
-          pod-template-hash: 6d6ff68fd7
+          pod-template-hash: 778c557697
       spec:
         containers:
         - image: lab.test/pause:1
@@ -2411,7 +2411,7 @@ items:
           name: catalog
           resources:
             requests:
-              cpu: 700m
+              cpu: 1200m
               memory: 512Mi
           terminationMessagePath: /dev/termination-log
           terminationMessagePolicy: File
@@ -2435,7 +2435,7 @@ items:
       deployment.kubernetes.io/desired-replicas: "1"
       deployment.kubernetes.io/max-replicas: "2"
       deployment.kubernetes.io/revision: "1"
-    creationTimestamp: "2026-12-25T13:30:59Z"
+    creationTimestamp: "2026-12-25T14:05:03Z"
     generation: 1
     labels:
       app: checkout
@@ -2448,9 +2448,9 @@ items:
       controller: true
       kind: Deployment
       name: checkout
-      uid: 2b75df27-343e-4f5d-8a70-a90c23a028bb
-    resourceVersion: "461"
-    uid: 6eb7e0ce-f20e-47a2-b859-75ab4b394154
+      uid: 26a051c8-2a72-4417-b58c-8b73867e95b8
+    resourceVersion: "464"
+    uid: 9830ac4c-abb1-4cee-bcb2-a1f289da892a
   spec:
     replicas: 1
     selector:
@@ -2521,12 +2521,12 @@ items:
     annotations:
       kubectl.kubernetes.io/last-applied-configuration: |
         {"apiVersion":"apps/v1","kind":"StatefulSet","metadata":{"annotations":{},"name":"archive","namespace":"shop"},"spec":{"selector":{"matchLabels":{"app":"archive"}},"template":{"metadata":{"labels":{"app":"archive"}},"spec":{"containers":[{"image":"lab.test/pause:1","name":"archive","volumeMounts":[{"mountPath":"/data","name":"data"}]}]}},"volumeClaimTemplates":[{"metadata":{"name":"data"},"spec":{"accessModes":["ReadWriteOnce"],"resources":{"requests":{"storage":"20Gi"}},"storageClassName":""}}]}}
-    creationTimestamp: "2026-12-25T13:30:59Z"
+    creationTimestamp: "2026-12-25T14:05:03Z"
     generation: 1
     name: archive
     namespace: shop
-    resourceVersion: "343"
-    uid: 5d633971-d7fc-45c8-aa36-f5b4a1f2429d
+    resourceVersion: "346"
+    uid: 5be1c82f-5669-418c-84e2-ec49fd590438
   spec:
     persistentVolumeClaimRetentionPolicy:
       whenDeleted: Retain
@@ -2593,12 +2593,12 @@ items:
       deprecated.daemonset.template.generation: "2"
       kubectl.kubernetes.io/last-applied-configuration: |
         {"apiVersion":"apps/v1","kind":"DaemonSet","metadata":{"annotations":{},"name":"log-shipper","namespace":"kube-system"},"spec":{"selector":{"matchLabels":{"app":"log-shipper"}},"template":{"metadata":{"labels":{"app":"log-shipper"}},"spec":{"containers":[{"image":"lab.test/pause:1","name":"log-shipper","resources":{"requests":{"cpu":"100m","memory":"128Mi"}}}]}},"updateStrategy":{"rollingUpdate":{"maxUnavailable":"100%"}}}}
-    creationTimestamp: "2026-12-25T13:30:59Z"
+    creationTimestamp: "2026-12-25T14:05:03Z"
     generation: 2
     name: log-shipper
     namespace: kube-system
-    resourceVersion: "534"
-    uid: d7f4c41e-e67c-4833-a458-f8090f359e9c
+    resourceVersion: "532"
+    uid: c660445b-cf8e-4e4d-9e5d-f09b8b2975e7
   spec:
     revisionHistoryLimit: 10
     selector:
@@ -2644,12 +2644,12 @@ items:
       deprecated.daemonset.template.generation: "1"
       kubectl.kubernetes.io/last-applied-configuration: |
         {"apiVersion":"apps/v1","kind":"DaemonSet","metadata":{"annotations":{},"name":"network-agent","namespace":"kube-system"},"spec":{"selector":{"matchLabels":{"app":"network-agent"}},"template":{"metadata":{"labels":{"app":"network-agent"}},"spec":{"containers":[{"image":"lab.test/pause:1","name":"network-agent","resources":{"requests":{"cpu":"150m","memory":"128Mi"}}}],"priorityClassName":"system-node-critical","tolerations":[{"operator":"Exists"}]}}}}
-    creationTimestamp: "2026-12-25T13:30:59Z"
+    creationTimestamp: "2026-12-25T14:05:03Z"
     generation: 1
     name: network-agent
     namespace: kube-system
-    resourceVersion: "471"
-    uid: 18efb955-459e-4166-a933-83a5b98057c9
+    resourceVersion: "469"
+    uid: f24d9328-d7aa-489e-8baa-7be1788dca35
   spec:
     revisionHistoryLimit: 10
     selector:
@@ -2721,7 +2721,7 @@ items:
       deprecated.daemonset.template.generation: "2"
       kubectl.kubernetes.io/last-applied-configuration: |
         {"apiVersion":"apps/v1","kind":"DaemonSet","metadata":{"annotations":{},"name":"log-shipper","namespace":"kube-system"},"spec":{"selector":{"matchLabels":{"app":"log-shipper"}},"template":{"metadata":{"labels":{"app":"log-shipper"}},"spec":{"containers":[{"image":"lab.test/pause:1","name":"log-shipper","resources":{"requests":{"cpu":"100m","memory":"128Mi"}}}]}},"updateStrategy":{"rollingUpdate":{"maxUnavailable":"100%"}}}}
-    creationTimestamp: "2026-12-25T13:31:02Z"
+    creationTimestamp: "2026-12-25T14:05:08Z"
     labels:
       app: log-shipper
       controller-revision-hash: 54cb76d6f7
@@ -2733,9 +2733,9 @@ items:
       controller: true
       kind: DaemonSet
       name: log-shipper
-      uid: d7f4c41e-e67c-4833-a458-f8090f359e9c
-    resourceVersion: "475"
-    uid: 2fd3e4bd-5fc3-49ef-8897-dc2b2affc280
+      uid: c660445b-cf8e-4e4d-9e5d-f09b8b2975e7
+    resourceVersion: "471"
+    uid: 54068909-e3f9-4de2-9f71-4bb1d18bf8e7
   revision: 2
 - apiVersion: apps/v1
   data:
@@ -2767,7 +2767,7 @@ items:
       deprecated.daemonset.template.generation: "1"
       kubectl.kubernetes.io/last-applied-configuration: |
         {"apiVersion":"apps/v1","kind":"DaemonSet","metadata":{"annotations":{},"name":"log-shipper","namespace":"kube-system"},"spec":{"selector":{"matchLabels":{"app":"log-shipper"}},"template":{"metadata":{"labels":{"app":"log-shipper"}},"spec":{"containers":[{"image":"lab.test/pause:1","name":"log-shipper","resources":{"requests":{"cpu":"100m","memory":"128Mi"}}}]}},"updateStrategy":{"rollingUpdate":{"maxUnavailable":"100%"}}}}
-    creationTimestamp: "2026-12-25T13:30:59Z"
+    creationTimestamp: "2026-12-25T14:05:03Z"
     labels:
       app: log-shipper
       controller-revision-hash: 7c895c46d5
@@ -2779,9 +2779,9 @@ items:
       controller: true
       kind: DaemonSet
       name: log-shipper
-      uid: d7f4c41e-e67c-4833-a458-f8090f359e9c
-    resourceVersion: "354"
-    uid: c5db485d-09dc-4e58-a3b9-9f67206c8701
+      uid: c660445b-cf8e-4e4d-9e5d-f09b8b2975e7
+    resourceVersion: "350"
+    uid: 583191cd-21dd-4ec9-9ff2-400c84e9ac59
   revision: 1
 - apiVersion: apps/v1
   data:
@@ -2816,7 +2816,7 @@ items:
       deprecated.daemonset.template.generation: "1"
       kubectl.kubernetes.io/last-applied-configuration: |
         {"apiVersion":"apps/v1","kind":"DaemonSet","metadata":{"annotations":{},"name":"network-agent","namespace":"kube-system"},"spec":{"selector":{"matchLabels":{"app":"network-agent"}},"template":{"metadata":{"labels":{"app":"network-agent"}},"spec":{"containers":[{"image":"lab.test/pause:1","name":"network-agent","resources":{"requests":{"cpu":"150m","memory":"128Mi"}}}],"priorityClassName":"system-node-critical","tolerations":[{"operator":"Exists"}]}}}}
-    creationTimestamp: "2026-12-25T13:30:59Z"
+    creationTimestamp: "2026-12-25T14:05:03Z"
     labels:
       app: network-agent
       controller-revision-hash: 78b7b8fffb
@@ -2828,9 +2828,9 @@ items:
       controller: true
       kind: DaemonSet
       name: network-agent
-      uid: 18efb955-459e-4166-a933-83a5b98057c9
-    resourceVersion: "370"
-    uid: df1af8bb-b713-4304-bd07-4362ad58ac6b
+      uid: f24d9328-d7aa-489e-8baa-7be1788dca35
+    resourceVersion: "361"
+    uid: 35a12462-d736-471f-9756-9f2327109620
   revision: 1
 - apiVersion: apps/v1
   data:
@@ -2861,7 +2861,7 @@ items:
     annotations:
       kubectl.kubernetes.io/last-applied-configuration: |
         {"apiVersion":"apps/v1","kind":"StatefulSet","metadata":{"annotations":{},"name":"archive","namespace":"shop"},"spec":{"selector":{"matchLabels":{"app":"archive"}},"template":{"metadata":{"labels":{"app":"archive"}},"spec":{"containers":[{"image":"lab.test/pause:1","name":"archive","volumeMounts":[{"mountPath":"/data","name":"data"}]}]}},"volumeClaimTemplates":[{"metadata":{"name":"data"},"spec":{"accessModes":["ReadWriteOnce"],"resources":{"requests":{"storage":"20Gi"}},"storageClassName":""}}]}}
-    creationTimestamp: "2026-12-25T13:30:59Z"
+    creationTimestamp: "2026-12-25T14:05:03Z"
     labels:
       app: archive
       controller.kubernetes.io/hash: 6bcd8d78bd
@@ -2873,9 +2873,9 @@ items:
       controller: true
       kind: StatefulSet
       name: archive
-      uid: 5d633971-d7fc-45c8-aa36-f5b4a1f2429d
-    resourceVersion: "334"
-    uid: a9b48efb-da4d-41b7-a525-e23a42195a56
+      uid: 5be1c82f-5669-418c-84e2-ec49fd590438
+    resourceVersion: "330"
+    uid: e32f8473-ede1-4f07-bd98-72143d73edcd
   revision: 1
 - apiVersion: policy/v1
   kind: PodDisruptionBudget
@@ -2883,12 +2883,12 @@ items:
     annotations:
       kubectl.kubernetes.io/last-applied-configuration: |
         {"apiVersion":"policy/v1","kind":"PodDisruptionBudget","metadata":{"annotations":{},"name":"catalog","namespace":"shop"},"spec":{"maxUnavailable":1,"selector":{"matchLabels":{"app":"catalog"}}}}
-    creationTimestamp: "2026-12-25T13:31:00Z"
+    creationTimestamp: "2026-12-25T14:05:03Z"
     generation: 1
     name: catalog
     namespace: shop
-    resourceVersion: "468"
-    uid: d18f122a-7ead-4004-94be-de94555c0663
+    resourceVersion: "459"
+    uid: ae87b7cf-b6f8-4d46-91f2-196247d6bcd3
   spec:
     maxUnavailable: 1
     selector:
@@ -2896,7 +2896,7 @@ items:
         app: catalog
   status:
     conditions:
-    - lastTransitionTime: "2026-12-25T13:31:02Z"
+    - lastTransitionTime: "2026-12-25T14:05:08Z"
       message: ""
       observedGeneration: 1
       reason: SufficientPods
@@ -2912,11 +2912,11 @@ items:
     be moved to another node if necessary.
   kind: PriorityClass
   metadata:
-    creationTimestamp: "2026-12-25T13:30:43Z"
+    creationTimestamp: "2026-12-25T14:04:39Z"
     generation: 1
     name: system-cluster-critical
-    resourceVersion: "65"
-    uid: 2e54a01a-6d1d-4247-9940-900629aeb496
+    resourceVersion: "62"
+    uid: ca0566a6-a68a-4f54-9313-dbeaec5da2c0
   preemptionPolicy: PreemptLowerPriority
   value: 2000000000
 - apiVersion: scheduling.k8s.io/v1
@@ -2924,11 +2924,11 @@ items:
     node.
   kind: PriorityClass
   metadata:
-    creationTimestamp: "2026-12-25T13:30:43Z"
+    creationTimestamp: "2026-12-25T14:04:39Z"
     generation: 1
     name: system-node-critical
-    resourceVersion: "64"
-    uid: a2b48973-1bc2-47a4-83f5-dc50eb4398d4
+    resourceVersion: "59"
+    uid: 4bf27a9e-9e30-4c2f-871e-a8ab47ff98a1
   preemptionPolicy: PreemptLowerPriority
   value: 2000001000
 - apiVersion: storage.k8s.io/v1
@@ -2937,10 +2937,10 @@ items:
     annotations:
       kubectl.kubernetes.io/last-applied-configuration: |
         {"apiVersion":"storage.k8s.io/v1","kind":"StorageClass","metadata":{"annotations":{},"name":"pinned-hdd"},"parameters":{"type":"pd-standard","zone":"europe-north1-c"},"provisioner":"kubernetes.io/gce-pd","volumeBindingMode":"Immediate"}
-    creationTimestamp: "2026-12-25T13:30:59Z"
+    creationTimestamp: "2026-12-25T14:05:03Z"
     name: pinned-hdd
-    resourceVersion: "333"
-    uid: dec73f6d-3c8f-4db9-a872-0f17a4195808
+    resourceVersion: "329"
+    uid: 43d8d6fa-c31a-4b41-9425-0caad26becd2
   parameters:
     type: pd-standard
     zone: europe-north1-c
@@ -2952,15 +2952,15 @@ items:
   metadata:
     annotations:
       storage.alpha.kubernetes.io/migrated-plugins: kubernetes.io/aws-ebs,kubernetes.io/azure-disk,kubernetes.io/azure-file,kubernetes.io/cinder,kubernetes.io/gce-pd,kubernetes.io/portworx-volume,kubernetes.io/vsphere-volume
-    creationTimestamp: "2026-12-25T13:30:49Z"
+    creationTimestamp: "2026-12-25T14:04:49Z"
     name: control-plane
     ownerReferences:
     - apiVersion: v1
       kind: Node
       name: control-plane
-      uid: bc962bd8-818c-488a-8205-7cd912ebc6db
-    resourceVersion: "246"
-    uid: c4cf3332-9ed7-4b44-a66a-6be9508879d0
+      uid: 8e2ada02-c360-48a6-9f16-3eada91f8bc4
+    resourceVersion: "232"
+    uid: 95e959f1-582a-48d7-b0ab-bda3a23d1d57
   spec:
     drivers: null
 - apiVersion: storage.k8s.io/v1
@@ -2968,15 +2968,15 @@ items:
   metadata:
     annotations:
       storage.alpha.kubernetes.io/migrated-plugins: kubernetes.io/aws-ebs,kubernetes.io/azure-disk,kubernetes.io/azure-file,kubernetes.io/cinder,kubernetes.io/gce-pd,kubernetes.io/portworx-volume,kubernetes.io/vsphere-volume
-    creationTimestamp: "2026-12-25T13:30:52Z"
+    creationTimestamp: "2026-12-25T14:04:52Z"
     name: general-a
     ownerReferences:
     - apiVersion: v1
       kind: Node
       name: general-a
-      uid: fe0bf61f-a07d-411e-9dc2-b2e044df2ae7
-    resourceVersion: "276"
-    uid: 7a07697b-9f79-499b-8110-bcf5f17ebd69
+      uid: d4fd1d7e-6657-4c7b-a1d6-f2aac25df808
+    resourceVersion: "267"
+    uid: 4a670c3e-7f6b-48d7-9b09-d634e17b2d55
   spec:
     drivers: null
 - apiVersion: storage.k8s.io/v1
@@ -2984,15 +2984,15 @@ items:
   metadata:
     annotations:
       storage.alpha.kubernetes.io/migrated-plugins: kubernetes.io/aws-ebs,kubernetes.io/azure-disk,kubernetes.io/azure-file,kubernetes.io/cinder,kubernetes.io/gce-pd,kubernetes.io/portworx-volume,kubernetes.io/vsphere-volume
-    creationTimestamp: "2026-12-25T13:30:55Z"
+    creationTimestamp: "2026-12-25T14:04:56Z"
     name: general-b
     ownerReferences:
     - apiVersion: v1
       kind: Node
       name: general-b
-      uid: e0dd32ef-e684-45b8-afea-94f0d298e187
-    resourceVersion: "297"
-    uid: a2939a03-adca-4874-b623-4a2849f51799
+      uid: 33ac64f6-4f17-4152-8d91-394f0381f6b3
+    resourceVersion: "289"
+    uid: 5e8d0386-eeed-43d6-a2ed-261ca7d9e0ee
   spec:
     drivers: null
 - apiVersion: storage.k8s.io/v1
@@ -3000,15 +3000,15 @@ items:
   metadata:
     annotations:
       storage.alpha.kubernetes.io/migrated-plugins: kubernetes.io/aws-ebs,kubernetes.io/azure-disk,kubernetes.io/azure-file,kubernetes.io/cinder,kubernetes.io/gce-pd,kubernetes.io/portworx-volume,kubernetes.io/vsphere-volume
-    creationTimestamp: "2026-12-25T13:30:58Z"
+    creationTimestamp: "2026-12-25T14:05:00Z"
     name: small-a
     ownerReferences:
     - apiVersion: v1
       kind: Node
       name: small-a
-      uid: dfea3534-1277-41fb-8395-f297c6a4c79c
-    resourceVersion: "316"
-    uid: 1dce4c68-d1b2-45e1-a23c-82737bc91e38
+      uid: b86599b4-3ad0-4aec-b90b-567415285976
+    resourceVersion: "311"
+    uid: e16e9cc4-20e0-4140-978b-9d32599a133e
   spec:
     drivers: null
 kind: List

@@ -120,7 +120,7 @@ spec:
       containers:
         - name: catalog
           image: lab.test/pause:1
-          resources: {requests: {cpu: 700m, memory: 512Mi}}
+          resources: {requests: {cpu: 1200m, memory: 512Mi}}
 ---
 apiVersion: policy/v1
 kind: PodDisruptionBudget
