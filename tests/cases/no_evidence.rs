@@ -40,7 +40,7 @@ fn a_node_without_a_kubelet_is_not_checked() {
     for folder in ["proc", "etc", "var"] {
         fs::remove_dir_all(host.join(folder)).unwrap();
     }
-    assert_not_checked(&findings(&dump), &["no kubelet", "--host-root"]);
+    assert_not_checked(&findings(&dump), &["no kubelet was found", "root file system"]);
 
     let alone = run(Command::new(binary("nodewise-agent")).args(["inspect", "--host-root"]).arg(&host));
     assert_eq!(alone.code, Some(3), "{alone}");
@@ -50,12 +50,12 @@ fn a_node_without_a_kubelet_is_not_checked() {
 #[test]
 fn an_unreadable_manifest_is_named_and_the_others_are_still_judged() {
     let (dump, host) = example();
-    // File modes do not stop root, but a link to itself stops everyone.
+    // File modes do not stop root, but a link to nothing stops everyone.
     let manifest = host.join("etc/kubernetes/manifests/etcd.yaml");
-    fs::remove_file(&manifest).and_then(|()| symlink("etcd.yaml", &manifest)).unwrap();
+    fs::remove_file(&manifest).and_then(|()| symlink("/srv/manifests/etcd.yaml", &manifest)).unwrap();
 
     let answer = findings(&dump);
-    assert_not_checked(&answer, &["/etc/kubernetes/manifests/etcd.yaml", "symbolic links"]);
+    assert_not_checked(&answer, &["/etc/kubernetes/manifests/etcd.yaml", "Copy its target"]);
     let judged = items(&answer["findings"]).iter().filter(|finding| finding["rule"] == RULE);
     let files: Vec<_> = judged.map(|finding| &finding["subject"]["name"]).collect();
     assert_eq!(files, ["/etc/kubernetes/manifests/kube-apiserver.yaml"]);
