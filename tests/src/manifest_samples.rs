@@ -34,6 +34,7 @@ const SAMPLES: &[(&str, Edit, &str)] = &[
     ("no-version", Whole(|pod| pod.replace("apiVersion: v1\n", "").into()), "apiVersion is not v1"),
     ("capital-spec", Whole(|pod| pod.replace("spec:", "Spec:").into()), "spec.containers is required"),
     ("merge-conflict", Whole(|pod| format!("<<<<<<< HEAD\n{pod}=======\n").into()), "not valid YAML"),
+    ("no-break-space", Whole(|pod| pod.replace("kind: ", "kind:\u{a0}").into()), "line 2 has a no-break space"),
     ("capital-name", Metadata("name: Proxy"), "metadata.name must be"),
     ("dash-ends-name", Metadata("name: dash-"), ""),
     ("no-name", Metadata("name: null"), "metadata.name is required"),

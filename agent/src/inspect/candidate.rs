@@ -7,35 +7,52 @@ use std::{
 
 use anyhow::{Context, ensure};
 use nodewise_host::{
-    kubelet,
+    kubelet::{self, Overrides},
+    shutdown,
     static_pods::{self, Candidate},
+    storage::Survey,
 };
-use nodewise_proto::v1::{Finding, Inspection, Observation};
+use nodewise_proto::v1::{Finding, Inspection, Kubelet, Observation};
 
 use super::Target;
 
 const USUAL_FOLDER: &str = "/etc/kubernetes/manifests";
+/// Of the rules that a manifest bears on.
+const RULE_PREFIXES: [&str; 2] = ["static-pod-", "shutdown-"];
 
 /// Keeps the findings that the candidate would cause, and those about its file.
-pub(super) fn inspect(mut target: Target, file: &Path, name: Option<&Path>) -> anyhow::Result<Inspection> {
+pub(super) fn inspect(target: &Target, file: &Path, name: Option<&Path>) -> anyhow::Result<Inspection> {
     let candidate = open(file, name)?;
+    let Target { root, name: node, overrides, context, .. } = target;
     // Off a node, as in CI, the file is still worth judging on its own.
-    if kubelet::find(&target.root, &target.overrides).is_err() {
-        target.overrides.static_pod_path = Some(USUAL_FOLDER.into());
-    }
-    let present = target.observe();
-    let kubelet = present.kubelet.as_ref().filter(|kubelet| !kubelet.static_pod_path.is_empty()).context(
-        "this kubelet reads no manifest files. Set its staticPodPath, or pass --static-pod-path to check the file anyway",
-    )?;
-    let proposed =
-        static_pods::read_with(&target.root, kubelet, &target.name, target.context.as_ref(), Some(&candidate));
+    let off_a_node = Overrides { static_pod_path: Some(USUAL_FOLDER.into()), ..overrides.clone() };
+    let kubelet = kubelet::find(root, overrides).or_else(|_| kubelet::find(root, &off_a_node))?;
+    ensure!(
+        !kubelet.static_pod_path.is_empty(),
+        "this kubelet reads no manifest files. Set its staticPodPath, or pass --static-pod-path to check the file anyway"
+    );
+    let proposed = static_pods::read_with(root, &kubelet, node, context.as_ref(), Some(&candidate));
     let path = proposed.manifests.iter().find(|manifest| manifest.candidate).map(|manifest| manifest.path.clone());
     let path = path.with_context(|| format!("{} vanished while it was being read", file.display()))?;
 
+    let present = observe(target, kubelet);
     let mut after = target.judge(Observation { static_pods: Some(proposed), ..present.clone() });
     let before = target.judge(present).findings;
     after.findings.retain(|finding| names(finding, &path) || before.iter().all(|earlier| earlier.id != finding.id));
+    after.not_checked.retain(|gap| RULE_PREFIXES.iter().any(|prefix| gap.rule.starts_with(prefix)));
     Ok(after)
+}
+
+/// The mounts bear on the order of a shutdown. No volume is measured, which could take minutes.
+fn observe(Target { root, name, context, .. }: &Target, kubelet: Kubelet) -> Observation {
+    Observation {
+        live: root.is_live(),
+        static_pods: Some(static_pods::read(root, &kubelet, name, context.as_ref())),
+        storage: Some(Survey::take(root, &kubelet, context.as_ref()).storage),
+        shutdown: Some(shutdown::read(root)),
+        kubelet: Some(kubelet),
+        ..Observation::default()
+    }
 }
 
 fn open(file: &Path, name: Option<&Path>) -> anyhow::Result<Candidate> {

@@ -52,7 +52,7 @@ pub fn run(options: &Options) -> anyhow::Result<ExitCode> {
 fn answer(options: &Options) -> anyhow::Result<ExitCode> {
     let target = Target::open(&options.host, options.storage)?;
     let inspection = match &options.candidate {
-        Some(file) => candidate::inspect(target, file, options.candidate_name.as_deref())?,
+        Some(file) => candidate::inspect(&target, file, options.candidate_name.as_deref())?,
         None => target.judge(target.observe()),
     };
     match Output::new(options.output).print(&inspection) {

@@ -23,6 +23,8 @@ pub(crate) enum Error {
     Json { line: usize, column: usize },
     #[error("line {0} is indented with a tab, which YAML forbids")]
     Tab(usize),
+    #[error("it is not valid YAML, and line {0} has a no-break space, as pasted from a web page")]
+    NoBreakSpace(usize),
     #[error("it is not valid YAML (line {line}, column {column})")]
     Yaml { line: u64, column: u64 },
     /// A limit of nodewise's, which says nothing about the kubelet.
@@ -94,7 +96,10 @@ fn yaml_error(text: &str, error: &serde_saphyr::Error) -> Error {
         | Yaml::AliasExpansionLimitExceeded { .. }
         | Yaml::AliasReplayStackDepthExceeded { .. } => Error::TooComplex,
         _ if text.lines().nth((line as usize).saturating_sub(1)).is_some_and(has_tab) => Error::Tab(line as usize),
-        _ => Error::Yaml { line, column },
+        _ => match text.lines().position(|line| line.contains('\u{a0}')) {
+            Some(index) => Error::NoBreakSpace(index + 1),
+            None => Error::Yaml { line, column },
+        },
     }
 }
 

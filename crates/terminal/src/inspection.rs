@@ -15,16 +15,15 @@ impl Render for Inspection {
         let source = if observation.live { "" } else { " (a copy, so live checks are not made)" };
         screen.fields([("Node", format!("{}{source}", self.node))]);
         screen.kubelet(observation);
-        screen.empty_dirs(&self.empty_dirs);
-        if let Some(plan) = &self.shutdown_plan {
-            screen.heading("Shutdown");
-            plan.render(screen);
-        }
-
-        if let Some(candidate) =
-            observation.static_pods.iter().flat_map(|all| &all.manifests).find(|file| file.candidate)
-        {
+        let mut manifests = observation.static_pods.iter().flat_map(|all| &all.manifests);
+        if let Some(candidate) = manifests.find(|file| file.candidate) {
             screen.heading(format!("With the candidate as {}, and only what concerns it:", candidate.path));
+        } else {
+            screen.empty_dirs(&self.empty_dirs);
+            if let Some(plan) = &self.shutdown_plan {
+                screen.heading("Shutdown");
+                plan.render(screen);
+            }
         }
         screen.findings(&self.findings);
         screen.blank();

@@ -71,7 +71,9 @@ pub fn find(root: &HostRoot, overrides: &Overrides) -> Result<Kubelet, NoKubelet
         (None, None) => "usual-paths",
     };
     let is_guessed = own_flags.is_none();
-    let flags = own_flags.unwrap_or_else(|| distribution.usual_flags(root)).then(overrides.flags());
+    let flags = own_flags.unwrap_or_else(|| distribution.usual_flags(root));
+    let is_configured = flags.configure_kubelet() || overrides.config.is_some() || overrides.config_dir.is_some();
+    let flags = flags.then(overrides.flags());
     if is_guessed && flags.is_empty() && (root.is_live() || !distribution.has_folders(root)) {
         return Err(if root.is_live() { NoKubelet::Live(root.path().into()) } else { NoKubelet::Copy });
     }
@@ -87,7 +89,7 @@ pub fn find(root: &HostRoot, overrides: &Overrides) -> Result<Kubelet, NoKubelet
         hostname_override: flags.get("hostname-override").unwrap_or_default().trim().to_lowercase(),
         ..config::effective(root, &flags)
     };
-    if is_guessed && !flags.configure_kubelet() {
+    if is_guessed && !is_configured {
         kubelet.config_problem = "the kubelet's command line and configuration file were not found: copy \
             proc/PID/cmdline and the files that it names, or pass --kubelet-config"
             .into();

@@ -137,6 +137,8 @@ fn the_nodes_own_kubelet_is_told_from_its_namesakes() {
 fn a_copy_needs_at_least_the_kubelets_folders() {
     let tree = Tree::new();
     assert!(found(&tree).config_problem.contains("--kubelet-config"), "pods/ alone is judged, with that caveat");
+    let only_manifests = Overrides { static_pod_path: Some("/m".into()), ..Overrides::default() };
+    assert!(!find(&tree.root, &only_manifests).unwrap().config_problem.is_empty(), "the rest is still unknown");
     fs::remove_dir(tree.path("/var/lib/kubelet/pods")).unwrap();
     tree.write("/etc/kubernetes/kubelet.conf", "apiVersion: v1\nkind: Config\n");
     assert!(matches!(find(&tree.root, &Overrides::default()), Err(NoKubelet::Copy)));
