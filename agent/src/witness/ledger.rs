@@ -10,7 +10,7 @@ use jiff::{SignedDuration, Timestamp};
 use nodewise_host::shutdown::{KubeletShutdown, kubelet_state_path, read_kubelet_state};
 use nodewise_proto::{
     time::{from_proto, to_proto},
-    v1::{KubeletShutdownState, ShutdownPlan, ShutdownRecord},
+    v1::{KubeletShutdownState, ShutdownRecord},
 };
 use nodewise_rules::{Host, shutdown};
 use tokio::{sync::watch, time::timeout};
@@ -74,8 +74,21 @@ impl Ledger {
 
     /// The record of the shutdown that is beginning. One that an earlier run of the agent began is taken up again.
     pub fn begin(&self) -> ShutdownRecord {
-        let is_under_way = |record: &&ShutdownRecord| record.boot_id == self.node.boot_id && !record.cancelled;
-        self.contents.records.iter().find(is_under_way).cloned().unwrap_or_else(|| self.blank_record())
+        self.under_way().cloned().unwrap_or_else(|| self.blank_record())
+    }
+
+    /// Ends the record of a shutdown that is no longer on, if there is one.
+    pub fn call_off(&mut self) {
+        let Some(record) = self.under_way().cloned() else { return };
+        tracing::info!("the shutdown was called off");
+        self.publish(&ShutdownRecord { cancelled: true, ..record });
+        // What the kubelet wrote about this shutdown must not be taken for the next.
+        self.contents.note.iter_mut().for_each(|note| note.kubelet = None);
+        self.note_boot();
+    }
+
+    fn under_way(&self) -> Option<&ShutdownRecord> {
+        self.contents.records.iter().find(|record| record.boot_id == self.node.boot_id && !record.cancelled)
     }
 
     /// Streams and spools a new revision.
@@ -83,11 +96,6 @@ impl Ledger {
         self.revision += 1;
         self.store(ShutdownRecord { revision: self.revision, ..record.clone() });
         self.node.records.send_replace(self.contents.records.clone());
-    }
-
-    /// After a shutdown was called off, what the kubelet wrote about it is not to be taken for the next.
-    pub fn forget_kubelet_state(&mut self) {
-        self.contents.note.iter_mut().for_each(|note| note.kubelet = None);
     }
 
     /// Waits briefly for the last revision to be spooled and stored. A node that never boots again has no other chance.
@@ -128,7 +136,7 @@ impl Ledger {
             node: node.name.clone(),
             boot_id: node.boot_id.clone(),
             start_time: Some(to_proto(now)),
-            plan: plan.or_else(|| -> Option<ShutdownPlan> { note?.plan.clone() }),
+            plan: plan.or_else(|| note?.plan.clone()),
             kubelet: Some(kubelet),
             ..ShutdownRecord::default()
         }

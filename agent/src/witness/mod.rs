@@ -54,6 +54,11 @@ async fn idle(node: &Node, ledger: &mut Ledger, stop: &mut Stop) -> Option<Times
     let mut context = node.context.subscribe();
     let mut notes = time::interval_at(Instant::now() + NOTE_INTERVAL, NOTE_INTERVAL);
     loop {
+        // The kubelet may have stopped an earlier run of the agent for a shutdown that logind then called off.
+        let logind_has_answered = observation.borrow().shutdown.iter().any(|state| state.live_limit_millis.is_some());
+        if logind_has_answered && !*shutting_down.borrow() {
+            ledger.call_off();
+        }
         ledger.note_boot_if_changed();
         tokio::select! {
             biased;

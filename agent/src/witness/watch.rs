@@ -42,21 +42,17 @@ pub async fn shutdown(
     loop {
         record.witness_stop_time = told_to_stop.map(to_proto);
         record.watched_until = Some(to_proto(Timestamp::now()));
-        record.cancelled = !*shutting_down.borrow_and_update();
         note_kubelet_start(node, &mut record);
         let has_looked = sources.as_mut().is_none_or(|sources| sources.update(&mut record));
         ledger.publish(&record);
 
-        let time_left = told_to_stop.map(|since| time_left(&record, since));
-        if told_to_stop.is_some()
-            && (record.cancelled || time_left == Some(Duration::ZERO) || (has_looked && has_seen_all(&record)))
-        {
-            return Ending::Left;
+        if !*shutting_down.borrow_and_update() {
+            ledger.call_off();
+            return if told_to_stop.is_some() { Ending::Left } else { Ending::CalledOff };
         }
-        if record.cancelled {
-            tracing::info!("the shutdown was called off");
-            ledger.forget_kubelet_state();
-            return Ending::CalledOff;
+        let time_left = told_to_stop.map(|since| time_left(&record, since));
+        if time_left.is_some_and(|left| left.is_zero() || (has_looked && has_seen_all(&record))) {
+            return Ending::Left;
         }
         tokio::select! {
             time = stop.requested(), if told_to_stop.is_none() => told_to_stop = Some(time),

@@ -4,8 +4,6 @@ use nodewise_proto::v1::{Kubelet, PriorityGrace};
 
 pub const CLUSTER_CRITICAL: i32 = 2_000_000_000;
 pub const NODE_CRITICAL: i32 = 2_000_001_000;
-pub const SYSTEM_CLASSES: [(&str, i32); 2] =
-    [("system-cluster-critical", CLUSTER_CRITICAL), ("system-node-critical", NODE_CRITICAL)];
 const SHORTEST_NEW_BAND_SECONDS: i64 = 5;
 
 /// Never empty, and by ascending priority.

@@ -5,7 +5,7 @@ use nodewise_proto::{
 };
 
 use super::{
-    bands::{Bands, CLUSTER_CRITICAL, NODE_CRITICAL, SYSTEM_CLASSES},
+    bands::{Bands, CLUSTER_CRITICAL, NODE_CRITICAL},
     needs::{self, Need},
     plan, remedy,
 };
@@ -40,7 +40,7 @@ fn check(host: &Host, outcome: &mut Outcome) {
             None => "other pods still need it",
         };
         let (subject, role) = (remedy::described(&owner), latest.role().description());
-        let message = format!("{subject} is {role} and stops too early at shutdown: {harm}.");
+        let message = format!("{subject} ({role}) stops too early at shutdown: {harm}.");
         let mut found = outcome.found(owner.to_string(), owner, message);
         describe(&mut found, latest, &needs);
         prescribe(&mut found, host, &plan, bands.clone(), latest);
@@ -71,18 +71,18 @@ fn prescribe(found: &mut Found, host: &Host, plan: &ShutdownPlan, mut bands: Ban
     let own_class = provider.suggested_priority.filter(|_| !provider.priority_class_name.is_empty());
     if let Some(priority) = own_class.filter(|priority| suffices(*priority)) {
         let advice = "The kubelet reads only the number, so give it that of the class";
-        return remedy::set_in_spec(found, advice, &remedy::owner_of(provider), &[("priority", priority.into())]);
+        return remedy::set_in_spec(found, host, advice, &remedy::owner_of(provider), &[("priority", priority.into())]);
     }
     // A server with volumes of its own leaves the last stage to their drivers.
     let has_volumes = plan.volumes.iter().any(|volume| volume.pod == need.provider.name() && !volume.needs.is_empty());
     let target = if has_volumes && user.priority < CLUSTER_CRITICAL { CLUSTER_CRITICAL } else { NODE_CRITICAL };
     let needs_stage = !suffices(target);
     if provider.priority < target {
-        set_class(found, "Raise its priority", provider, target);
+        set_class(found, host, "Raise its priority", provider, target);
     }
     if needs_stage {
         if user.priority >= target {
-            set_class(found, "Lower the priority of the pod that needs it", user, CLUSTER_CRITICAL);
+            set_class(found, host, "Lower the priority of the pod that needs it", user, CLUSTER_CRITICAL);
         }
         if bands.all().iter().all(|band| band.priority != target) {
             bands.split_at(target);
@@ -91,10 +91,10 @@ fn prescribe(found: &mut Found, host: &Host, plan: &ShutdownPlan, mut bands: Ban
     }
 }
 
-fn set_class(found: &mut Found, advice: &str, pod: &PlannedPod, priority: i32) {
-    let (class, _) = SYSTEM_CLASSES[usize::from(priority == NODE_CRITICAL)];
+fn set_class(found: &mut Found, host: &Host, advice: &str, pod: &PlannedPod, priority: i32) {
+    let class = if priority == NODE_CRITICAL { "system-node-critical" } else { "system-cluster-critical" };
     let owner = remedy::owner_of(pod);
     let mut fields = vec![("priorityClassName", class.into())];
     fields.extend((owner.kind == "File").then(|| ("priority", priority.into())));
-    remedy::set_in_spec(found, advice, &owner, &fields);
+    remedy::set_in_spec(found, host, advice, &owner, &fields);
 }

@@ -45,7 +45,7 @@ fn check(host: &Host, outcome: &mut Outcome) {
         remedy::configure(&mut found, host, "Lengthen its stage.", &bands);
         if given > 0 {
             let grace = [("terminationGracePeriodSeconds", given.into())];
-            remedy::set_in_spec(&mut found, &format!("Or, if {given}s is enough, say so"), &owner, &grace);
+            remedy::set_in_spec(&mut found, host, &format!("Or, if {given}s is enough, say so"), &owner, &grace);
         }
     }
 }

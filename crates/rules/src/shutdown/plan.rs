@@ -9,13 +9,16 @@ use nodewise_proto::v1::{PlannedPod, ShutdownDependency, ShutdownPlan, ShutdownS
 use super::{
     Role,
     arming::{self, Arming},
-    bands::{Bands, SYSTEM_CLASSES},
+    bands::Bands,
     needs::{self, Need},
     volumes,
 };
 use crate::{
     Host, Outcome,
-    static_pods::{self, KubeletPod},
+    static_pods::{
+        self, KubeletPod,
+        classes::{self, Admission},
+    },
 };
 
 /// The runtime always leaves this long between SIGTERM and SIGKILL.
@@ -110,11 +113,10 @@ fn planned_pod(host: &Host, known: &KubeletPod, bands: &Bands, stage_seconds: i6
 /// What admission makes of a static pod's class.
 fn suggested_priority(host: &Host, known: &KubeletPod) -> Option<i32> {
     known.manifest?;
-    let name = &known.pod.priority_class_name;
-    let classes = host.context.iter().flat_map(|context| &context.priority_classes);
-    let mut classes = SYSTEM_CLASSES.into_iter().chain(classes.map(|class| (class.name.as_str(), class.value)));
-    let by_class = classes.find_map(|(class, value)| (class == name).then_some(value));
-    by_class.or_else(|| known.mirror?.priority)
+    match classes::admission(host, &known.pod.priority_class_name) {
+        Admission::Class { value, .. } => Some(value),
+        Admission::NoSuchClass | Admission::Unknown => known.mirror?.priority,
+    }
 }
 
 fn role(host: &Host, known: &KubeletPod) -> Option<Role> {

@@ -1,10 +1,10 @@
 //! The parts of fixes that several rules print.
 
-use nodewise_proto::v1::{PlannedPod, ShutdownState, Subject};
+use nodewise_proto::v1::{Manifest, PlannedPod, ShutdownState, Subject};
 use serde_json::{Value, json};
 
 use super::{arming, bands::Bands};
-use crate::{Found, Host, fix};
+use crate::{Found, Host, fix, static_pods::manifests};
 
 /// Kinds whose pods a patch of the template replaces.
 const PATCHABLE: &[&str] =
@@ -46,20 +46,19 @@ pub fn raise_limit(found: &mut Found, logind: &ShutdownState, seconds: i64) {
 }
 
 /// Says how to set fields of a pod's spec, in whatever owns it.
-pub fn set_in_spec(found: &mut Found, advice: &str, owner: &Subject, fields: &[(&str, Value)]) {
-    if PATCHABLE.contains(&owner.kind.as_str()) {
+pub fn set_in_spec(found: &mut Found, host: &Host, advice: &str, owner: &Subject, fields: &[(&str, Value)]) {
+    let mut manifests = host.observation.static_pods.iter().flat_map(|all| &all.manifests);
+    let as_json: Vec<(&str, String)> = fields.iter().map(|(key, value)| (*key, value.to_string())).collect();
+    if let Some(manifest) = manifests.find(|manifest| manifest.path == owner.name) {
+        found.fix(format!("{advice}, in {}:", manifest.path)).fix_lines(manifests::spec_lines(manifest, &as_json));
+        manifests::advise_on_edit(found, host);
+    } else if PATCHABLE.contains(&owner.kind.as_str()) {
         let spec: serde_json::Map<_, _> = fields.iter().map(|(key, value)| ((*key).into(), value.clone())).collect();
         let body = fix::in_template(&owner.kind, json!({"spec": spec}));
         found.fix(format!("{advice}:")).patch(fix::patch(owner.clone(), "merge", &body));
-        return;
-    }
-    let place = match owner.kind.as_str() {
-        "File" => owner.name.clone(),
-        _ => format!("the pod spec of {owner}, and create the pod again"),
-    };
-    found.fix(format!("{advice}, in {place}:")).fix_lines("spec:");
-    for (key, value) in fields {
-        found.fix_lines(format!("  {key}: {}", value.as_str().map_or_else(|| value.to_string(), String::from)));
+    } else {
+        let lines = manifests::spec_lines(&Manifest::default(), &as_json);
+        found.fix(format!("{advice}, in the pod spec of {owner}, and create the pod again:")).fix_lines(lines);
     }
 }
 

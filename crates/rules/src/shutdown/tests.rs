@@ -137,7 +137,7 @@ fn a_class_without_its_number_stops_etcd_too_early_until_the_number_is_added() {
         scene(None)
             .only(&dependency_inverted::RULE)
             .fix
-            .ends_with("/etcd.yaml:\n    spec:\n      priority: 2000001000")
+            .contains("/etcd.yaml:\n    spec:\n      priority: 2000001000\n")
     );
     scene(Some(NODE_CRITICAL)).volume(0, NODE_CRITICAL).assert_quiet();
 }

@@ -2,6 +2,8 @@
 //!
 //! usage: test-csi-driver NAME, with the kubelet's folder mounted at its own path.
 
+mod registration;
+
 use std::{env, error::Error, fs, future, io};
 
 use axum::{Router, extract::Request, routing::post};
@@ -12,18 +14,6 @@ use tokio::{
 };
 use tonic::{Response, Status, server::Grpc};
 use tonic_prost::ProstCodec;
-
-#[derive(Clone, PartialEq, prost::Message)]
-struct PluginInfo {
-    #[prost(string, tag = "1")]
-    r#type: String,
-    #[prost(string, tag = "2")]
-    name: String,
-    #[prost(string, tag = "3")]
-    endpoint: String,
-    #[prost(string, repeated, tag = "4")]
-    supported_versions: Vec<String>,
-}
 
 #[derive(Clone, PartialEq, prost::Message)]
 struct Publish {
@@ -41,16 +31,8 @@ struct Unpublish {
 async fn main() -> Result<(), Box<dyn Error>> {
     let name = env::args().nth(1).ok_or("usage: test-csi-driver NAME")?;
     let endpoint = format!("/var/lib/kubelet/plugins/{name}/csi.sock");
-    let registration = format!("/var/lib/kubelet/plugins_registry/{name}-reg.sock");
-    let info = PluginInfo {
-        r#type: "CSIPlugin".into(),
-        name,
-        endpoint: endpoint.clone(),
-        supported_versions: vec!["1.0.0".into()],
-    };
+    let registry_socket = format!("/var/lib/kubelet/plugins_registry/{name}-reg.sock");
     let routes = [
-        method("/pluginregistration.Registration/GetInfo", move |()| Ok(info.clone())),
-        method("/pluginregistration.Registration/NotifyRegistrationStatus", |()| Ok(())),
         // A string is sent as a message with that one field, here the node's ID.
         method("/csi.v1.Node/NodeGetInfo", |()| Ok("node".to_owned())),
         method("/csi.v1.Node/NodeGetCapabilities", |()| Ok(())),
@@ -58,12 +40,16 @@ async fn main() -> Result<(), Box<dyn Error>> {
         method("/csi.v1.Node/NodeUnpublishVolume", unpublish),
     ];
     let routes = routes.into_iter().fold(Router::new(), Router::merge);
-    for socket in [endpoint, registration] {
-        let _ = fs::remove_file(&socket);
-        tokio::spawn(axum::serve(UnixListener::bind(socket)?, routes.clone()).into_future());
-    }
+    tokio::spawn(axum::serve(bind(&endpoint)?, routes).into_future());
+    tokio::spawn(registration::serve(bind(&registry_socket)?, name, endpoint));
     signal(SignalKind::terminate())?.recv().await;
     Ok(())
+}
+
+fn bind(socket: &str) -> io::Result<UnixListener> {
+    // An earlier run may have left it.
+    let _ = fs::remove_file(socket);
+    UnixListener::bind(socket)
 }
 
 fn publish(Publish { target_path }: Publish) -> io::Result<()> {
