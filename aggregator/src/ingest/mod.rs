@@ -4,6 +4,7 @@
 //! stops being read, and costs nothing more until its connection is closed.
 
 mod changes;
+mod framing;
 mod lease;
 mod reports;
 mod session;
@@ -11,22 +12,18 @@ mod streams;
 
 use std::{sync::Arc, time::Duration};
 
-use axum::Router;
-use futures::{StreamExt, stream::BoxStream};
-use nodewise_engine::Engine;
-use nodewise_proto::{
-    ingest::MOST_MESSAGE_BYTES,
-    v1::{
-        AgentMessage, AggregatorMessage,
-        agent_message::Body,
-        ingest_service_server::{IngestService, IngestServiceServer},
-    },
+use axum::{
+    Extension, Router,
+    extract::{Request, State},
+    response::Response,
+    routing::post,
 };
+use nodewise_engine::Engine;
+use nodewise_proto::v1::{Hello, agent_message::Body, ingest_service_server::SERVICE_NAME};
 use tokio::time::timeout;
-use tonic::{Request, Response, Status, Streaming, service::Routes};
 use tracing::debug;
 
-use self::{lease::Lease, session::Session, streams::Streams};
+use self::{framing::Messages, lease::Lease, session::Session, streams::Streams};
 use crate::{
     history::Store,
     identity::{Agents, Token},
@@ -36,8 +33,8 @@ use crate::{
 };
 
 const HELLO_TIMEOUT: Duration = Duration::from_secs(10);
-/// As Kubernetes limits it.
-const LONGEST_NODE_NAME: usize = 253;
+/// A hello is decoded before the node's rate limit applies.
+const MOST_HELLO_BYTES: usize = 4 << 10;
 
 pub struct Ingest {
     engine: Engine,
@@ -64,28 +61,20 @@ impl Ingest {
     pub fn start(self) -> Router {
         let ingest = Arc::new(self);
         tokio::spawn(changes::follow(Arc::clone(&ingest)));
-        let service = IngestServiceServer::new(Service(ingest)).max_decoding_message_size(MOST_MESSAGE_BYTES);
-        Routes::new(service).prepare().into_axum_router()
+        Router::new().route(&format!("/{SERVICE_NAME}/Attach"), post(attach)).with_state(ingest)
     }
 
     /// The token is checked before any message is read, so a stranger's bytes are never decoded.
-    async fn admit(self: Arc<Self>, request: Request<Streaming<AgentMessage>>, peer: Peer) -> Result<Session, Refusal> {
-        let (metadata, _, mut messages) = request.into_parts();
+    async fn admit(self: Arc<Self>, request: Request, peer: Peer) -> Result<Session, Refusal> {
         let lease = match &self.agents {
             Some(agents) => {
-                let token = Token::from_headers(&metadata.into_headers())?;
+                let token = Token::from_headers(request.headers())?;
                 Some(Lease::take(Arc::clone(agents), token, peer.address).await?)
             }
             None => None,
         };
-        let Ok(Ok(Some(AgentMessage { body: Some(Body::Hello(hello)) }))) =
-            timeout(HELLO_TIMEOUT, messages.message()).await
-        else {
-            return Err(Refusal::Malformed);
-        };
-        if !(1..=LONGEST_NODE_NAME).contains(&hello.node.len()) {
-            return Err(Refusal::Malformed);
-        }
+        let mut messages = Messages::new(request.into_body());
+        let hello = read_hello(&mut messages).await?;
         if lease.as_ref().is_some_and(|lease| lease.node != hello.node) {
             return Err(Refusal::WrongNode);
         }
@@ -95,20 +84,18 @@ impl Ingest {
     }
 }
 
-struct Service(Arc<Ingest>);
+async fn attach(State(ingest): State<Arc<Ingest>>, Extension(peer): Extension<Peer>, request: Request) -> Response {
+    let address = peer.address;
+    match Arc::clone(&ingest).admit(request, peer).await {
+        Ok(session) => framing::respond(session.replies()),
+        Err(refusal) => ingest.refusals.refuse(address, &refusal).into_http(),
+    }
+}
 
-#[tonic::async_trait]
-impl IngestService for Service {
-    type AttachStream = BoxStream<'static, Result<AggregatorMessage, Status>>;
-
-    async fn attach(&self, request: Request<Streaming<AgentMessage>>) -> Result<Response<Self::AttachStream>, Status> {
-        let peer: Peer = request.extensions().get().cloned().ok_or_else(|| Status::internal("the peer is unknown"))?;
-        let address = peer.address;
-        let admitted = Arc::clone(&self.0).admit(request, peer).await;
-        let session = Box::new(admitted.map_err(|refusal| self.0.refusals.refuse(address, &refusal))?);
-        let replies = futures::stream::try_unfold(session, async |mut session| {
-            Ok(session.next_reply().await?.map(|reply| (reply.into(), session)))
-        });
-        Ok(Response::new(replies.boxed()))
+async fn read_hello(messages: &mut Messages) -> Result<Hello, Refusal> {
+    let first = timeout(HELLO_TIMEOUT, messages.next()).await.unwrap_or(Ok(None))?;
+    match first.filter(|first| first.size() <= MOST_HELLO_BYTES).ok_or(Refusal::Malformed)?.decode()? {
+        Some(Body::Hello(hello)) if !hello.node.is_empty() => Ok(hello),
+        _ => Err(Refusal::Malformed),
     }
 }

@@ -6,18 +6,25 @@ use std::{
     sync::Arc,
 };
 
+use futures::Stream;
 use nodewise_model::Kind;
 use nodewise_proto::v1::{
-    Acknowledgement, AgentMessage, Heartbeat, HeartbeatReply, NodeContext, ShutdownRecord, agent_message::Body,
+    Acknowledgement, AggregatorMessage, Heartbeat, HeartbeatReply, NodeContext, ShutdownRecord, agent_message::Body,
     aggregator_message::Body as Reply,
 };
 use nodewise_rules::{NodeReport, node_context};
 use prost::Message;
 use tokio::time::sleep_until;
-use tonic::{Code, Status, Streaming};
+use tonic::Status;
 use tracing::debug;
 
-use super::{Ingest, lease::Lease, reports, streams::Seat};
+use super::{
+    Ingest,
+    framing::{Encoded, Messages},
+    lease::Lease,
+    reports,
+    streams::Seat,
+};
 use crate::{identity::Token, listener::Peer, metrics::OpenStream, refusal::Refusal};
 
 pub struct Session {
@@ -26,7 +33,7 @@ pub struct Session {
     peer: Peer,
     seat: Arc<Seat>,
     lease: Option<Lease>,
-    messages: Streaming<AgentMessage>,
+    messages: Messages,
     /// Shared with the world. An agent does not repeat itself, so this is what a Node that appears later is given.
     latest: Option<Arc<NodeReport>>,
     /// A hash, since 5,000 copies would be a second copy of the cluster's pods.
@@ -41,42 +48,51 @@ impl Session {
         peer: Peer,
         seat: Arc<Seat>,
         lease: Option<Lease>,
-        messages: Streaming<AgentMessage>,
+        messages: Messages,
     ) -> Self {
         peer.keep_open();
         let _counted = ingest.metrics.stream_opened();
         Self { ingest, node, peer, seat, lease, messages, latest: None, sent_context: None, _counted }
     }
 
-    /// Takes the agent's messages until there is something to tell it. `None` once the agent has gone.
-    pub async fn next_reply(&mut self) -> Result<Option<Reply>, Status> {
+    /// What to tell the agent, and last the status that the stream ended with.
+    pub fn replies(self) -> impl Stream<Item = Result<AggregatorMessage, Status>> {
+        futures::stream::unfold(Some(Box::new(self)), async |session| {
+            let mut session = session?;
+            let reply = session.next_reply().await.map(AggregatorMessage::from);
+            let session = reply.is_ok().then_some(session);
+            Some((reply, session))
+        })
+    }
+
+    /// Takes the agent's messages until there is something to tell it.
+    async fn next_reply(&mut self) -> Result<Reply, Status> {
         while !self.seat.is_superseded() {
             // What is rare is boxed, so that 5,000 waiting streams do not each hold room for it.
             let reply = tokio::select! {
                 biased;
                 lease = due(&mut self.lease) => Box::pin(lease.review()).await.map(|()| None),
                 () = self.seat.woken() => Ok(self.look_again()),
-                message = self.messages.message() => match message {
+                message = self.messages.next() => match message {
                     Ok(Some(message)) => Box::pin(self.take(message)).await,
-                    Err(status) if status.code() == Code::OutOfRange => Err(Refusal::Oversized),
-                    Err(status) if is_undecodable(&status) => Err(Refusal::Malformed),
-                    Ok(None) | Err(_) => return Ok(None),
+                    Ok(None) => return Err(Status::ok("")),
+                    Err(refusal) => Err(refusal),
                 },
             };
             if let Some(reply) = reply.map_err(|refusal| self.ingest.refusals.refuse(self.peer.address, &refusal))? {
-                return Ok(Some(reply));
+                return Ok(reply);
             }
         }
         Err(Status::aborted("a newer stream speaks for this node: check that only one agent runs on it"))
     }
 
-    async fn take(&mut self, message: AgentMessage) -> Result<Option<Reply>, Refusal> {
-        let bytes = message.encoded_len();
+    async fn take(&mut self, message: Encoded) -> Result<Option<Reply>, Refusal> {
+        let bytes = message.size();
         if !self.seat.affords(bytes) {
             return Err(Refusal::Flooding);
         }
         self.peer.keep_open();
-        let reply = match message.body {
+        let reply = match message.decode()? {
             Some(Body::Hello(_)) => return Err(Refusal::Malformed),
             Some(Body::Report(report)) => {
                 self.latest = Some(Arc::new(reports::confine(report, &self.node)?));
@@ -151,9 +167,4 @@ async fn due(lease: &mut Option<Lease>) -> &mut Lease {
     let Some(lease) = lease else { return pending().await };
     sleep_until(lease.review_at).await;
     lease
-}
-
-/// A broken connection has the same code, and carries its cause.
-fn is_undecodable(status: &Status) -> bool {
-    status.code() == Code::Internal && std::error::Error::source(status).is_none()
 }
