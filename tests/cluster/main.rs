@@ -2,6 +2,7 @@
 
 mod chart;
 mod end_to_end;
+mod history;
 mod publish;
 mod security;
 mod shutdown;

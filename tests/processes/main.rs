@@ -2,10 +2,12 @@
 //!
 //! Slow tests are ignored, with that as their reason: `cargo test --workspace --test processes -- --ignored`.
 
+mod faults_kill;
+mod faults_store;
+mod history;
+mod inspect;
 mod security;
 mod security_certificates;
 mod shutdown;
 mod stream;
 mod stream_faults;
-
-mod inspect;

@@ -4,6 +4,7 @@
 //! network volumes, and keeps the journal's space, so that retention can still delete on a full disk.
 
 use std::{
+    collections::BTreeSet,
     fs::{self, File},
     path::{Path, PathBuf},
     time::{Duration, Instant},
@@ -11,7 +12,7 @@ use std::{
 
 use jiff::Timestamp;
 use prost::Message;
-use rusqlite::Connection;
+use rusqlite::{Connection, MAIN_DB, ffi};
 use rusqlite_migration::{M, Migrations};
 
 use super::Error;
@@ -69,30 +70,64 @@ pub fn connect(path: &Path) -> Result<Connection, Error> {
     File::options().create(true).append(true).open(path).map_err(|error| Error::file(path, error))?;
 
     let mut connection = Connection::open(path)?;
-    if connection.prepare("SELECT 1 FROM sqlite_schema")?.exists([])? {
-        check(&connection, path)?;
-    } else {
-        connection.execute_batch("PRAGMA auto_vacuum = FULL")?;
+    match version(&connection, path)? {
+        0 => connection.execute_batch("PRAGMA auto_vacuum = FULL")?,
+        version => check(&connection, version)?,
     }
-    connection.execute_batch(
+    let settings =
         "PRAGMA locking_mode = EXCLUSIVE; PRAGMA journal_mode = PERSIST; PRAGMA journal_size_limit = 4194304;
-         PRAGMA synchronous = FULL; PRAGMA temp_store = MEMORY; BEGIN EXCLUSIVE; COMMIT",
-    )?;
+        PRAGMA synchronous = FULL; PRAGMA temp_store = MEMORY; BEGIN EXCLUSIVE; COMMIT";
+    connection.execute_batch(settings)?;
     Migrations::from_slice(MIGRATIONS).to_latest(&mut connection)?;
     Ok(connection)
 }
 
-fn check(connection: &Connection, path: &Path) -> Result<(), Error> {
-    let number = |pragma| connection.pragma_query_value(None, pragma, |row| row.get::<_, i64>(0));
-    if number("application_id")? != APPLICATION_ID {
-        return Err(Error::Foreign(path.into()));
-    }
+/// Zero for an empty file. This comes before any look at the tables, which a newer release may write in another way.
+fn version(connection: &Connection, path: &Path) -> Result<usize, Error> {
+    let number = |pragma| connection.pragma_query_value(None, pragma, |row| row.get::<_, i64>(0)).map_err(as_damage);
     let (found, known) = (number("user_version")?, MIGRATIONS.len() as i64);
-    if found > known {
-        return Err(Error::Newer { path: path.into(), found, known });
+    match number("application_id")? {
+        APPLICATION_ID if found > known => Err(Error::Newer { path: path.into(), found, known }),
+        APPLICATION_ID if found > 0 => Ok(found as usize),
+        APPLICATION_ID => Err(Error::Corrupt("it has no version".into())),
+        0 if columns(connection).map_err(as_damage)?.is_empty() => Ok(0),
+        _ => Err(Error::Foreign(path.into())),
     }
-    let verdict: String = connection.query_row("PRAGMA integrity_check(1)", [], |row| row.get(0))?;
-    if verdict == "ok" { Ok(()) } else { Err(Error::Corrupt(verdict)) }
+}
+
+fn check(connection: &Connection, version: usize) -> Result<(), Error> {
+    let verdict: String = connection.query_row("PRAGMA integrity_check(1)", [], |row| row.get(0)).map_err(as_damage)?;
+    if verdict != "ok" {
+        return Err(Error::Corrupt(verdict));
+    }
+    // The file itself was found writable.
+    if connection.is_readonly(MAIN_DB)? {
+        return Err(Error::Corrupt("its header forbids writing".into()));
+    }
+    // To SQLite, a damaged name is only another name.
+    let mut model = Connection::open_in_memory()?;
+    Migrations::from_slice(MIGRATIONS).to_version(&mut model, version)?;
+    match columns(&model)?.difference(&columns(connection).map_err(as_damage)?).next() {
+        Some(column) => Err(Error::Corrupt(format!("it lacks the column {column}"))),
+        None => Ok(()),
+    }
+}
+
+fn columns(connection: &Connection) -> rusqlite::Result<BTreeSet<String>> {
+    let select = "SELECT owner.name || '.' || field.name FROM sqlite_schema owner, pragma_table_info(owner.name) field";
+    let mut statement = connection.prepare(select)?;
+    statement.query_map([], |row| Ok(String::from_utf8_lossy(row.get_ref(0)?.as_bytes()?).into()))?.collect()
+}
+
+/// SQLite takes some damage to a header for a format that it cannot read.
+fn as_damage(error: rusqlite::Error) -> Error {
+    let code = match &error {
+        rusqlite::Error::SqliteFailure(cause, _) | rusqlite::Error::SqlInputError { error: cause, .. } => {
+            cause.extended_code
+        }
+        _ => ffi::SQLITE_OK,
+    };
+    if code == ffi::SQLITE_ERROR { Error::Corrupt(error.to_string()) } else { error.into() }
 }
 
 /// Renames a store and its journal, and returns the new name.

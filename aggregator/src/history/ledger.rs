@@ -51,9 +51,7 @@ impl Ledger {
                 None => Some(Change::new(EntryKind::Opened, &finding.message, finding, now)),
             })
             .collect();
-        let present: HashSet<&str> = view.findings().map(|finding| finding.id.as_str()).collect();
-        let gone =
-            self.open.values().filter(|(_, finding)| !present.contains(&*finding.id) && view.has_checked(finding));
+        let gone = self.missing_from(view).filter(|(_, finding)| view.has_checked(finding));
         changes.extend(gone.map(|(opened, finding)| {
             let message = format!("Cleared after {}.", units::span(now.duration_since(*opened).as_secs().max(0)));
             Change::new(EntryKind::Cleared, &message, finding, *opened)
@@ -61,14 +59,18 @@ impl Ledger {
         changes
     }
 
-    /// The findings opened by `time`, worst first, counting those that `changes` opens and those that it clears.
-    pub fn open_by<'a>(&'a self, time: Timestamp, changes: &'a [Change]) -> Vec<&'a Finding> {
-        let new = changes.iter().filter(|change| change.kind == EntryKind::Opened);
-        let all = self.open.values().map(|(opened, finding)| (*opened, finding));
-        let all = all.chain(new.map(|change| (change.opened, &change.recorded)));
-        let mut open: Vec<_> = all.filter_map(|(opened, finding)| (opened <= time).then_some(finding)).collect();
-        open.sort_by_key(|finding| Severity::of(&finding.severity));
+    /// A view's findings and those that it no longer has, worst first, each with when it was opened.
+    pub fn open_until<'a>(&'a self, view: &'a View, now: Timestamp) -> Vec<(Timestamp, &'a Finding)> {
+        let opened = |finding: &Finding| self.open.get(&finding.id).map_or(now, |(opened, _)| *opened);
+        let all = view.findings().chain(self.missing_from(view).map(|(_, finding)| finding));
+        let mut open: Vec<_> = all.map(|finding| (opened(finding), finding)).collect();
+        open.sort_by_key(|(_, finding)| Severity::of(&finding.severity));
         open
+    }
+
+    fn missing_from<'a>(&'a self, view: &'a View) -> impl Iterator<Item = &'a (Timestamp, Finding)> {
+        let present: HashSet<&str> = view.findings().map(|finding| finding.id.as_str()).collect();
+        self.open.values().filter(move |(_, finding)| !present.contains(finding.id.as_str()))
     }
 
     /// Takes in changes that are on disk.

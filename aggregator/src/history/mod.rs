@@ -16,6 +16,8 @@ mod requests;
 mod retention;
 mod shutdowns;
 mod store;
+#[cfg(test)]
+mod tests;
 mod writer;
 
 use jiff::Timestamp;

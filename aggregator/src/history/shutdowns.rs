@@ -29,7 +29,8 @@ pub fn save(connection: &Connection, now: Timestamp, record: &ShutdownRecord, zo
     let row = params![node, boot_id, revision, started.as_microsecond(), now.as_microsecond(), record.encode_to_vec()];
     connection.prepare_cached("REPLACE INTO shutdowns VALUES (?, ?, ?, ?, ?, ?)")?.execute(row)?;
     if stored.is_none() {
-        let mut draft = Draft::new(EntryKind::Shutdown, format!("The node went down at {started:.0}, by its clock."));
+        let message = format!("A shutdown at or after {started:.0}, by the node's clock, was recorded.");
+        let mut draft = Draft::new(EntryKind::Shutdown, message);
         draft.entry.shutdown =
             Some(RecordedShutdown { node: node.clone(), boot_id: boot_id.clone(), start_time: *start_time });
         draft.nodes.push(node.clone());

@@ -1,6 +1,6 @@
 //! Every write to the store, and the copy of its state that the engine holds. All of it blocks.
 
-use std::{collections::HashMap, path::Path, sync::Arc};
+use std::{cell::LazyCell, collections::HashMap, path::Path, sync::Arc};
 
 use jiff::{SignedDuration, Timestamp};
 use nodewise_engine::{Engine, View};
@@ -9,7 +9,7 @@ use nodewise_proto::{
     time::from_proto,
     v1::{Decision, ShutdownRecord},
 };
-use nodewise_rules::{Past, World};
+use nodewise_rules::{Past, decisions as autoscaling};
 use rusqlite::Connection;
 use tokio::sync::{Mutex, mpsc, watch};
 
@@ -18,7 +18,7 @@ use super::{
     database::{self, Database},
     decisions,
     entry::Draft,
-    ledger::{Change, Ledger},
+    ledger::Ledger,
     log, requests, retention, shutdowns,
     store::Save,
 };
@@ -65,7 +65,7 @@ impl Writer {
         let connection = match database::connect(&self.options.store) {
             Err(Error::Corrupt(damage)) => {
                 let aside = database::set_aside(&self.options.store, now)?;
-                tracing::error!(damage, ?aside, "the store is corrupt: it was set aside, and history starts again");
+                tracing::error!(damage, aside = %aside.display(), "the store is corrupt: it was set aside, and history starts again");
                 self.metrics.corrupted_at.set(now.as_second());
                 self.replacement(&aside, now)?
             }
@@ -106,10 +106,10 @@ impl Writer {
         }
         let has_same_findings = self.recorded.as_ref().is_some_and(|recorded| recorded.has_same_findings(view));
         let mut findings = if has_same_findings { Vec::new() } else { self.ledger.changes(view, now) };
-        let visible = view.world.past.decisions.to_vec();
-        let new_decisions = self.new_decisions(&view.world, &visible, &findings, now);
+        let visible = autoscaling::visible(&view.world);
+        let new_decisions = self.new_decisions(view, &visible, now);
         let old_requests = Arc::clone(&self.past.daemon_set_requests);
-        let new_requests = requests::changes(&old_requests, Vec::new());
+        let new_requests = requests::changes(&old_requests, autoscaling::daemon_set_requests(&view.world));
         let has_autoscaling_news = !new_decisions.is_empty() || !new_requests.is_empty();
         if has_autoscaling_news || !findings.is_empty() {
             self.write(|transaction, past| {
@@ -126,7 +126,8 @@ impl Writer {
     }
 
     /// The decisions that are new or were repeated, each with the findings that were open when it was made.
-    fn new_decisions(&self, world: &World, visible: &[Decision], changes: &[Change], now: Timestamp) -> Vec<Decision> {
+    fn new_decisions(&self, view: &View, visible: &[Decision], now: Timestamp) -> Vec<Decision> {
+        let findings = LazyCell::new(|| self.ledger.open_until(view, now));
         let unseen = visible.iter().filter(|decision| self.seen.get(&decision.id) != Some(&decision.count));
         let timed = unseen.map(|decision| (decision.clone(), from_proto(decision.time).unwrap_or(now)));
         let kept = timed.filter(|(_, time)| *time >= retention::cutoff(&self.options, now));
@@ -134,8 +135,8 @@ impl Writer {
             // Events are dated to the second.
             decision.findings_are_current = self.past.since.is_some_and(|since| time.as_second() < since.as_second());
             if !decision.findings_are_current {
-                let open = self.ledger.open_by(time.checked_add(SEEN_WITHIN).unwrap_or(time), changes);
-                let _ = (world, open);
+                let open = findings.iter().filter(|(opened, _)| opened.duration_since(time) <= SEEN_WITHIN);
+                decision.findings = autoscaling::concerning(&decision, &view.world, open.map(|(_, finding)| *finding));
             }
             decision
         })

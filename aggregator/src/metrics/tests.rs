@@ -2,7 +2,7 @@ use std::collections::BTreeSet;
 
 use nodewise_engine::{Engine, Provenance};
 use nodewise_model::{Coverage, Interner, Kind, Object};
-use nodewise_proto::v1::{Detection, Report};
+use nodewise_proto::v1::{Detection, Report, Subject};
 use nodewise_rules::{NodeReport, World};
 
 use super::{http::encode, *};
@@ -22,6 +22,7 @@ fn page(rules: &[&str]) -> String {
     let detection = |rule: &&str| Detection {
         rule: (*rule).into(),
         severity: format!("severity of {rule}"),
+        subject: Some(Subject::node("a")),
         nodes: vec!["a".into()],
         ..Detection::default()
     };

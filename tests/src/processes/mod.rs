@@ -2,6 +2,7 @@
 
 mod agent;
 mod aggregator;
+mod history;
 mod process;
 mod proxy;
 mod stream;
