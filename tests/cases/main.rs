@@ -5,3 +5,4 @@ mod expected;
 mod manifests;
 mod no_evidence;
 mod recorded;
+mod scale_down;

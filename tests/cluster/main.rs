@@ -4,6 +4,7 @@ mod chart;
 mod end_to_end;
 mod history;
 mod publish;
+mod scale_down;
 mod security;
 mod shutdown;
 mod static_pods;

@@ -1,5 +1,7 @@
 //! Scale-down: a table of nodes, one node in full, what a what-if changes, and ranked fixes.
 
+use std::collections::BTreeMap;
+
 use nodewise_model::units::{self, percent};
 use nodewise_proto::v1::{
     Autoscalers, Blocker, BlockingVolume, ExplainScaleDownResponse, NodeScaleDown, RankFixesResponse,
@@ -133,17 +135,16 @@ fn render_table(nodes: &[NodeScaleDown], screen: &mut Screen) {
         "{removable} of {total} can be removed, each judged alone. `nodewise scale-down NODE` has a node's blockers and \
          their fixes, and --by-fix ranks the fixes."
     ));
-    let assumed = nodes.iter().filter(|node| node.threshold.is_some() && !node.notes.is_empty()).count();
-    if let Some(note) =
-        nodes.iter().filter(|node| node.threshold.is_some()).find_map(|node| Some((&node.name, node.notes.first()?)))
-    {
-        let lead = format!(
-            "The verdict rests on an assumption for {}. For {}: {}",
-            units::count(assumed, "node"),
-            note.0,
-            note.1
-        );
-        screen.paragraph("Note: ", Tone::Dim.on(lead));
+    let mut by_note: BTreeMap<&String, Vec<&String>> = BTreeMap::new();
+    for node in nodes {
+        node.notes.iter().for_each(|note| by_note.entry(note).or_default().push(&node.name));
+    }
+    let most = if screen.is_wide() { usize::MAX } else { 5 };
+    for (note, names) in by_note.iter().take(most) {
+        screen.paragraph("Note: ", Tone::Dim.on(format!("{}: {note}", units::list(names, 2))));
+    }
+    if by_note.len() > most {
+        screen.paragraph("Note: ", Tone::Dim.on(format!("and {} more, which -o wide lists", by_note.len() - most)));
     }
 }
 

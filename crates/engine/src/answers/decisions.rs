@@ -39,6 +39,15 @@ fn timeline(world: &World) -> Timeline {
     }
     let mut all: Vec<Decision> = by_id.into_values().collect();
     all.sort_by_cached_key(decisions::sort_key);
+    // The last word on a node comes after it is gone, and takes its place from an earlier one.
+    let mut places = HashMap::new();
+    for Decision { node, zone, node_group, .. } in all.iter_mut().filter(|decision| !decision.node.is_empty()) {
+        if !(zone.is_empty() && node_group.is_empty()) {
+            places.insert(&*node, (&*zone, &*node_group));
+        } else if let Some((known_zone, known_group)) = places.get(node) {
+            (*zone, *node_group) = (known_zone.to_string(), known_group.to_string());
+        }
+    }
     Timeline(all)
 }
 

@@ -6,23 +6,26 @@ use nodewise_proto::v1::AutoscalerSetting;
 use super::{install::is_script, value::FlagValue};
 
 /// Real flags that change no verdict. One that ends in `-` stands for all that start so.
-const OTHER_FLAGS: &str = "add-dir-header address allowed-scheduler-names alsologtostderr async-node-groups aws- \
-    blocking-system-pod-distruption-timeout bulk-mig-instances-listing-enabled bypassed-scheduler-names \
-    check-capacity- cloud-config cluster-name cluster-snapshot-parallelism clusterapi-cloud-config-authoritative \
-    cordon-node-before-terminating daemonset-eviction- debugging-snapshot-enabled drain-priority-config \
+const OTHER_FLAGS: &str = "\
+    add-dir-header address alsologtostderr async-node-groups aws- blocking-system-pod-distruption-timeout \
+    bulk-mig-instances-listing-enabled bypassed-scheduler-names check-capacity- cloud-config cluster-name \
+    cluster-snapshot-parallelism clusterapi-cloud-config-authoritative cordon-node-before-terminating \
+    daemonset-eviction- debugging-snapshot-enabled drain-priority-config \
     dynamic-node-delete-delay-after-taint-enabled emit-per-nodegroup-metrics enable- enforce-node-group-min-size \
-    estimator expander feature-gates force- frequent-loops-enabled gce- gpu-total grpc-expander- \
-    initial-node-group-backoff-duration kube- kubeconfig kubernetes leader-elect leader-elect- log- logging-format \
-    logtostderr max-autoprovisioned-node-group-count max-binpacking-time max-bulk-soft-taint- max-empty-bulk-delete \
+    estimator expander force- frequent-loops-enabled gce- grpc-expander- initial-node-group-backoff-duration kube- \
+    kubeconfig kubernetes leader-elect leader-elect- log- logging-format logtostderr \
+    max-autoprovisioned-node-group-count max-binpacking-time max-bulk-soft-taint- max-empty-bulk-delete \
     max-failing-time max-graceful-termination-sec max-inactivity max-node- max-nodegroup-binpacking-duration \
     max-nodes- max-pod-eviction-time max-startup-time namespace new-pod-scale-up-delay node-autoprovisioning-enabled \
     node-delete-delay-after-taint node-deletion- node-group-backoff-reset-timeout node-info-cache-expire-time \
-    max-total-unready-percentage ok-total-unready-count \
-    one-output parallel-drain pod-injection-limit profiling provisioning-request- record-duplicated-events regional \
-    scale-down-candidates-pool- scale-down-non-empty-candidates-count scale-down-simulation-timeout \
-    scale-up-from-zero scan-interval scheduler-config-file skip-headers skip-log-headers startup-taint-prefix \
-    status-config-map-name status-taint stderrthreshold unremovable-node-recheck-timeout user-agent v vmodule \
-    write-status-configmap";
+    max-total-unready-percentage ok-total-unready-count one-output parallel-drain pod-injection-limit profiling \
+    provisioning-request- record-duplicated-events regional scale-down-candidates-pool- \
+    scale-down-non-empty-candidates-count scale-down-simulation-timeout scale-up-from-zero scan-interval \
+    skip-headers skip-log-headers status-config-map-name status-taint stderrthreshold \
+    unremovable-node-recheck-timeout user-agent v vmodule write-status-configmap";
+/// Real flags that can change a verdict, in ways that are not mirrored.
+const UNMIRRORED_FLAGS: &[&str] =
+    &["allowed-scheduler-names", "feature-gates", "gpu-total", "scheduler-config-file", "startup-taint-prefix"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Origin {
@@ -147,9 +150,14 @@ impl Flags {
         for Given { name, origin, source, .. } in self.given.iter().filter(|given| !self.asked.contains(&&*given.name))
         {
             let is_this = |other: &str| other == name || (other.ends_with('-') && name.starts_with(other));
-            if !OTHER_FLAGS.split(' ').any(is_this) {
-                let nearest = self.asked.iter().find(|known| strsim::damerau_levenshtein(known, name) <= 3);
-                let hint = nearest.map(|known| format!(" Was --{known} meant?")).unwrap_or_default();
+            if UNMIRRORED_FLAGS.contains(&name.as_str()) {
+                self.notes
+                    .push(format!("The flag --{name} ({source}) is not taken into account, so verdicts may differ."));
+            } else if !OTHER_FLAGS.split(' ').any(is_this) {
+                let nearest = self.asked.iter().map(|known| (strsim::sorensen_dice(known, name), known));
+                let nearest =
+                    nearest.filter(|(likeness, _)| *likeness > 0.55).max_by(|one, other| one.0.total_cmp(&other.0));
+                let hint = nearest.map(|(_, known)| format!(" Was --{known} meant?")).unwrap_or_default();
                 self.notes.push(format!("The flag --{name} ({source}) is unknown to nodewise, and is ignored.{hint}"));
             } else if *origin == Origin::Overridden {
                 self.notes.push(format!("The flag --{name} ({source}) changes no verdict."));

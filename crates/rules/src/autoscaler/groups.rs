@@ -107,8 +107,8 @@ pub(super) fn build(cluster: &Cluster, listing: Listing, only_karpenter: bool) -
     let has_strays =
         (listing.groups.iter().zip(&groups)).any(|(listed, group)| group.nodes.is_empty() && listed.target != Some(0));
     for (pool, node) in unlisted {
-        let may_be_stray = has_strays && pool.name.is_empty() && !is_control_plane(node);
-        let is_assumed = !only_karpenter && (!listing.is_complete || may_be_stray);
+        let may_be_stray = has_strays && pool.name.is_empty();
+        let is_assumed = !only_karpenter && !is_control_plane(node) && (!listing.is_complete || may_be_stray);
         add_other(pool.name, if is_assumed { Scaler::Assumed } else { Scaler::None }, node);
     }
     for (listed, group) in listing.groups.iter().zip(&mut groups) {

@@ -9,6 +9,8 @@ use super::{pool, status};
 use crate::owner;
 
 const PROGRAM: &str = "cluster-autoscaler";
+/// The last release of Karpenter before NodePools.
+const LAST_WITH_PROVISIONERS: Version = Version { major: 0, minor: 31, patch: 0 };
 
 /// Where Cluster Autoscaler runs, and so where its settings are changed.
 #[derive(Clone, Debug, PartialEq)]
@@ -96,7 +98,9 @@ pub(super) fn has_karpenter(cluster: &Cluster) -> bool {
 pub(super) fn karpenter_version(cluster: &Cluster) -> Option<Version> {
     let containers = cluster.deployments.iter().flat_map(|deployment| deployment.template().spec.containers.iter());
     let mut karpenters = containers.filter(|container| container.image.contains("karpenter/controller"));
-    karpenters.find_map(|container| Version::parse(image_name(container).split_once(':')?.1))
+    let by_image = karpenters.find_map(|container| Version::parse(image_name(container).split_once(':')?.1));
+    let has_provisioners = || cluster.nodes.iter().any(|node| node.metadata.label(pool::PROVISIONER_LABEL).is_some());
+    by_image.or_else(|| has_provisioners().then_some(LAST_WITH_PROVISIONERS))
 }
 
 /// `name:tag`, without the registry or a digest.

@@ -7,9 +7,11 @@ mod groups;
 mod install;
 pub(crate) mod listed;
 pub(crate) mod openshift;
-pub(crate) mod pool;
+mod pool;
 mod settings;
 pub(crate) mod status;
+#[cfg(test)]
+mod tests;
 mod value;
 
 use std::collections::HashMap;

@@ -6,7 +6,8 @@ use nodewise_model::{Cluster, Custom, Node};
 
 pub(super) const GKE_LABEL: &str = "cloud.google.com/gke-nodepool";
 pub(super) const AKS_LABEL: &str = "kubernetes.azure.com/agentpool";
-pub(super) const HIVE_LABEL: &str = "hive.openshift.io/machine-pool";
+pub(super) const PROVISIONER_LABEL: &str = "karpenter.sh/provisioner-name";
+const HIVE_LABEL: &str = "hive.openshift.io/machine-pool";
 const POOL_LABELS: &[&str] = &[
     GKE_LABEL,
     "eks.amazonaws.com/nodegroup",
@@ -25,8 +26,8 @@ pub(super) struct Pool<'a> {
     pub maker: &'a str,
 }
 
-pub(crate) fn karpenter_pool(node: &Node) -> Option<&str> {
-    node.metadata.label("karpenter.sh/nodepool").or_else(|| node.metadata.label("karpenter.sh/provisioner-name"))
+pub(super) fn karpenter_pool(node: &Node) -> Option<&str> {
+    node.metadata.label("karpenter.sh/nodepool").or_else(|| node.metadata.label(PROVISIONER_LABEL))
 }
 
 pub(super) struct Pools<'a> {

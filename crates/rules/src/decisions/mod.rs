@@ -2,6 +2,8 @@
 
 mod events;
 mod states;
+#[cfg(test)]
+mod tests;
 
 use nodewise_model::Timestamp;
 use nodewise_proto::{
@@ -28,9 +30,10 @@ pub fn visible(world: &World) -> Vec<Decision> {
 /// Orders decisions by time. It is text so that it can serve as a page token.
 pub fn sort_key(decision: &Decision) -> String {
     let time = decision.time.unwrap_or_default();
-    // Events have only seconds. Within one, their names are in order of creation.
-    let name = decision.subject.as_ref().map_or("", |subject| &subject.name);
-    format!("{:012} {} {name} {}", time.seconds, decision.source, decision.id)
+
+    // Most times are whole seconds. Within one, a pod's Event is the cause and the autoscaler's status the effect.
+    let step = decision.subject.as_ref().is_some_and(|subject| subject.kind == "ConfigMap");
+    format!("{:012} {} {step} {}", time.seconds, decision.source, decision.id)
 }
 
 /// The first few of these findings that bear on a decision: those of its node; for one about a group, those of the

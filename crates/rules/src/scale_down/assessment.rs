@@ -23,6 +23,8 @@ pub(super) struct Assessment<'a> {
     pub holds: Vec<(&'a Pod, Hold<'a>)>,
     /// The pods that would need another node.
     pub movable: Vec<&'a Pod>,
+    /// Pods that Cluster Autoscaler plans to evict, and the Eviction API will refuse because of their budgets.
+    pub refused: Vec<&'a Pod>,
 }
 
 impl Assessment<'_> {
@@ -47,7 +49,8 @@ impl<'a> Assessor<'a> {
     pub fn assess(&mut self, node: &Node) -> Assessment<'a> {
         let scaler = self.world.autoscaling().scaler_of(node.name());
         let utilization = Utilization::of(self.world, node);
-        let mut assessment = Assessment { scaler, utilization, obstacles: vec![], holds: vec![], movable: vec![] };
+        let mut assessment =
+            Assessment { scaler, utilization, obstacles: vec![], holds: vec![], movable: vec![], refused: vec![] };
         match scaler {
             Scaler::None => assessment.obstacles.push(eligibility::not_autoscaled(self.world, node)),
             Scaler::Karpenter => self.as_karpenter(node, &mut assessment),
@@ -63,9 +66,12 @@ impl<'a> Assessor<'a> {
         assessment.obstacles.extend(self.headroom.obstacle(settings, node));
         for pod in pods::seen_on(world, node.name()) {
             let mut fate = drain::fate(world, pod);
-            if fate.budgets_apply {
-                let spent = self.budgets.covering(pod).into_iter().filter(|one| one.status.disruptions_allowed < 1);
+            let covering = if fate.needs_place { self.budgets.covering(pod) } else { Vec::new() };
+            let mut spent = covering.iter().copied().filter(|one| one.status.disruptions_allowed < 1).peekable();
+            if fate.budgets_apply && spent.peek().is_some() {
                 fate.holds.extend(spent.map(Hold::Budget));
+            } else if spent.peek().is_some() || covering.len() > 1 {
+                assessment.refused.push(pod);
             }
             assessment.holds.extend(fate.holds.into_iter().map(|hold| (pod, hold)));
             assessment.movable.extend(fate.needs_place.then_some(pod));

@@ -1,8 +1,7 @@
 //! PodDisruptionBudgets: which cover a pod, what they would allow, and how to loosen one.
 
-use std::collections::HashMap;
-
 use nodewise_model::{BudgetStatus, Cluster, CountOrPercent, Kind, Pod, PodDisruptionBudget};
+use rustc_hash::FxHashMap;
 use serde_json::json;
 
 use super::{
@@ -16,15 +15,15 @@ pub(super) const OVERLAP_ADVICE: &str = "Delete one of the budgets, or narrow it
 /// Finds a pod's budgets without trying all of its namespace's. A namespace is indexed when it is first asked about.
 pub(super) struct Budgets<'a> {
     cluster: &'a Cluster,
-    namespaces: HashMap<&'a str, ByLabel<'a>>,
+    namespaces: FxHashMap<&'a str, ByLabel<'a>>,
 }
 
 /// By one label that the budget requires, or under `None` if it requires no particular one.
-type ByLabel<'a> = HashMap<Option<(&'a String, &'a String)>, Vec<&'a PodDisruptionBudget>>;
+type ByLabel<'a> = FxHashMap<Option<(&'a String, &'a String)>, Vec<&'a PodDisruptionBudget>>;
 
 impl<'a> Budgets<'a> {
     pub fn new(cluster: &'a Cluster) -> Self {
-        Self { cluster, namespaces: HashMap::new() }
+        Self { cluster, namespaces: FxHashMap::default() }
     }
 
     /// In name order.
@@ -43,7 +42,7 @@ impl<'a> Budgets<'a> {
 }
 
 fn index<'a>(cluster: &'a Cluster, namespace: &str) -> ByLabel<'a> {
-    let mut index = ByLabel::new();
+    let mut index = ByLabel::default();
     for budget in cluster.budgets.in_namespace(namespace) {
         let Some(selector) = &budget.spec.selector else { continue };
         let rarest = selector.match_labels.iter().min_by_key(|label| index.get(&Some(*label)).map_or(0, Vec::len));

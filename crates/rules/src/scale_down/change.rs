@@ -46,7 +46,11 @@ impl Change {
             let pod = owner::subject(Kind::Pod, &pod.metadata);
             return Self::annotate(pod, key, value, &format!("{advice}{lasting}"));
         }
-        let effect = if workload.kind == "CronJob" { "It applies from the next run." } else { "It replaces the pods." };
+        let effect = if workload.kind == "CronJob" {
+            "The patch applies from its next run."
+        } else {
+            "The patch replaces its pods."
+        };
         let manager = object.and_then(|object| manager_warning(&object.metadata)).unwrap_or_default();
         let body = fix::in_template(&workload.kind, annotation(key, value));
         Self::merge(annotation_title(&workload, key, value), workload, format!("{advice} {effect}{manager}"), &body)

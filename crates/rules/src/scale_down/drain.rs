@@ -94,7 +94,7 @@ fn looked_up_as(settings: &Settings, pod: &Pod, owner: &OwnerReference) -> Optio
 }
 
 /// A kind that a dump lacks is assumed empty, unless the dump was plainly taken without controllers: every cluster has
-/// ReplicaSets, and it would help nobody to call each pod an orphan.
+/// ReplicaSets and DaemonSets, and it would help nobody to call each pod an orphan.
 fn is_surely_gone(cluster: &Cluster, kind: Kind) -> bool {
     match cluster.coverage(kind) {
         Coverage::Complete => true,

@@ -147,6 +147,10 @@ fn describe(world: &World, node: &Node, assessment: &Assessment) -> NodeScaleDow
         }
         Scaler::None => ("", None),
     };
+    let refusal = |pod: &&Pod| {
+        let name = pod.metadata.qualified_name();
+        format!("The autoscaler will try to evict {name}, and the Eviction API will refuse because of its budgets.")
+    };
     NodeScaleDown {
         name: node.name().into(),
         zone: node.zone().unwrap_or_default().into(),
@@ -158,7 +162,7 @@ fn describe(world: &World, node: &Node, assessment: &Assessment) -> NodeScaleDow
         daemon_set_share: load.overhead_share(),
         daemon_sets_counted: !world.autoscaling().settings.ignore_daemon_sets,
         pods_to_move: assessment.movable.len() as u32,
-        notes: note.into_iter().map(String::from).collect(),
+        notes: assessment.refused.iter().map(refusal).chain(note.map(String::from)).collect(),
         ..NodeScaleDown::default()
     }
 }

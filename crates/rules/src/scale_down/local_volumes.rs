@@ -3,8 +3,11 @@
 use nodewise_model::{Cluster, Kind, Pod, PodSpec, Volume, units};
 use nodewise_proto::v1::{BlockingVolume, EmptyDir};
 
-use super::{SAFE_VOLUMES, change::Change};
-use crate::World;
+use super::{
+    SAFE_VOLUMES,
+    change::{Change, find_workload},
+};
+use crate::{World, owner};
 
 const ISTIO_STATUS: &str = "sidecar.istio.io/status";
 
@@ -19,9 +22,16 @@ pub(super) fn blocking(pod: &Pod) -> impl Iterator<Item = &Volume> {
     local(&pod.spec).filter(move |volume| !listed.split(',').any(|name| name == volume.name))
 }
 
-/// The value of the annotation that exempts them all.
-pub(super) fn all_names(pod: &Pod) -> String {
-    local(&pod.spec).map(|volume| volume.name.as_str()).collect::<Vec<_>>().join(",")
+/// The value of the annotation that exempts them all, and any more that the pod's replacement will have.
+pub(super) fn all_names(cluster: &Cluster, pod: &Pod) -> String {
+    let mut names: Vec<&str> = local(&pod.spec).map(|volume| volume.name.as_str()).collect();
+    let workload = find_workload(cluster, &owner::workload_of(cluster, pod));
+    for volume in workload.into_iter().flat_map(|workload| local(&workload.template().spec)) {
+        if !names.contains(&volume.name.as_str()) {
+            names.push(&volume.name);
+        }
+    }
+    names.join(",")
 }
 
 /// The annotation that lists every local volume of the pod, for its workload.
@@ -40,7 +50,7 @@ pub(super) fn exemption(cluster: &Cluster, pod: &Pod) -> Change {
              use memory-backed volumes. The patch is for this workload alone."
         );
     }
-    Change::annotate_pod(cluster, pod, SAFE_VOLUMES, Some(&all_names(pod)), &advice)
+    Change::annotate_pod(cluster, pod, SAFE_VOLUMES, Some(&all_names(cluster, pod)), &advice)
 }
 
 /// What is known of one blocking volume.

@@ -16,6 +16,8 @@ mod obstacle;
 mod pods;
 mod ranking;
 mod rules;
+#[cfg(test)]
+mod tests;
 mod utilization;
 mod what_if;
 

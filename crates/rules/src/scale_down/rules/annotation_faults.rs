@@ -33,15 +33,19 @@ impl Fault {
 
 /// A quick test that most objects fail.
 pub(super) fn may_have_any(metadata: &Meta) -> bool {
-    let mut keys = metadata.annotations.keys().chain(metadata.labels.keys());
-    keys.any(|key| ["vict", "isrupt", "autoscaler", "do-not-", "scale-down"].iter().any(|part| key.contains(part)))
+    metadata.annotations.keys().chain(metadata.labels.keys()).any(|key| is_about_eviction(key))
+}
+
+fn is_about_eviction(key: &str) -> bool {
+    ["vict", "isrupt", "autoscaler", "do-not-", "scale-down"].iter().any(|part| key.contains(part))
 }
 
 /// The real key that this one is, or is a slip for.
 pub(super) fn real_key(written: &str) -> Option<&'static str> {
     let name = |key: &str| key.rsplit('/').next().unwrap_or_default().to_ascii_lowercase().replace(['-', '_'], "");
-    let written = name(written);
-    ALL_KEYS.iter().copied().find(|real| strsim::damerau_levenshtein(&name(real), &written) <= 2)
+    let is_slip = |real: &&str| is_about_eviction(written) && strsim::osa_distance(&name(real), &name(written)) <= 2;
+    let keys = || ALL_KEYS.iter().copied();
+    keys().find(|real| *real == written).or_else(|| keys().find(is_slip))
 }
 
 /// Faults that show in the metadata alone. `read` is the keys that an autoscaler reads on such an object.
@@ -142,11 +146,11 @@ pub(super) fn in_pod(world: &World, pod: &Pod) -> Option<Fault> {
         return is_moot.then(|| Fault { replaces: true, ..Fault::new(SAFE_TO_EVICT, why, None) });
     }
     for_other_autoscaler(world, &pod.metadata, &pod.node_name, (SAFE_TO_EVICT, "false"))
-        .or_else(|| bad_volume_list(pod).filter(|_| !is_under_karpenter))
+        .or_else(|| bad_volume_list(world, pod).filter(|_| !is_under_karpenter))
 }
 
 /// A name too many is harmless in a list that does its job, as when an injector gives every pod the same one.
-fn bad_volume_list(pod: &Pod) -> Option<Fault> {
+fn bad_volume_list(world: &World, pod: &Pod) -> Option<Fault> {
     let listed =
         pod.metadata.annotation(SAFE_VOLUMES).filter(|_| pod.metadata.annotation(SAFE_TO_EVICT) != Some("true"))?;
     let exists = |name: &str| pod.spec.volumes.iter().any(|volume| volume.name == name);
@@ -162,7 +166,7 @@ fn bad_volume_list(pod: &Pod) -> Option<Fault> {
     } else {
         format!("names no volume of the pod in {}", units::list(unknown.iter().map(|name| format!("{name:?}")), 5))
     };
-    let names = local_volumes::all_names(pod);
+    let names = local_volumes::all_names(&world.cluster, pod);
     let meant = (!names.is_empty()).then_some((SAFE_VOLUMES, names.as_str()));
     Some(Fault { replaces: meant.is_none(), ..Fault::new(SAFE_VOLUMES, why, meant) })
 }

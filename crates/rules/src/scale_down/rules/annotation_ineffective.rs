@@ -1,7 +1,8 @@
-use std::{collections::HashMap, sync::Arc};
+use std::sync::Arc;
 
 use nodewise_model::{Kind, Meta, Workload};
 use nodewise_proto::{Severity, v1::Subject};
+use rustc_hash::FxHashMap;
 use serde_json::{Map, Value, json};
 
 use super::annotation_faults::{self as faults, Fault, NODE_KEYS, POD_KEYS};
@@ -64,7 +65,7 @@ fn check(world: &World, outcome: &mut Outcome) {
 
 fn check_pods(world: &World, outcome: &mut Outcome) {
     // Replicas share their labels and annotations, so each pair is looked through once.
-    let mut by_metadata: HashMap<_, Option<Vec<Fault>>> = HashMap::new();
+    let mut by_metadata: FxHashMap<_, Option<Vec<Fault>>> = FxHashMap::default();
     for pod in world.cluster.pods.iter().filter(|pod| !pod.is_finished() && !pod.is_terminating()) {
         let metadata = &pod.metadata;
         let shared = by_metadata
@@ -143,8 +144,7 @@ fn check_nodes(world: &World, outcome: &mut Outcome) {
 
 /// Keys on an object that no autoscaler looks at, unless its pods get them too.
 fn on_wrong_object(metadata: &Meta, template: &Meta, why: &str) -> Vec<Fault> {
-    let on_object = metadata.annotations.iter().filter(|_| faults::may_have_any(metadata));
-    let real = on_object.filter_map(|(key, value)| match faults::real_key(key)? {
+    let real = metadata.annotations.iter().filter_map(|(key, value)| match faults::real_key(key)? {
         SCALE_DOWN_DISABLED => (value == "true").then(|| (key, SAFE_TO_EVICT, "false".into())),
         real => Some((key, real, value.clone())),
     });

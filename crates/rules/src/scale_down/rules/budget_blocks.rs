@@ -20,6 +20,7 @@ use crate::{
 /// How long a pod may be unready before it is taken to be stuck, outside a rollout and in one.
 const PATIENCE: SignedDuration = SignedDuration::from_mins(10);
 const ROLLOUT_PATIENCE: SignedDuration = SignedDuration::from_hours(1);
+const CRASH_LOOP: i32 = 5;
 
 pub static RULE: Rule = Rule {
     id: "pdb-blocks-eviction",
@@ -79,18 +80,21 @@ fn would_be_evicted(world: &World, pod: &Pod) -> bool {
 fn check_spent(world: &World, budget: &PodDisruptionBudget, pods: &[&Pod], outcome: &mut Outcome) {
     let status = &budget.status;
     let workload = pods.first().and_then(|pod| find_workload(&world.cluster, &owner::workload_of(&world.cluster, pod)));
-    let rollout = workload.filter(|workload| is_rolling_out(workload));
+    let rollout = workload.and_then(rollout_patience);
     // A rollout that stops a pod before it starts the next makes the budget expect too few for a moment.
-    let expected = status.expected_pods.max(rollout.and_then(|workload| workload.spec.replicas).unwrap_or(0));
+    let expected =
+        status.expected_pods.max(rollout.and(workload).and_then(|workload| workload.spec.replicas).unwrap_or(0));
     let failure = Condition::find(&status.conditions, "DisruptionAllowed").filter(|found| found.reason == "SyncFailed");
     let needs_scale =
         budget.spec.max_unavailable.is_some() || matches!(budget.spec.min_available, Some(CountOrPercent::Percent(_)));
-    let is_bare = |pod: &&Pod| pod.metadata.controller().is_none();
+    let is_old = |created| world.now.duration_since(created) > PATIENCE;
+    let is_uncounted =
+        |pod: &&Pod| pod.metadata.controller().is_none() || pod.metadata.creation_timestamp.is_some_and(is_old);
 
-    if failure.is_some() || (status.expected_pods == 0 && needs_scale && pods.iter().any(is_bare)) {
+    if failure.is_some() || (status.expected_pods == 0 && needs_scale && pods.iter().any(is_uncounted)) {
         let message = "The budget cannot be computed, so it allows no eviction.";
         report(budget, "uncomputable", message, pods, outcome)
-            .evidence(failure.map_or("its pods have no controller", |failure| &failure.message))
+            .evidence(failure.map_or("its pods have no controller with a scale", |failure| &failure.message))
             .fix(
                 "maxUnavailable and percentages need a controller with a scale. Use minAvailable with a whole number.",
             );
@@ -98,7 +102,7 @@ fn check_spent(world: &World, budget: &PodDisruptionBudget, pods: &[&Pod], outco
         let message = "The budget allows no eviction even when every pod is healthy.";
         budgets::loosen(budget).add_to(&mut report(budget, "zero", message, pods, outcome));
     } else if budget.spec.unhealthy_pod_eviction_policy != "AlwaysAllow" {
-        check_unready(world, budget, pods, if rollout.is_some() { ROLLOUT_PATIENCE } else { PATIENCE }, outcome);
+        check_unready(world, budget, pods, rollout.unwrap_or(PATIENCE), outcome);
     }
 }
 
@@ -110,8 +114,10 @@ fn check_unready(
     outcome: &mut Outcome,
 ) {
     let is_stuck = |pod: &&Pod| {
-        let since =
-            pod.condition("Ready").and_then(|ready| ready.last_transition_time).or(pod.metadata.creation_timestamp);
+        // A pod in a crash loop may be ready for a moment each time.
+        let is_looping = pod.status.container_statuses.iter().any(|status| status.restart_count >= CRASH_LOOP);
+        let changed = pod.condition("Ready").and_then(|ready| ready.last_transition_time).filter(|_| !is_looping);
+        let since = changed.or(pod.metadata.creation_timestamp);
         !pod.is_ready() && since.is_some_and(|since| world.now.duration_since(since) > patience)
     };
     let stuck: Vec<&Pod> = pods.iter().copied().filter(is_stuck).collect();
@@ -130,13 +136,15 @@ fn check_unready(
     }
 }
 
-fn is_rolling_out(workload: &Workload) -> bool {
+/// How long a pod may be unready, if its workload is in a rollout.
+fn rollout_patience(workload: &Workload) -> Option<SignedDuration> {
     let status = &workload.status;
-    let is_stalled = Condition::find(&status.conditions, "Progressing").is_some_and(|progress| !progress.is_true());
-    let wanted = workload.spec.replicas.unwrap_or(1);
-    !is_stalled
-        && (status.updated_replicas < wanted.max(status.replicas)
-            || status.observed_generation < workload.metadata.generation)
+    // A Deployment has a deadline of its own, and says when it has passed.
+    if let Some(progress) = Condition::find(&status.conditions, "Progressing") {
+        return (progress.is_true() && progress.reason != "NewReplicaSetAvailable").then_some(SignedDuration::MAX);
+    }
+    let is_behind = status.updated_replicas < workload.spec.replicas.unwrap_or(1).max(status.replicas);
+    (is_behind || status.observed_generation < workload.metadata.generation).then_some(ROLLOUT_PATIENCE)
 }
 
 fn report<'a>(
@@ -147,15 +155,21 @@ fn report<'a>(
     outcome: &'a mut Outcome,
 ) -> Found<'a> {
     let subject = owner::subject(Kind::PodDisruptionBudget, &budget.metadata);
-    let mut found = outcome.found(format!("{subject} {cause}"), subject, message);
+    // An operator that gives each of its pods a budget has made one decision, not many.
+    let maker = budget.metadata.controller().filter(|_| pods.len() == 1);
+    let place = maker.map_or_else(|| subject.to_string(), |maker| format!("{} in {}", maker.kind, subject.namespace));
+    let mut found = outcome.found(format!("{place} {cause}"), subject, message);
     let limit = match (&budget.spec.max_unavailable, &budget.spec.min_available) {
         (Some(most), _) => format!("maxUnavailable: {most}"),
         (_, Some(least)) => format!("minAvailable: {least}"),
         _ => "no limit".into(),
     };
     let (healthy, expected) = (budget.status.current_healthy, budget.status.expected_pods);
-    found.evidence(format!("{} has {limit}, with {healthy} of {expected} pods healthy", budget.metadata.name));
-    found.evidence(format!("it covers {}", units::list(pods.iter().map(|pod| &pod.metadata.name), 5)));
+    let names = units::list(pods.iter().map(|pod| &pod.metadata.name), 3);
+    found.evidence(format!(
+        "{} has {limit}, with {healthy} of {expected} pods healthy; it covers {names}",
+        budget.metadata.name
+    ));
     for pod in pods {
         found.node(&pod.node_name);
     }

@@ -153,11 +153,10 @@ fn overhead(cluster: &Cluster) -> BTreeMap<(Kind, &str, &str), Amounts> {
 }
 
 fn report(cluster: &Cluster, subject: Subject, Rise { before, after, when }: &Rise, outcome: &mut Outcome) {
-    let bytes = |amount: i64| units::bytes(amount.unsigned_abs());
-    let resources: [(&str, i64, i64, &dyn Fn(i64) -> String); 2] = [
-        ("cpu", before.cpu_millis, after.cpu_millis, &units::cpu),
-        ("memory", before.memory_bytes, after.memory_bytes, &bytes),
-    ];
+    let cpu: fn(i64) -> String = units::cpu;
+    let bytes: fn(i64) -> String = |amount| units::bytes(amount.unsigned_abs());
+    let resources =
+        [("cpu", before.cpu_millis, after.cpu_millis, cpu), ("memory", before.memory_bytes, after.memory_bytes, bytes)];
     let risen = || resources.iter().filter(|(_, before, after, _)| after > before);
     let changes: Vec<String> = risen()
         .map(|(name, before, after, show)| format!("{name} from {} to {}", show(*before), show(*after)))

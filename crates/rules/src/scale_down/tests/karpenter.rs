@@ -1,0 +1,68 @@
+use super::*;
+use crate::scale_down::{DO_NOT_DISRUPT, SAFE_TO_EVICT};
+
+/// `idle` under this release of Karpenter, in the NodePool `general`.
+pub(super) fn scene(version: &str) -> Scene {
+    let image = format!("public.ecr.aws/karpenter/controller:{version}");
+    let labels = json!({"karpenter.sh/nodepool": "general", "karpenter.sh/initialized": "true"});
+    Scene::plain()
+        .edit("autoscaler", json!({"spec": {"template": {"spec": {"containers": [{"image": image}]}}}}))
+        .edit("idle", json!({"metadata": {"labels": labels}}))
+        .with(json!({"kind": "NodePool", "metadata": {"name": "general"}, "spec": {}}))
+        .with(json!({"kind": "NodeClaim", "metadata": {"name": "claim"}, "status": {"nodeName": "idle"}}))
+}
+
+#[test]
+fn none_of_cluster_autoscalers_blockers_apply() {
+    let template = merged(merged(empty_dirs(&["tmp"]), &annotated(SAFE_TO_EVICT, "false")), &in_kube_system());
+    let scene = scene("1.8.0").with(pod("bare", merged(template, &json!({"spec": requesting("4")}))));
+    assert_eq!((scene.verdict().removable, scene.verdict().threshold), (Some(true), None));
+    assert_eq!(verdict_in(&scene.world(), "spare").reason, "NotAutoscaled");
+}
+
+#[test]
+fn do_not_disrupt_counts_on_daemon_sets_and_takes_a_duration_from_1_12() {
+    let with = |version, value| scene(version).workload("DaemonSet", "agent", annotated(DO_NOT_DISRUPT, value));
+    assert_eq!(with("1.8.0", "true").blockers(), ["DoNotDisruptAnnotation"]);
+    assert_eq!(with("1.8.0", "true").findings("pod-blocks-scale-down")[0].severity, "warning");
+    assert_eq!(with("1.12.0", "3h").blockers(), ["DoNotDisruptAnnotation"]);
+    assert_eq!([with("1.11.0", "3h").blockers(), with("1.12.0", "1h").blockers()], [CLEAR, CLEAR]);
+}
+
+#[test]
+fn budgets_block_as_the_eviction_api_would() {
+    let two = |version| scene(version).app(json!({})).with(budget("a", "app", true)).with(budget("b", "app", true));
+    assert_eq!([two("1.6.0").blockers(), two("1.7.0").blockers()], [vec![], vec!["MultiplePdbs"]]);
+
+    let spent = scene("1.8.0").app(json!({})).with(budget("a", "app", false));
+    let unready = spent.edit("app-0", json!({"status": {"conditions": []}}));
+    assert_eq!(unready.blockers(), ["NotEnoughPdb"]);
+    assert_eq!(unready.edit("a", json!({"spec": {"unhealthyPodEvictionPolicy": "AlwaysAllow"}})).blockers(), CLEAR);
+}
+
+#[test]
+fn a_pools_settings_block_only_if_they_never_end() {
+    let daily = |duration| json!({"budgets": [{"nodes": "0", "schedule": "@daily", "duration": duration}]});
+    for (disruption, expected, is_finding) in [
+        (json!({"consolidateAfter": "Never"}), vec!["ConsolidationDisabled"], true),
+        (json!({"consolidationPolicy": "WhenEmpty"}), vec!["NotEmpty"], false),
+        (json!({"budgets": [{"nodes": "10%"}, {"nodes": "0"}]}), vec!["DisruptionBudgetZero"], true),
+        (json!({"budgets": [{"nodes": "0", "reasons": ["Drifted"]}]}), vec![], false),
+        (daily("24h"), vec!["DisruptionBudgetZero"], true),
+        (daily("8h"), vec![], false),
+    ] {
+        let scene = scene("1.8.0").app(json!({})).edit("general", json!({"spec": {"disruption": disruption}}));
+        assert_eq!(scene.blockers(), expected, "{disruption}");
+        assert_eq!(scene.findings("scale-down-suppressed").len(), usize::from(is_finding), "{disruption}");
+    }
+}
+
+#[test]
+fn a_new_node_has_time_to_be_initialized() {
+    let aged = |minutes| {
+        let metadata = json!({"creationTimestamp": minutes_ago(minutes), "labels": {"karpenter.sh/initialized": null}});
+        scene("1.8.0").edit("idle", json!({"metadata": metadata}))
+    };
+    assert_eq!(aged(5).blockers(), ["NotInitialized"]);
+    assert_eq!([5, 20].map(|minutes| aged(minutes).findings("scale-down-suppressed").len()), [0, 1]);
+}
