@@ -14,6 +14,8 @@ mod reason;
 mod scheduler;
 mod sieve;
 mod simulation;
+#[cfg(test)]
+mod tests;
 pub(crate) mod translation;
 
 use nodewise_model::{Cluster, Version};

@@ -106,7 +106,7 @@ impl<'a> Simulation<'a> {
         Some(&self.scheduler.nodes[node])
     }
 
-    /// Runs every filter on each of these nodes.
+    /// Runs every filter on each of these nodes, in the scheduler's order.
     pub(crate) fn explain(&mut self, pod: &'a Pod, nodes: NodeSet) -> Sieve<'a> {
         let (scheduler, guest, mut sieve) = (self.scheduler, self.guest(pod), Sieve::explaining(nodes));
         scheduler.taints.filter(&pod.spec.tolerations, &mut sieve);
@@ -118,6 +118,7 @@ impl<'a> Simulation<'a> {
             let reason = Reason::Insufficient(request.resource.clone());
             sieve.reject_where(|node| !self.ledger.has_room(node, request), reason);
         }
+        volume_restrictions::filter(self, &guest, &mut sieve);
         for disks in volume_limits::by_driver(&guest.disks) {
             let reason = Reason::AttachLimit(disks[0].driver.clone());
             sieve.reject_where(|node| volume_limits::is_exceeded(self, node, disks), reason);
@@ -150,6 +151,7 @@ impl<'a> Simulation<'a> {
         let mut sieve = Sieve::quiet(maybe_room.clone());
         sieve.left &= &self.destinations;
         sieve.left &= &*shape.admitted;
+        volume_restrictions::filter(self, guest, &mut sieve);
         self.filter_by_surroundings(guest, &mut sieve);
         let found = sieve.left.ones().find(|&node| {
             let is_full = !shape.requests.iter().all(|request| self.ledger.has_room(node, request))
@@ -168,7 +170,6 @@ impl<'a> Simulation<'a> {
 
     /// The filters that look at where the pod's volumes and other pods are.
     fn filter_by_surroundings(&self, guest: &Guest<'a>, sieve: &mut Sieve<'a>) {
-        volume_restrictions::filter(self, guest, sieve);
         volume_binding::filter(self.scheduler, &guest.claims, sieve);
         volume_zone::filter(self.scheduler, &guest.claims, sieve);
         guest.shape.spread.filter(self, sieve);

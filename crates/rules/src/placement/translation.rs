@@ -133,3 +133,55 @@ fn gce_handle(disk: &str, labels: &Labels) -> Result<String, String> {
         _ => Err(format!("the zones in its label, {label}, are not of one region")),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use serde_json::{Value, json};
+
+    use super::*;
+
+    fn volume(source: &str, labels: Value, affinity: &[(&str, &str)]) -> PersistentVolume {
+        let expressions: Vec<_> = affinity.iter().map(|(key, value)| Requirement::among(key, [value])).collect();
+        let required =
+            (!affinity.is_empty()).then(|| json!({"nodeSelectorTerms": [{"matchExpressions": expressions}]}));
+        let spec = json!({source: {"volumeID": "disk"}, "nodeAffinity": {"required": required}});
+        serde_json::from_value(json!({"metadata": {"labels": labels}, "spec": spec})).unwrap()
+    }
+
+    fn translated(volume: &PersistentVolume) -> Option<String> {
+        let (_, terms) = translated_affinity(volume)?;
+        Some(terms[0].match_expressions.iter().map(ToString::to_string).collect::<Vec<_>>().join("; "))
+    }
+
+    #[test]
+    fn one_family_of_keys_is_renamed() {
+        let gce = |affinity: &[_]| translated(&volume("gcePersistentDisk", json!({}), affinity)).unwrap();
+        let expected = "topology.gke.io/zone In [a]; topology.kubernetes.io/region In [r]";
+        assert_eq!(gce(&[(ZONE_LABEL, "a"), (REGION_LABEL, "r")]), expected);
+        assert_eq!(gce(&[(BETA_ZONE_LABEL, "a"), (BETA_REGION_LABEL, "r")]), expected);
+        let both = gce(&[(ZONE_LABEL, "a"), (BETA_ZONE_LABEL, "a")]);
+        assert_eq!(both, format!("topology.gke.io/zone In [a]; {BETA_ZONE_LABEL} In [a]"));
+    }
+
+    #[test]
+    fn a_label_becomes_affinity_for_three_plugins_only() {
+        let of = |source| translated(&volume(source, json!({BETA_ZONE_LABEL: "b__ a__"}), &[]));
+        assert_eq!(of("awsElasticBlockStore").unwrap(), "topology.ebs.csi.aws.com/zone In [a, b]");
+        assert_eq!(of("cinder").unwrap(), "topology.cinder.csi.openstack.org/zone In [a, b]");
+        assert_eq!([of("azureDisk"), of("vsphereVolume")], [None, None]);
+        assert_eq!(translated(&volume("gcePersistentDisk", json!({}), &[])), None);
+    }
+
+    #[test]
+    fn handles_are_those_of_the_drivers() {
+        let of = |source: Value, zones: &str| {
+            handle(&serde_json::from_value(source).unwrap(), &[(ZONE_LABEL.into(), zones.into())].into())
+        };
+        let gce = |zones| of(json!({"gcePersistentDisk": {"pdName": "d"}}), zones);
+        assert_eq!(gce("us-east1-b__us-east1-c").unwrap(), "projects/UNSPECIFIED/regions/us-east1/disks/d");
+        assert!(gce("us-east1-b__us-west1-c").is_err() && gce("a__b").is_err());
+        let aws = |id| of(json!({"awsElasticBlockStore": {"volumeID": id}}), "");
+        assert_eq!([aws("aws://z/vol-1"), aws("aws:///vol-1"), aws("vol-1")].map(Result::unwrap), ["vol-1"; 3]);
+        assert!(aws("aws://z/disk").is_err() && of(json!({"azureDisk": {"kind": "Shared"}}), "").is_err());
+    }
+}

@@ -26,7 +26,7 @@ pub(super) struct Conflict {
     pub zones: BTreeSet<String>,
 }
 
-pub(super) fn of(map: &Map, pod: &Pod) -> Option<Conflict> {
+pub(super) fn of<'a>(map: &Map<'a>, pod: &Pod) -> Option<Conflict> {
     let claims = claims::of_pod(&map.world.cluster, pod);
     let demands: Vec<(&Claim, NodeSet)> = claims.iter().filter_map(|one| Some((one, allowed(map, one)?))).collect();
     // A volume that no node can use is another rule's.
@@ -38,8 +38,16 @@ pub(super) fn of(map: &Map, pod: &Pod) -> Option<Conflict> {
     if !by_volumes.is_disjoint(&selected) {
         return None;
     }
-    let sites = demands.iter().filter_map(|(claim, _)| claim.volume()).map(|volume| Site::of(map, volume));
-    let zones: BTreeSet<String> = sites.flat_map(|site| site.zones).collect();
+    // So is a node that only lacks a label.
+    let site = |claim: &Claim<'a>| claim.volume().map(|volume| Site::of(map, volume));
+    let if_labelled = demands.iter().map(|(claim, nodes)| match site(claim) {
+        Some(site) => nodes | &site.lacking(map, site.place.clone()).0,
+        None => nodes.clone(),
+    });
+    if !map.nodes.common(if_labelled).is_disjoint(&selected) {
+        return None;
+    }
+    let zones: BTreeSet<String> = claims.iter().filter_map(site).flat_map(|site| site.zones).collect();
     let is_with_selector = !by_volumes.is_clear();
     // A selector that matches no node may be waiting for a new one, unless it asks for another zone.
     let asks_elsewhere = || !zones.is_empty() && selected_zones(&pod.spec).is_some_and(|own| own.is_disjoint(&zones));

@@ -73,9 +73,9 @@ impl<'a> Wants<'a> {
                 else {
                     continue;
                 };
-                let waits = self.waiting.for_claim(&claim.namespace, &claim.name).is_some();
+                let pod = self.waiting.for_claim(&claim.namespace, &claim.name);
                 let user = || format!("volume {} of claim {}/{}", volume.metadata.name, claim.namespace, claim.name);
-                self.add(driver, &place, waits, user);
+                self.add(driver, &narrowed(self.map, &place, pod), pod.is_some(), user);
             }
         }
     }
@@ -88,9 +88,9 @@ impl<'a> Wants<'a> {
             let reserved = node_gone::reserved_node(claim).map(|node| map.nodes.named([node]));
             let places = reserved.into_iter().chain([volume_binding::provisionable(&map.nodes, class)]);
             let place = places.into_iter().find(|nodes| !nodes.is_clear()).unwrap_or_else(|| map.nodes.all());
-            let waits = self.waiting.for_claim(&claim.metadata.namespace, &claim.metadata.name).is_some();
+            let pod = self.waiting.for_claim(&claim.metadata.namespace, &claim.metadata.name);
             let user = || format!("class {}, for claim {}", class.metadata.name, claim.metadata.qualified_name());
-            self.add(class_zones::driver(class), &place, waits, user);
+            self.add(class_zones::driver(class), &narrowed(map, &place, pod), pod.is_some(), user);
         }
     }
 
@@ -121,6 +121,11 @@ impl<'a> Wants<'a> {
             want.blocks_a_pod |= blocks_a_pod;
         }
     }
+}
+
+/// Those of the nodes that a waiting pod could use, if there are any.
+fn narrowed(map: &Map, place: &NodeSet, pod: Option<&Pod>) -> NodeSet {
+    pod.map(|pod| &map.open_to(pod) & place).filter(|open| !open.is_clear()).unwrap_or_else(|| place.clone())
 }
 
 /// The driver that a source needs on these nodes. An in-tree source needs none where its plugin is not migrated.

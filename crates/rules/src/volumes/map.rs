@@ -6,13 +6,17 @@ use std::{
 };
 
 use jiff::SignedDuration;
-use nodewise_model::{Node, NodeSelectorTerm, Version, units};
+use nodewise_model::{Node, NodeSelectorTerm, Pod, Version, units};
 
 use super::MOST_NAMED;
 use crate::{
     World,
     autoscaler::{NodeGroup, Scaler},
-    placement::{self, NodeSet, Nodes, translation::AZURE_DISK},
+    placement::{
+        self, NodeSet, Nodes,
+        filters::{node_affinity, taints::Taints},
+        translation::AZURE_DISK,
+    },
 };
 
 /// A node's labels and drivers arrive a little after the node does.
@@ -25,6 +29,7 @@ pub(super) struct Map<'a> {
     pub version: Version,
     /// A node whose labels disagree is in several.
     zones: BTreeMap<String, NodeSet>,
+    taints: OnceCell<Taints>,
     groups: OnceCell<Vec<(&'a NodeGroup, NodeSet)>>,
 }
 
@@ -37,7 +42,14 @@ impl<'a> Map<'a> {
                 *zones.entry(zone.into()).or_default() |= topology.with_values([zone]);
             }
         }
-        Self { world, nodes, version: placement::cluster_version(&world.cluster), zones, groups: OnceCell::new() }
+        Self {
+            world,
+            nodes,
+            version: placement::cluster_version(&world.cluster),
+            zones,
+            taints: OnceCell::new(),
+            groups: OnceCell::new(),
+        }
     }
 
     pub fn in_zones(&self, zones: impl IntoIterator<Item = impl AsRef<str>>) -> NodeSet {
@@ -65,6 +77,14 @@ impl<'a> Map<'a> {
     /// The nodes with no zone label of any kind.
     pub fn zoneless(&self) -> NodeSet {
         placement::complement(self.in_zones(self.zones.keys()))
+    }
+
+    /// The nodes that a pod's selectors and tolerations allow.
+    pub fn open_to(&self, pod: &Pod) -> NodeSet {
+        let mut open = node_affinity::allowed(&self.nodes, &pod.spec);
+        let taints = self.taints.get_or_init(|| Taints::of(&self.nodes));
+        taints.untolerated(&pod.spec.tolerations).for_each(|(_, tainted)| open.difference_with(tainted));
+        open
     }
 
     /// Whether a node has had the time to get its labels and drivers.

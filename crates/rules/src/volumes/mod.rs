@@ -15,6 +15,8 @@ mod node_zone_label_inconsistent;
 pub mod pending;
 mod pod_volumes_conflict;
 mod site;
+#[cfg(test)]
+mod tests;
 mod topology_label_missing;
 mod users;
 mod volume_zone_has_no_nodes;

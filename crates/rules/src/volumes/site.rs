@@ -139,8 +139,16 @@ impl<'a> Site<'a> {
         let labels = volume_zone::constraints(self.first()).map(|(key, values)| Requirement::among(key, values));
         let labels = labels.filter(|label| !terms.iter().any(|term| term.match_expressions.contains(label)));
         let affinity = self.first().affinity().map(map::describe);
-        let parts: Vec<_> = affinity.into_iter().chain(labels.map(|label| format!("by its label, {label}"))).collect();
-        if parts.is_empty() { "any node".into() } else { parts.join("; ") }
+        let parts: Vec<_> =
+            affinity.into_iter().chain(labels.map(|label| format!("{label} (a label of the volume)"))).collect();
+        if parts.is_empty() { "any node".into() } else { parts.join(" and ") }
+    }
+
+    /// Whether one of these keys is there only after translation.
+    pub fn is_translated_to(&self, keys: &[&str]) -> bool {
+        let stored = || self.first().affinity().unwrap_or_default().iter().flat_map(|term| &term.match_expressions);
+        let mut tested = self.tested_terms().iter().flat_map(|term| &term.match_expressions);
+        tested.any(|one| keys.contains(&one.key.as_str()) && stored().all(|other| other.key != one.key))
     }
 
     fn tested_terms(&self) -> &[NodeSelectorTerm] {

@@ -11,7 +11,6 @@ use crate::{
     Check, Found, Outcome, Rule, World, fix, owner,
     placement::{
         NodeSet,
-        filters::{node_affinity, taints::Taints},
         translation::{self, PLUGINS},
     },
 };
@@ -34,7 +33,7 @@ pub static RULE: Rule = Rule {
 
 fn check(world: &World, outcome: &mut Outcome) {
     let map = Map::of(world);
-    let (waiting, taints) = (Waiting::of(&world.cluster), Taints::of(&map.nodes));
+    let waiting = Waiting::of(&world.cluster);
     for site in site::all(&map) {
         if !world.cluster.knows(Kind::CSINode) && translation::translated_affinity(site.first()).is_some() {
             outcome.not_checked("no CSINode says whether in-tree volumes are translated: add `kubectl get csinodes`");
@@ -46,15 +45,16 @@ fn check(world: &World, outcome: &mut Outcome) {
             }
             Some(_) => continue,
             None => {
-                let (nodes, keys) = site.lacking(&map, missed_nodes(&map, &site, &taints, waiting.for_site(&site)));
-                (nodes, keys, Severity::Warning)
+                let (nodes, keys) = site.lacking(&map, missed_nodes(&map, &site, waiting.for_site(&site)));
+                let is_stuck = waiting.for_site(&site).any(|pod| map.open_to(pod).is_disjoint(&site.reach));
+                (nodes, keys, if is_stuck { Severity::Critical } else { Severity::Warning })
             }
         };
         if keys.is_empty() {
             continue;
         }
         let labels = keys.join(" and ");
-        let how = if site.translated.is_some() { ", once the scheduler has translated them to CSI" } else { "" };
+        let how = if site.is_translated_to(&keys) { ", once the scheduler has translated them to CSI" } else { "" };
         let message = format!("Volumes need the node label {labels}{how}, and the nodes where they are lack it.");
         let subject = owner::subject(Kind::PersistentVolume, &site.first().metadata);
         let mut found = outcome.found(keys.join(" "), subject, message);
@@ -72,12 +72,10 @@ fn check(world: &World, outcome: &mut Outcome) {
 }
 
 /// For a site that some node can use: the nodes of its zones where none can, and those that a waiting pod could use.
-fn missed_nodes<'a>(map: &Map, site: &Site, taints: &Taints, waiting: impl Iterator<Item = &'a Pod>) -> NodeSet {
+fn missed_nodes<'a>(map: &Map, site: &Site, waiting: impl Iterator<Item = &'a Pod>) -> NodeSet {
     let mut missed = map.in_zones(site.zones.iter().filter(|zone| map.in_zones([zone]).is_disjoint(&site.reach)));
     for pod in waiting.filter(|pod| pod.condition("PodScheduled").is_some()) {
-        let mut usable = node_affinity::allowed(&map.nodes, &pod.spec);
-        taints.untolerated(&pod.spec.tolerations).for_each(|(_, tainted)| usable.difference_with(tainted));
-        missed |= usable;
+        missed |= map.open_to(pod);
     }
     missed &= &site.place;
     map.nodes.set_of(missed.ones().filter(|node| map.has_settled(&map.nodes[*node])))

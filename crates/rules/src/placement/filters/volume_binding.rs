@@ -43,7 +43,7 @@ pub(in crate::placement) fn filter<'a>(scheduler: &'a Scheduler, claims: &[Claim
                 sieve.keep(&scheduler.nodes.named([node]), Reason::Reserved(claim, node));
                 scheduler.nodes.all()
             }
-            None => match_existing(scheduler, claim, &mut spoken_for),
+            None => match_existing(scheduler, claim, &mut spoken_for, sieve),
         };
         let provisionable = &unmatched & &provisionable(&scheduler.nodes, class);
         sieve.reject(&without(unmatched, &provisionable), Reason::NothingToBind(claim));
@@ -86,10 +86,11 @@ fn untranslatable(nodes: &Nodes, volume: &PersistentVolume) -> Option<String> {
 }
 
 /// Gives the claim the smallest volume on each node that no earlier claim has there. Returns the nodes with none.
-fn match_existing(
-    scheduler: &Scheduler,
+fn match_existing<'a>(
+    scheduler: &'a Scheduler,
     claim: &PersistentVolumeClaim,
     spoken_for: &mut FxHashMap<usize, NodeSet>,
+    sieve: &mut Sieve<'a>,
 ) -> NodeSet {
     let suitable = scheduler.unbound_volumes().iter().map(AsRef::as_ref).filter(|volume| suits(volume, claim));
     let (reserved, mut free): (Vec<&PersistentVolume>, _) = suitable.partition(|one| one.spec.claim_ref.is_some());
@@ -99,6 +100,11 @@ fn match_existing(
         let taken = spoken_for.entry(address(*volume)).or_default();
         let matched = without(&allowed_as_stored(&scheduler.nodes, volume) & &unmatched, taken);
         unmatched.difference_with(&matched);
+        // The match is made as stored. The last check before the pod is bound translates, and then it fails for good.
+        if let Some((plugin, terms)) = translation::translated_affinity(volume) {
+            let migrated = &matched & scheduler.nodes.migrated(plugin.name);
+            sieve.reject(&without(migrated, &scheduler.nodes.matching_labels(&terms)), Reason::VolumeAffinity(volume));
+        }
         *taken |= matched;
     }
     unmatched

@@ -49,13 +49,13 @@ pub(super) fn of(map: &Map, pod: &Pod, claims: &[Claim], sieve: &Sieve) -> Strin
     };
     claims
         .iter()
-        .find_map(|claim| of_claim(map, claim))
+        .find_map(|claim| of_claim(map, pod, claim))
         .or_else(of_conflict)
         .unwrap_or_else(|| of_nodes(map, pod, sieve))
 }
 
-/// Why no node at all can use a claim.
-pub(super) fn of_claim(map: &Map, claim: &Claim) -> Option<String> {
+/// Why none of the pod's nodes can use a claim, where the claim is the cause.
+fn of_claim(map: &Map, pod: &Pod, claim: &Claim) -> Option<String> {
     let Some(volume) = claim.volume() else {
         let node = node_gone::reserved_node(claim.object?).filter(|node| map.nodes.position(node).is_none())?;
         return Some(format!(
@@ -64,10 +64,14 @@ pub(super) fn of_claim(map: &Map, claim: &Claim) -> Option<String> {
         ));
     };
     let site = Site::of(map, volume);
-    let problem = match site.fault(map)? {
+    let open = &map.open_to(pod) & &site.place;
+    let (lacking, keys) = site.lacking(map, open.clone());
+    let on_open_nodes = (!lacking.is_clear() && open.is_disjoint(&site.reach)).then_some(Fault::Unlabelled(keys));
+    let problem = match on_open_nodes.or_else(|| site.fault(map))? {
         Fault::Unlabelled(keys) => {
-            let how = if site.translated.is_some() { " once it is translated to CSI" } else { "" };
-            let why = absent_labeller(map, &site, &keys).map(|driver| format!(" because {driver} is not registered"));
+            let how = if site.is_translated_to(&keys) { " once it is translated to CSI" } else { "" };
+            let why = absent_labeller(map, &site, &keys, &lacking)
+                .map(|driver| format!(" because {driver} is not registered"));
             let labels = keys.join(" and ");
             format!("needs the node label {labels}{how}, which the nodes lack{}", why.unwrap_or_default())
         }
@@ -78,10 +82,10 @@ pub(super) fn of_claim(map: &Map, claim: &Claim) -> Option<String> {
     Some(format!("volume {} {problem}", volume.metadata.name))
 }
 
-/// The driver that would set one of these labels, if it is registered on none of a site's nodes.
-pub(super) fn absent_labeller<'a>(map: &Map, site: &Site<'a>, keys: &[&str]) -> Option<&'a str> {
+/// The driver that would set one of these labels, if it is registered on none of the nodes.
+pub(super) fn absent_labeller<'a>(map: &Map, site: &Site<'a>, keys: &[&str], nodes: &NodeSet) -> Option<&'a str> {
     let mut drivers = keys.iter().filter_map(|key| topology_label_missing::driver_of(site, key));
-    let is_absent = |driver: &&str| map.nodes.with_driver(driver).is_disjoint(&site.place);
+    let is_absent = |driver: &&str| map.nodes.with_driver(driver).is_disjoint(nodes);
     drivers.find(is_absent).filter(|_| map.world.cluster.knows(Kind::CSINode))
 }
 

@@ -93,7 +93,7 @@ fn verdict(options: &[NewNode], bounds: &Bounds) -> (Option<bool>, String) {
     let near = options.iter().filter(|option| bounds.zones.as_ref().is_none_or(|zones| in_zones(zones, option)));
     let advice = match near.min_by_key(|option| option.reasons.len()) {
         Some(nearest) => format!("No: even one {} is ruled out: {}.", place(nearest), nearest.reasons.join(", ")),
-        None => format!("Not of these groups.{} No group is known to add nodes there.", needed.unwrap_or_default()),
+        None => format!("No: no group is known to add nodes in the right zone.{}", needed.unwrap_or_default()),
     };
     (Some(false), advice)
 }
@@ -196,6 +196,6 @@ fn beyond_any_node(map: &Map, site: &Site) -> Option<String> {
         return Some(format!("volume {} is local to one node", site.first().metadata.name));
     }
     let Fault::Unlabelled(keys) = site.fault(map)? else { return None };
-    let driver = cause::absent_labeller(map, site, &keys).filter(|driver| map.nodes.with_driver(driver).is_clear())?;
+    let driver = cause::absent_labeller(map, site, &keys, &map.nodes.all())?;
     Some(format!("a new node would lack {} too, until {driver} is installed", keys.join(" and ")))
 }

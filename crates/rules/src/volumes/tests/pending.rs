@@ -1,0 +1,118 @@
+use nodewise_model::{Coverage, Kind, LabelSelector};
+use nodewise_proto::v1::PendingPod;
+
+use super::*;
+use crate::volumes::{
+    pending::{Explainer, Templates},
+    zones,
+};
+
+fn explain(world: &World) -> PendingPod {
+    Explainer::new(world, &Templates::of(world)).explain(world.cluster.pods.get("default", "db").unwrap())
+}
+
+fn cores(count: u32) -> Value {
+    json!({"containers": [{"resources": {"requests": {"cpu": count}}}]})
+}
+
+/// Pod `db` wants two cores and a disk in zone `a`, whose nodes have one left.
+fn crowded() -> Scene {
+    let busy = |scene: Scene, node| {
+        scene.with_pod(node, &[], cores(3)).with(&format!("Pod/{node}"), json!({"spec": {"nodeName": node}}))
+    };
+    ["a1", "a2"].into_iter().fold(Scene::healthy(), busy).with_disk("data", "a").with_pod("db", &["data"], cores(2))
+}
+
+#[test]
+fn every_reason_is_given_and_the_group_that_helps() {
+    let tainted = json!({"spec": {"taints": [{"key": "gpu", "effect": "NoSchedule"}]}});
+    let pod = explain(&crowded().with("Node/b1", tainted).world());
+    let volume = "does not match the node affinity of volume data";
+    assert_eq!(
+        pod.reasons,
+        ["1 node: untolerated taint gpu:NoSchedule", "2 nodes: insufficient cpu", &format!("2 nodes: {volume}")]
+    );
+    assert_eq!(pod.node_sets[2].reasons, ["untolerated taint gpu:NoSchedule", volume]);
+    assert_eq!(pod.cause, "The 2 nodes that it could use are ruled out: insufficient cpu.");
+    assert_eq!((pod.schedulable, pod.new_node_helps, pod.useless_scale_up), (Some(false), Some(true), false));
+    assert_eq!(pod.new_node_advice, "Yes: one of group pool-a in a would fit.");
+}
+
+#[test]
+fn a_new_node_starts_with_its_daemons_and_within_its_groups_limit() {
+    let at_maximum = explain(&crowded().with_groups(&[("a", 2, 2), ("b", 2, 9)]).world());
+    assert!(at_maximum.new_node_advice.ends_with("but the group is at its maximum size."));
+
+    let owner = json!({"metadata": {"ownerReferences": [{"kind": "DaemonSet", "name": "logs", "controller": true}]}});
+    let pod = explain(&crowded().with("Pod/a1", owner).world());
+    assert_eq!(pod.new_node_helps, Some(false));
+    assert_eq!(pod.new_node_advice, "No: even one of group pool-a in a is ruled out: insufficient cpu.");
+}
+
+#[test]
+fn the_autoscaler_adds_nodes_in_vain_for_an_untranslated_disk() {
+    let scene = Scene::healthy().without_driver(&NODES);
+    let pod = explain(&scene.clone().with_in_tree_disk("data", "b").with_pod("db", &["data"], json!({})).world());
+    assert_eq!((pod.new_node_helps, pod.useless_scale_up), (Some(false), true));
+    assert!(pod.cause.contains(DRIVER) && pod.new_node_advice.contains("pool-b"), "{pod:?}");
+
+    let pod = explain(&scene.with_disk("data", "b").with_pod("db", &["data"], json!({})).world());
+    assert_eq!((pod.new_node_helps, pod.useless_scale_up), (Some(false), false));
+}
+
+#[test]
+fn a_group_at_size_zero_is_unknown_unless_its_zone_rules_it_out() {
+    let scene = Scene::healthy().with_disk("data", "c").with_pod("db", &["data"], json!({}));
+    let helps =
+        |zone| explain(&scene.clone().with_groups(&[("a", 2, 9), ("b", 2, 9), (zone, 0, 9)]).world()).new_node_helps;
+    assert_eq!([helps("c"), helps("d")], [None, Some(false)]);
+}
+
+#[test]
+fn what_the_filters_cannot_judge_is_unknown() {
+    let schedulable = |spec| explain(&Scene::healthy().with_pod("db", &[], spec).world()).schedulable;
+    assert_eq!(schedulable(json!({})), Some(true));
+    assert_eq!(schedulable(json!({"schedulingGates": [{"name": "wait"}]})), Some(false));
+    assert_eq!(schedulable(json!({"schedulerName": "volcano"})), None);
+    assert_eq!(schedulable(json!({"resourceClaims": [{"name": "gpu"}]})), None);
+
+    let mut world = Scene::healthy().with_pod("db", &["data"], json!({})).world();
+    assert_eq!(explain(&world).cause, "Claim data does not exist.");
+    world.cluster.set_coverage(Kind::PersistentVolumeClaim, Coverage::Absent);
+    assert_eq!(explain(&world).schedulable, None);
+}
+
+#[test]
+fn only_the_latest_events_of_this_very_pod_are_shown() {
+    let event = |uid, reason, message, time| {
+        let about = json!({"kind": "Pod", "name": "db", "uid": uid});
+        let source = if reason == "FailedScheduling" { "default-scheduler" } else { "cluster-autoscaler" };
+        let time = format!("2026-05-0{time}T00:00:00Z");
+        json!({"involvedObject": about, "reason": reason, "message": message, "lastTimestamp": time, "source": {"component": source}})
+    };
+    let scene = crowded()
+        .with("Pod/db", json!({"metadata": {"uid": "now"}}))
+        .with("Event/1", event("now", "FailedScheduling", "older", 1))
+        .with("Event/2", event("now", "FailedScheduling", "latest", 3))
+        .with("Event/3", event("now", "NotTriggerScaleUp", "no group", 2))
+        .with("Event/4", event("before", "TriggeredScaleUp", "its namesake's", 4));
+    let messages: Vec<_> = explain(&scene.world()).events.into_iter().map(|event| event.message).collect();
+    assert_eq!(messages, ["no group", "latest"]);
+}
+
+#[test]
+fn zones_have_their_holes_marked() {
+    let class = json!({"provisioner": "kubernetes.io/gce-pd", "parameters": {"zone": "c"}});
+    let scene = Scene::healthy().without_driver(&["b1", "b2"]).with("StorageClass/pinned", class);
+    let world = scene.with_disk("one", "a").with_in_tree_disk("two", "b").with_disk("three", "c").world();
+    let holes: Vec<_> =
+        zones::survey(&world, &LabelSelector::default()).zones.into_iter().map(|zone| zone.holes).collect();
+    let in_b = [
+        "1 volume stranded: the nodes lack topology.gke.io/zone",
+        "pd.csi.storage.gke.io is registered on 0 of 2 nodes",
+    ];
+    assert_eq!(
+        holes,
+        [&[][..], &in_b, &["1 volume stranded: there is no node", "class pinned makes volumes here, with no node"]]
+    );
+}
