@@ -1,9 +1,14 @@
+use std::collections::BTreeMap;
+
 use nodewise_model::{Kind, Phase, Pod};
 use nodewise_proto::{Severity, v1::Subject};
 
 use crate::{
     Check, Outcome, Rule, World, owner,
-    placement::{self, NodeSet, Options, Reason, Scheduler, Simulation, claims, filters::volume_limits},
+    placement::{
+        self, NodeSet, Options, Reason, Scheduler, Simulation, claims,
+        filters::volume_limits::{self, Disk},
+    },
 };
 
 pub static RULE: Rule = Rule {
@@ -42,10 +47,20 @@ fn check(world: &World, outcome: &mut Outcome) {
     let options = Options { version: placement::cluster_version(cluster), expendable_below: None };
     let scheduler = Scheduler::new(cluster, options);
     let mut simulation = scheduler.simulate();
+    let mut least_slots: BTreeMap<String, Option<i64>> = BTreeMap::new();
     for pod in waiting {
+        let disks = volume_limits::disks(&scheduler, pod, &claims::of_pod(cluster, pod));
+        // Most pods wait for something else, and this spares them a look at every node.
+        let mut could_exceed = |disks: &[Disk]| {
+            let on_nodes = (0..scheduler.nodes.len()).filter_map(|node| free_slots(&scheduler, node, &disks[0].driver));
+            let least = *least_slots.entry(disks[0].driver.clone()).or_insert_with(|| on_nodes.min());
+            least.is_some_and(|least| disks.len() as i64 > least)
+        };
         let full = match scheduler.nodes.position(&pod.node_name) {
-            Some(node) => past_limit(world, &scheduler, pod, node),
-            None if pod.node_name.is_empty() => only_at_limit(&scheduler, &mut simulation, pod),
+            Some(node) => past_limit(&scheduler, &disks, node),
+            None if pod.node_name.is_empty() && volume_limits::by_driver(&disks).any(&mut could_exceed) => {
+                only_at_limit(&scheduler, &mut simulation, pod)
+            }
             None => continue,
         };
         for (driver, nodes) in full {
@@ -70,14 +85,15 @@ fn only_at_limit<'a>(scheduler: &Scheduler, simulation: &mut Simulation<'a>, pod
 }
 
 /// The scheduler overfills a node whose driver has not yet said what its limit is.
-fn past_limit(world: &World, scheduler: &Scheduler, pod: &Pod, node: usize) -> Vec<(String, NodeSet)> {
-    let disks = volume_limits::disks(scheduler, pod, &claims::of_pod(&world.cluster, pod));
-    let drivers = volume_limits::by_driver(&disks).map(|disks| &disks[0].driver);
-    let is_past = |driver: &&String| {
-        let attached = scheduler.attachments().count(node, driver) as i64;
-        volume_limits::limit(scheduler, node, driver).is_some_and(|limit| attached > limit)
-    };
-    drivers.filter(is_past).map(|driver| (driver.clone(), scheduler.nodes.set_of([node]))).collect()
+fn past_limit(scheduler: &Scheduler, disks: &[Disk], node: usize) -> Vec<(String, NodeSet)> {
+    let drivers = volume_limits::by_driver(disks).map(|disks| &disks[0].driver);
+    let past = drivers.filter(|driver| free_slots(scheduler, node, driver).is_some_and(|free| free < 0));
+    past.map(|driver| (driver.clone(), scheduler.nodes.set_of([node]))).collect()
+}
+
+/// `None` where there is no limit.
+fn free_slots(scheduler: &Scheduler, node: usize, driver: &str) -> Option<i64> {
+    Some(volume_limits::limit(scheduler, node, driver)? - scheduler.attachments().count(node, driver) as i64)
 }
 
 fn report(scheduler: &Scheduler, workload: Subject, driver: &str, nodes: &NodeSet, outcome: &mut Outcome) {

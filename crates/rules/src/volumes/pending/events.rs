@@ -8,6 +8,8 @@ use rustc_hash::FxHashMap;
 
 use crate::placement::claims::Claim;
 
+const FROM_STATUS: &str = "pod status";
+
 /// By the kind, namespace and name of what they are about.
 pub(super) struct Events<'a>(FxHashMap<(&'a str, &'a str, &'a str), Vec<&'a Event>>);
 
@@ -21,7 +23,8 @@ impl<'a> Events<'a> {
         Self(events)
     }
 
-    /// The latest of each source and reason, oldest first. Events expire, and then the pod's condition stands in.
+    /// The latest of each source and reason, oldest first. The pod's condition is added where it says something else:
+    /// events expire, and a repeated `FailedScheduling` keeps its first message when the reason changes.
     pub fn about(&self, pod: &'a Pod, claims: &[Claim<'a>]) -> Vec<PodEvent> {
         let unbound = claims.iter().filter_map(|claim| claim.object).filter(|claim| !claim.is_bound());
         let of_claims = unbound.flat_map(|claim| self.about_object("PersistentVolumeClaim", &claim.metadata));
@@ -30,11 +33,11 @@ impl<'a> Events<'a> {
         let latest: BTreeMap<_, _> = events.iter().map(|event| ((event.component(), &event.reason), event)).collect();
 
         let condition = pod.condition("PodScheduled").filter(|condition| !condition.message.is_empty());
-        let condition = condition.filter(|_| events.iter().all(|event| event.reason != "FailedScheduling"));
-        let of_condition = condition.map(|one| (one.last_transition_time, "pod status", &one.reason, &one.message));
+        let condition = condition.filter(|condition| latest.values().all(|event| event.message != condition.message));
+        let of_condition = condition.map(|one| (one.last_transition_time, FROM_STATUS, &one.reason, &one.message));
         let of_events = latest.values().map(|one| (one.last_time(), one.component(), &one.reason, &one.message));
         let mut said: Vec<_> = of_events.chain(of_condition).collect();
-        said.sort();
+        said.sort_by_key(|(at, source, ..)| (*source == FROM_STATUS, *at));
         let said = said.into_iter().map(|(at, source, reason, message)| PodEvent {
             time: at.map(time::to_proto),
             source: source.into(),

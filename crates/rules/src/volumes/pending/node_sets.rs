@@ -13,7 +13,7 @@ use crate::{
 /// The first few sets, nearest to fitting first, and how many there are.
 pub(super) fn of(map: &Map, sieve: &Sieve) -> (Vec<v1::NodeSet>, u32) {
     let mut sets: Vec<(Vec<&Reason>, NodeSet)> = vec![(Vec::new(), map.nodes.all())];
-    for (reason, rejected) in sieve.rejections.iter().filter(|(reason, _)| !reason.is_about_the_pod()) {
+    for (reason, rejected) in &sieve.rejections {
         let split = |(reasons, nodes): (Vec<_>, NodeSet)| {
             [([&reasons[..], &[reason]].concat(), &nodes & rejected), (reasons, without(nodes, rejected))]
         };
@@ -21,9 +21,8 @@ pub(super) fn of(map: &Map, sieve: &Sieve) -> (Vec<v1::NodeSet>, u32) {
     }
     sets.retain(|(_, nodes)| !nodes.is_clear());
     sets.sort_by_cached_key(|(reasons, nodes)| (reasons.len(), Reverse(nodes.count_ones(..)), nodes.minimum()));
-    let everywhere = || sieve.rejections.iter().map(|(reason, _)| reason).filter(|reason| reason.is_about_the_pod());
     let described = sets.iter().take(MOST_LISTED).map(|(reasons, nodes)| v1::NodeSet {
-        reasons: everywhere().chain(reasons.iter().copied()).map(ToString::to_string).collect(),
+        reasons: reasons.iter().map(ToString::to_string).collect(),
         nodes: map.nodes.names(nodes).take(MOST_LISTED).map(String::from).collect(),
         node_count: nodes.count_ones(..) as u32,
         zones: first_few(map.zones_of(nodes).collect()),
