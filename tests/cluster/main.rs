@@ -5,6 +5,8 @@ mod end_to_end;
 mod history;
 mod publish;
 mod scale_down;
+mod scheduling;
 mod security;
 mod shutdown;
 mod static_pods;
+mod volumes;

@@ -1,10 +1,11 @@
 //! The least CSI node driver that a kubelet accepts: each volume is a tmpfs. It registers itself, and exits on SIGTERM.
 //!
-//! usage: test-csi-driver NAME, with the kubelet's folder mounted at its own path.
+//! usage: test-csi-driver NAME [KEY=VALUE], with the kubelet's folder mounted at its own path. The pair is the node's
+//! topology, which the kubelet makes a label.
 
 mod registration;
 
-use std::{env, error::Error, fs, future, io};
+use std::{collections::HashMap, env, error::Error, fs, future, io};
 
 use axum::{Router, extract::Request, routing::post};
 use rustix::mount::{MountFlags, UnmountFlags, mount, unmount};
@@ -14,6 +15,20 @@ use tokio::{
 };
 use tonic::{Response, Status, server::Grpc};
 use tonic_prost::ProstCodec;
+
+#[derive(Clone, PartialEq, prost::Message)]
+struct NodeInfo {
+    #[prost(string, tag = "1")]
+    node_id: String,
+    #[prost(message, tag = "3")]
+    accessible_topology: Option<Topology>,
+}
+
+#[derive(Clone, PartialEq, prost::Message)]
+struct Topology {
+    #[prost(map = "string, string", tag = "1")]
+    segments: HashMap<String, String>,
+}
 
 #[derive(Clone, PartialEq, prost::Message)]
 struct Publish {
@@ -29,12 +44,15 @@ struct Unpublish {
 
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> Result<(), Box<dyn Error>> {
-    let name = env::args().nth(1).ok_or("usage: test-csi-driver NAME")?;
+    let name = env::args().nth(1).ok_or("usage: test-csi-driver NAME [KEY=VALUE]")?;
+    let segment =
+        env::args().nth(2).and_then(|pair| pair.split_once('=').map(|(key, value)| (key.into(), value.into())));
+    let topology = segment.map(|segment| Topology { segments: [segment].into() });
+    let node = NodeInfo { node_id: "node".into(), accessible_topology: topology };
     let endpoint = format!("/var/lib/kubelet/plugins/{name}/csi.sock");
     let registry_socket = format!("/var/lib/kubelet/plugins_registry/{name}-reg.sock");
     let routes = [
-        // A string is sent as a message with that one field, here the node's ID.
-        method("/csi.v1.Node/NodeGetInfo", |()| Ok("node".to_owned())),
+        method("/csi.v1.Node/NodeGetInfo", move |()| Ok(node.clone())),
         method("/csi.v1.Node/NodeGetCapabilities", |()| Ok(())),
         method("/csi.v1.Node/NodePublishVolume", publish),
         method("/csi.v1.Node/NodeUnpublishVolume", unpublish),
