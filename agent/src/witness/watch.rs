@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use jiff::{SignedDuration, Timestamp};
+use jiff::Timestamp;
 use nodewise_proto::{
     time::{from_proto, to_proto},
     v1::{PlannedPod, ShutdownRecord},
@@ -18,7 +18,7 @@ use super::{
 use crate::node::Node;
 
 /// The witness leaves this long before it would be killed, so that it never makes its stage run out.
-const MARGIN_SECONDS: i64 = 2;
+const MARGIN: Duration = Duration::from_secs(2);
 /// If the node dies while nothing happens, the record's end is this exact.
 const HEARTBEAT: Duration = Duration::from_secs(1);
 const NO_KUBELET: &str = "the agent had not found the kubelet";
@@ -50,7 +50,7 @@ pub async fn shutdown(
             ledger.call_off();
             return if told_to_stop.is_some() { Ending::Left } else { Ending::CalledOff };
         }
-        let time_left = told_to_stop.map(|since| time_left(&record, since));
+        let time_left = told_to_stop.map(|since| time_left(&record, since, Timestamp::now()));
         if time_left.is_some_and(|left| left.is_zero() || (has_looked && has_seen_all(&record))) {
             return Ending::Left;
         }
@@ -139,16 +139,50 @@ fn has_seen_all(record: &ShutdownRecord) -> bool {
         && record.mounts.iter().all(|mount| mount.unmount_time.is_some() || !mount.driver.is_empty())
 }
 
-/// How much longer the witness may stay. Where the kubelet runs no stages it is systemd that waits, and must not.
-fn time_left(record: &ShutdownRecord, told_to_stop: Timestamp) -> Duration {
+/// How much longer the witness may stay. Where the kubelet runs no stages, or logind's patience with it has run out,
+/// it is systemd that waits for the witness, and it must not.
+fn time_left(record: &ShutdownRecord, told_to_stop: Timestamp, now: Timestamp) -> Duration {
     let has_begun = record.kubelet.iter().any(|kubelet| kubelet.start_time.is_some());
-    let plan = record.plan.as_ref().filter(|plan| has_begun || plan.armed != Some(false));
+    let Some(plan) = record.plan.as_ref().filter(|plan| has_begun || plan.armed != Some(false)) else {
+        return Duration::ZERO;
+    };
     let own = planned_pods(record).filter(|pod| pod.role == Role::Witness.name()).map(|pod| pod.grace_seconds).min();
-    let grace = plan.and_then(|plan| own.or(plan.stages.last().map(|stage| stage.grace_seconds))).unwrap_or(0);
-    let allowed = SignedDuration::from_secs(grace.saturating_sub(MARGIN_SECONDS));
-    allowed.saturating_sub(Timestamp::now().duration_since(told_to_stop)).try_into().unwrap_or_default()
+    let grace = own.or(plan.stages.last().map(|stage| stage.grace_seconds)).unwrap_or(0);
+    let grace = Duration::from_secs(grace.try_into().unwrap_or(0)).saturating_sub(MARGIN);
+    let limit =
+        plan.logind.as_ref().and_then(|logind| logind.live_limit_millis).map_or(Duration::MAX, Duration::from_millis);
+    let left =
+        |allowed: Duration, since| allowed.saturating_sub(now.duration_since(since).try_into().unwrap_or_default());
+    left(grace, told_to_stop).min(left(limit, from_proto(record.start_time).unwrap_or(now)))
 }
 
 fn planned_pods(record: &ShutdownRecord) -> impl Iterator<Item = &PlannedPod> {
     record.plan.iter().flat_map(|plan| &plan.stages).flat_map(|stage| &stage.pods)
+}
+
+#[cfg(test)]
+mod tests {
+    use nodewise_proto::v1::{ShutdownPlan, ShutdownStage, ShutdownState};
+
+    use super::*;
+
+    #[test]
+    fn the_witness_leaves_before_its_deadline_and_never_keeps_systemd_waiting() {
+        let at = |second| Timestamp::from_second(second).unwrap();
+        let seconds_left = |armed, grace_seconds, limit_seconds: u64| {
+            let witness = PlannedPod { role: Role::Witness.name().into(), grace_seconds, ..PlannedPod::default() };
+            let plan = ShutdownPlan {
+                armed: Some(armed),
+                stages: vec![ShutdownStage { pods: vec![witness], ..ShutdownStage::default() }],
+                logind: Some(ShutdownState { live_limit_millis: Some(limit_seconds * 1000), ..Default::default() }),
+                ..ShutdownPlan::default()
+            };
+            let record = ShutdownRecord { start_time: Some(to_proto(at(0))), plan: Some(plan), ..Default::default() };
+            time_left(&record, at(5), at(6)).as_secs()
+        };
+        assert_eq!(seconds_left(true, 10, 30), 7);
+        assert_eq!(seconds_left(true, 0, 30), 0);
+        assert_eq!(seconds_left(true, 10, 8), 2);
+        assert_eq!(seconds_left(false, 10, 30), 0);
+    }
 }

@@ -9,7 +9,7 @@ impl Render for ShutdownPlan {
             (Some(false), _) => (Tone::Warn, "off"),
             (None, _) => (Tone::Warn, "not known"),
             (_, None) => (Tone::Warn, "on, and may not be armed"),
-            (_, Some(false)) => (Tone::Bad, "on, but not armed, so no stage will run"),
+            (_, Some(false)) => (Tone::Bad, "on, but not armed"),
             (_, Some(true)) => (Tone::Good, "armed"),
         };
         screen.fields([
