@@ -55,7 +55,7 @@ pub fn resident(random: &mut Rng, index: usize) -> Value {
         json!({"requests": {"cpu": pick(random, ["100m", "500m", "1"]), "memory": pick(random, ["1Gi", "4Gi"])}});
     main["ports"] = json!(random.bool().then(|| [port(random)]));
     let mut spec = json!({"nodeName": format!("node-{}", index % NODES), "containers": [main]});
-    if index % 5 == 0 {
+    if index.is_multiple_of(5) {
         let term =
             json!({"topologyKey": pick(random, [HOSTNAME, ZONE]), "labelSelector": {"matchLabels": labels(random)}});
         spec["affinity"] = json!({"podAntiAffinity": {REQUIRED: [term]}});

@@ -58,7 +58,7 @@ fn add_node(lab: &Lab, api: &Api, random: &mut Rng, index: usize) {
         5 => json!({"unschedulable": true}),
         _ => json!({}),
     };
-    let gpus = (index % 4 == 0).then_some("2");
+    let gpus = index.is_multiple_of(4).then_some("2");
     let size = json!({"cpu": random.u8(3..7).to_string(), "pods": if index == 6 { "3" } else { "110" }, "example.com/gpu": gpus});
     lab.add_api_node(
         &name,
