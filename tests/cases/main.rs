@@ -6,3 +6,4 @@ mod manifests;
 mod no_evidence;
 mod recorded;
 mod scale_down;
+mod storage;

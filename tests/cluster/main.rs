@@ -10,3 +10,4 @@ mod security;
 mod shutdown;
 mod static_pods;
 mod volumes;
+mod storage;

@@ -4,6 +4,7 @@
 //! exit, and costs no further thread. This task only wakes that thread, and says so if it is stuck.
 
 mod growth;
+mod leaving;
 mod mount_changes;
 mod pace;
 mod probe;

@@ -12,6 +12,7 @@ use nodewise_proto::v1::{DeletedFiles, Disk, Kubelet, NodeStorage, PinnedMount, 
 
 use super::{
     Options,
+    leaving::Leaving,
     pace::Pace,
     probe::Prober,
     publish,
@@ -30,11 +31,12 @@ pub struct Scanner {
     tick: Option<Instant>,
     /// Without its volumes, which the walks have.
     survey: Survey,
+    /// When that was taken, and the time on the pods' folder then.
     surveyed: Option<(Instant, Option<SystemTime>)>,
     wants_survey: bool,
     wants_pinned: bool,
     paces: Paces,
-    settling: [Settling; 3],
+    settling: Suspects,
     walks: Walks,
     hang_watch: HangWatch,
     prober: Prober,
@@ -53,6 +55,13 @@ struct Paces {
     deleted_files: Pace,
 }
 
+#[derive(Debug, Default)]
+struct Suspects {
+    idle: Settling,
+    unmounted: Settling,
+    pinned: Settling,
+}
+
 impl Scanner {
     pub fn new(options: Options) -> Self {
         let seconds = Duration::from_secs;
@@ -69,7 +78,7 @@ impl Scanner {
                 logs: Pace::new(seconds(300), 1000),
                 deleted_files: Pace::new(seconds(30), 1000),
             },
-            settling: Default::default(),
+            settling: Suspects::default(),
             walks: Walks::default(),
             hang_watch: HangWatch::default(),
             prober: Prober::default(),
@@ -99,8 +108,9 @@ impl Scanner {
         if running_tick.is_none() {
             self.look_around(node, &kubelet, now);
         }
-        let more_walks = self.walks.walk_due(tick, &|uid| is_leaving(node, uid)).then_some(now);
-        let next_probe = self.probe(node, now);
+        let leaving = Leaving::from_now_on(node);
+        let more_walks = self.walks.walk_due(tick, &|uid| leaving.includes(uid)).then_some(now);
+        let next_probe = self.probe(node, &leaving, now);
         publish(node, Some(self.storage()));
         let next_survey = self.paces.survey.rested().filter(|_| self.wants_survey);
         [more_walks, next_probe, next_survey].into_iter().flatten().fold(tick + TICK, Instant::min)
@@ -109,7 +119,7 @@ impl Scanner {
     fn survey(&mut self, node: &Node, kubelet: &Kubelet, is_new_tick: bool, now: Instant) {
         let pods = node.root.resolve(Path::new(&kubelet.root_dir).join("pods"));
         let modified = pods.and_then(fs::metadata).and_then(|pods| pods.modified()).ok();
-        let [idle, unmounted, _] = &mut self.settling;
+        let Suspects { idle, unmounted, .. } = &mut self.settling;
         self.wants_survey |= self.surveyed.is_none_or(|(time, then)| then != modified || now - time >= SURVEY_ANYWAY)
             || is_new_tick && (idle.is_pending() || unmounted.is_pending());
         let context = node.context.borrow().clone();
@@ -139,8 +149,7 @@ impl Scanner {
             && let Some(mut pinned) = self.paces.pinned.run(now, || storage::pinned_mounts(root, kubelet))
         {
             self.wants_pinned = !pinned.is_empty();
-            let [.., settling] = &mut self.settling;
-            settling.retain(&mut pinned, now, |pinned| pinned.path.clone());
+            self.settling.pinned.retain(&mut pinned, now, |pinned| pinned.path.clone());
             self.pinned = pinned;
         }
         if self.options.deleted_files
@@ -150,12 +159,12 @@ impl Scanner {
         }
     }
 
-    fn probe(&mut self, node: &Node, now: Instant) -> Option<Instant> {
+    fn probe(&mut self, node: &Node, leaving: &Leaving, now: Instant) -> Option<Instant> {
         if !(self.options.probe_mounts && node.root.is_live()) {
             return None;
         }
         let staying: Vec<&Watched> =
-            self.survey.watched.iter().filter(|at| !is_leaving(node, &at.mount.pod_uid)).collect();
+            self.survey.watched.iter().filter(|at| !leaving.includes(&at.mount.pod_uid)).collect();
         self.prober.advance(&node.root, &staying, now)
     }
 
@@ -174,14 +183,6 @@ impl Scanner {
         }
         storage
     }
-}
-
-/// Whether the kubelet is about to unmount a pod's volumes, which an open descriptor would prevent.
-fn is_leaving(node: &Node, uid: &str) -> bool {
-    let context = node.context.borrow();
-    let pod = context.iter().flat_map(|context| &context.pods).find(|pod| pod.uid == uid);
-    *node.shutting_down.borrow()
-        || pod.is_some_and(|pod| pod.deletion_time.is_some() || ["Succeeded", "Failed"].contains(&pod.phase.as_str()))
 }
 
 /// A disk's free space never stands still, so only a change of 0.5% is news.

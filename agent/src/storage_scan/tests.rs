@@ -2,7 +2,7 @@ use std::{path::PathBuf, sync::Arc};
 
 use nodewise_host::HostRoot;
 use nodewise_proto::{
-    time::ProtoTime,
+    time,
     v1::{NodeContext, NodePod},
 };
 use tempfile::TempDir;
@@ -71,10 +71,15 @@ fn nothing_is_walked_for_a_pod_that_is_going_or_during_a_shutdown() {
     let mut rig = Rig::new();
     rig.write("b", 1);
     assert_eq!(rig.inodes(false), [2, 2]);
-    let going = NodePod { uid: "a".into(), deletion_time: Some(ProtoTime::default()), ..NodePod::default() };
+    let going =
+        NodePod { uid: "a".into(), deletion_time: Some(time::to_proto(jiff::Timestamp::now())), ..NodePod::default() };
     rig.node.context.send_replace(Some(Arc::new(NodeContext { pods: vec![going], ..NodeContext::default() })));
     ["a", "b"].into_iter().for_each(|uid| rig.write(uid, 2));
     assert_eq!(rig.inodes(true), [2, 3]);
+
+    let leaving = Leaving::from_now_on(&rig.node);
+    rig.node.context.send_replace(Some(Arc::default()));
+    assert!(leaving.includes("a") && !leaving.includes("b"), "a pod that drops off the list ends its walk");
 
     rig.node.shutting_down.send_replace(true);
     rig.write("b", 5);

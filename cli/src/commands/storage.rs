@@ -9,7 +9,7 @@ const EXAMPLES: &str = "\
 Examples:
   nodewise storage
   nodewise storage worker-3 -o wide
-  nodewise storage -n shop -o json";
+  nodewise storage -n shop -l pool=web -o json";
 
 #[derive(Debug, clap::Args)]
 #[command(after_help = EXAMPLES)]
@@ -21,7 +21,12 @@ pub struct Options {
 impl Options {
     pub async fn run(&self, session: &mut Session) -> anyhow::Result<Exit> {
         let (mut queries, node) = (session.queries(), self.node.clone().unwrap_or_default());
-        let request = GetStorageRequest { node, namespace: session.namespace(), page_token: String::new() };
+        let request = GetStorageRequest {
+            node,
+            namespace: session.namespace(),
+            node_selector: session.selector(),
+            page_token: String::new(),
+        };
         let reply = all_pages(
             async |page_token| queries.get_storage(GetStorageRequest { page_token, ..request.clone() }).await,
             |reply| &mut reply.next_page_token,
@@ -33,6 +38,6 @@ impl Options {
         );
         let reply = reply.await?;
         session.print(&reply)?;
-        Ok(if reply.disks.is_empty() { Exit::NoEvidence } else { Exit::Answered })
+        Ok(if reply.disks.is_empty() && reply.mounts.is_empty() { Exit::NoEvidence } else { Exit::Answered })
     }
 }

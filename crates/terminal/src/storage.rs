@@ -10,12 +10,12 @@ use crate::{Render, Screen, Span, Tone};
 impl Render for GetStorageResponse {
     fn render(&self, screen: &mut Screen) {
         if self.disks.is_empty() {
-            screen.line([Tone::Warn.on("No node's storage was seen.")]);
+            screen.line([Tone::Warn.on("No node's emptyDirs were seen.")]);
         } else {
             screen.disks(&self.disks);
             screen.empty_dirs(&self.empty_dirs);
-            screen.volume_mounts(&self.mounts);
         }
+        screen.volume_mounts(&self.mounts);
         if let [only] = &self.disks[..] {
             screen.eviction_order(&only.eviction_order);
         }
@@ -67,12 +67,12 @@ impl Screen {
     }
 
     fn volume_mounts(&mut self, mounts: &[VolumeMount]) {
-        // A staging mount repeats its pods' mounts, so it is listed only if it is in trouble.
-        let is_listed = |mount: &&VolumeMount| self.is_wide() || !mount.pod_uid.is_empty() || !mount.trouble.is_empty();
-        let listed: Vec<&VolumeMount> = mounts.iter().filter(is_listed).collect();
         if mounts.is_empty() {
             return;
         }
+        // A staging mount repeats its pods' mounts, so it is listed only if it is in trouble.
+        let is_listed = |mount: &&VolumeMount| self.is_wide() || !mount.pod_uid.is_empty() || !mount.trouble.is_empty();
+        let listed: Vec<&VolumeMount> = mounts.iter().filter(is_listed).collect();
         self.heading("Volume mounts");
         let headers = ["NODE", "POD", "VOLUME", "CLAIM", "DRIVER", "TYPE", "SERVER", "TROUBLE", "PATH"];
         let columns = if self.is_wide() { headers.len() } else { headers.len() - 1 };

@@ -1,6 +1,6 @@
 use std::collections::{BTreeMap, BTreeSet};
 
-use nodewise_model::Node;
+use nodewise_model::{LabelSelector, Node};
 use nodewise_proto::v1::{GetStorageRequest, GetStorageResponse, NotChecked};
 use nodewise_rules::{Host, grouping::MOST_LISTED, node_storage};
 use tonic::Status;
@@ -13,7 +13,12 @@ const MOST_ROWS: usize = 8000;
 const ANSWER: &str = "storage";
 
 pub fn get(view: &View, request: GetStorageRequest) -> Result<GetStorageResponse, Status> {
-    let nodes = nodes(view, &request.node)?;
+    let selector = LabelSelector::parse(&request.node_selector).map_err(Status::invalid_argument)?;
+    let mut nodes = nodes(view, &request.node)?;
+    if !selector.is_empty() {
+        let known = &view.world.cluster.nodes;
+        nodes.retain(|name| known.named(name).is_some_and(|node| selector.matches(&node.metadata.labels)));
+    }
     let (page, next_page_token) = paging::page(&nodes, &request.page_token, |node| node.to_string());
     let mut reply = GetStorageResponse { basis: Some(view.basis()), next_page_token, ..GetStorageResponse::default() };
     for node in page {
@@ -62,7 +67,7 @@ fn gaps(view: &View, nodes: &BTreeSet<&str>) -> Vec<NotChecked> {
         }
     }
     if nodes.is_empty() {
-        by_reason.insert("no node is known: add the nodes, and their files under hosts/NODE/", Vec::new());
+        by_reason.insert("there is no such node: check the selector, or that the dump has nodes", Vec::new());
     }
     let gap = |(reason, nodes): (&str, Vec<&str>)| NotChecked {
         rule: ANSWER.into(),

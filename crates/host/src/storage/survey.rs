@@ -11,7 +11,7 @@ use crate::{
     mounts::Layout,
 };
 
-const MOST_EMPTY_DIRS: usize = 2000;
+const MOST_EMPTY_DIRS: usize = 1000;
 
 #[derive(Clone, Debug, Default)]
 pub struct Survey {

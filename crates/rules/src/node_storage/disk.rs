@@ -13,9 +13,12 @@ use crate::Host;
 
 const MOST_CANDIDATES: usize = 5;
 
-/// `None` if the host's storage has not been looked at.
+/// `None` if the host's storage has not been looked at, or none of it could be seen.
 pub fn node_disk(host: &Host) -> Option<NodeDisk> {
     let storage = host.observation.storage.as_ref()?;
+    if !storage.problem.is_empty() && storage.empty_dirs.is_empty() {
+        return None;
+    }
     let on_disk = storage.empty_dirs.iter().filter(|measured| Usage::new(host, storage, measured).medium().is_empty());
     let empty_dirs: Vec<(&str, u64)> = on_disk.map(|measured| (&*measured.pod_uid, measured.used_bytes)).collect();
     let logs: Vec<(&str, u64)> = storage.log_bytes.iter().map(|(uid, bytes)| (&**uid, *bytes)).collect();

@@ -90,6 +90,6 @@ fn report(host: &Host, folder: &IdlePodFolder, mounts_are_known: bool, outcome: 
         found.fix("Do not delete these folders: the mounts lead to the volumes' real data. If a volume's CSI driver is not running on the node, start it, and the kubelet unmounts by itself. Otherwise unmount each by hand.");
     }
     found
-        .fix("The kubelet removes a folder once its volumes' folders are empty. On the node, list what is in the way, and move that elsewhere:")
-        .fix_lines(format!("find {}/UID/volumes -xdev -mindepth 3 -maxdepth 4", quote(&pods)));
+        .fix("The kubelet removes a folder once no file is left in its volumes' folders. On the node, list what is in the way, and move that elsewhere:")
+        .fix_lines(format!("find {}/UID/volumes -xdev -maxdepth 4", quote(&pods)));
 }
