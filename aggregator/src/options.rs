@@ -38,7 +38,7 @@ pub struct Options {
     #[arg(long, value_name = "SILENCE")]
     silence: Vec<Silence>,
     /// Judge as if the autoscaler had this flag; repeatable
-    #[arg(long, value_name = "FLAG=VALUE", allow_hyphen_values = true, value_parser = parse_flag)]
+    #[arg(long, value_name = "FLAG=VALUE", allow_hyphen_values = true, value_parser = WorldOptions::parse_flag)]
     autoscaler_flag: Vec<(String, String)>,
     #[command(flatten)]
     pub history: history::Options,
@@ -57,9 +57,4 @@ impl Options {
 fn parse_loopback(text: &str) -> Result<SocketAddr, &'static str> {
     let address = text.parse::<SocketAddr>().ok().filter(|address| address.ip().is_loopback());
     address.ok_or("expected a loopback address such as 127.0.0.1:7070; for any other, use --exposed-query-address")
-}
-
-fn parse_flag(text: &str) -> Result<(String, String), &'static str> {
-    let (flag, value) = text.trim_start_matches('-').split_once('=').ok_or("expected FLAG=VALUE")?;
-    Ok((flag.into(), value.into()))
 }

@@ -30,7 +30,7 @@ pub struct Options {
     #[arg(long, global = true, value_name = "DUMP")]
     baseline: Option<PathBuf>,
     /// Override what was read or assumed about the autoscaler. Repeatable
-    #[arg(long, global = true, value_name = "FLAG=VALUE", value_parser = autoscaler_flag)]
+    #[arg(long, global = true, value_name = "FLAG=VALUE", allow_hyphen_values = true, value_parser = WorldOptions::parse_flag)]
     autoscaler_flag: Vec<(String, String)>,
     /// Count matching findings without listing them: rule=ID,namespace=NAME,reason=TEXT. Repeatable
     #[arg(long, global = true, value_name = "MATCH")]
@@ -80,13 +80,5 @@ impl Options {
                  them in its chart values"
             ),
         }
-    }
-}
-
-/// `FLAG=VALUE`, with or without the flag's dashes. A flag alone is true.
-pub fn autoscaler_flag(text: &str) -> Result<(String, String), String> {
-    match text.trim_start_matches('-').split_once('=').unwrap_or((text.trim_start_matches('-'), "true")) {
-        ("", _) => Err("write FLAG=VALUE, such as ignore-daemonsets-utilization=true".into()),
-        (flag, value) => Ok((flag.into(), value.into())),
     }
 }

@@ -17,13 +17,15 @@ use tokio::{
 use crate::{
     Provenance, View,
     evaluation::{Assessments, ClusterRules, LocalRules, SYNCING},
+    index::Index,
+    usage,
 };
 
 /// Changes that arrive within this long of a pass are judged together in the next.
 const BATCH: Duration = Duration::from_millis(200);
 /// Time alone can change a finding, so a view is made at least this often.
 const TICK: Duration = Duration::from_secs(5);
-/// Cluster rules rest this many times as long as they ran, which bounds their share of a core.
+/// Cluster rules and indexing rest this many times as long as they ran, which bounds their share of a core.
 const CLUSTER_REST: u32 = 9;
 
 /// A handle. Its clones share one state.
@@ -41,6 +43,7 @@ pub(crate) struct State {
     pub interner: Interner,
     pub provenance: Provenance,
     cluster_assessments: Assessments,
+    prepared: Option<Arc<Index>>,
 }
 
 impl Engine {
@@ -56,7 +59,13 @@ impl Engine {
     /// An engine whose one view is of this world. Rules run when an answer first needs them.
     pub fn fixed(world: World, provenance: Provenance) -> Self {
         let view = View::unassessed(world.fork(), provenance.clone());
-        let state = State { world, interner: Interner::default(), provenance, cluster_assessments: Assessments::new() };
+        let state = State {
+            world,
+            interner: Interner::default(),
+            provenance,
+            cluster_assessments: Assessments::new(),
+            prepared: None,
+        };
         Self(Arc::new(Shared {
             state: Mutex::new(state),
             edited: Notify::new(),
@@ -108,9 +117,12 @@ impl Engine {
         loop {
             let engine = self.clone();
             let pass = spawn_blocking(move || {
+                usage::sample(&mut engine.state().world, &engine.view().world);
                 let (world, provenance, mut assessments) = engine.current();
                 assessments.extend(rules.advance(&world));
-                engine.0.views.send_replace(Arc::new(View::assessed(world, provenance, assessments)));
+                let mut view = View::assessed(world, provenance, assessments);
+                view.prepared = engine.state().prepared.clone();
+                engine.0.views.send_replace(Arc::new(view));
                 rules
             });
             rules = pass.await.ok()?;
@@ -130,6 +142,9 @@ impl Engine {
                 if assessments != engine.state().cluster_assessments {
                     engine.edit_state(|state| state.cluster_assessments = assessments);
                 }
+                // The old index is freed after the lock is released.
+                let prepared = Index::prepare(&view.world);
+                let _old = std::mem::replace(&mut engine.state().prepared, prepared);
                 rules
             });
             rules = pass.await.ok()?;

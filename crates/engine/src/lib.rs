@@ -13,11 +13,15 @@ pub mod watch;
 mod answers;
 mod engine;
 mod evaluation;
+mod index;
 mod paging;
+mod provenance;
 mod queries;
 mod snapshot;
+mod usage;
 mod view;
 
 pub use engine::Engine;
+pub use provenance::{Provenance, Source};
 pub use queries::{History, HistoryStream, Queries};
-pub use view::{Provenance, Source, View};
+pub use view::View;

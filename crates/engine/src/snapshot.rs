@@ -8,7 +8,10 @@ use std::{collections::BTreeMap, sync::Arc};
 use jiff::Timestamp;
 use nodewise_dump::SNAPSHOT_API_VERSION;
 use nodewise_model::{Coverage, Kind};
-use nodewise_proto::json::Json;
+use nodewise_proto::{
+    json::Json,
+    v1::{NodeUsage, ShutdownRecord},
+};
 use nodewise_rules::{Agents, NodeReport, Silence, World};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -35,6 +38,7 @@ enum Part {
     Decision { message: Value },
     DaemonSetRequests { message: Value },
     ShutdownRecord { message: Value },
+    NodeUsage { message: Value },
     End,
 }
 
@@ -73,10 +77,11 @@ pub(crate) fn lines(view: &View) -> impl Iterator<Item = serde_json::Result<Vec<
     let requests =
         past.daemon_set_requests.iter().map(|requests| Ok(Part::DaemonSetRequests { message: value(requests)? }));
     let shutdowns = past.shutdowns.iter().flatten().map(|record| Ok(Part::ShutdownRecord { message: value(record)? }));
+    let usage = view.world.usage.iter().map(|usage| Ok(Part::NodeUsage { message: value(usage)? }));
     [line(Ok(Part::Snapshot(header(view))))]
         .into_iter()
         .chain(Kind::ALL.iter().flat_map(|kind| cluster.objects(*kind)).map(|object| object.to_json()))
-        .chain(reports.chain(decisions).chain(requests).chain(shutdowns).chain([Ok(Part::End)]).map(line))
+        .chain(reports.chain(decisions).chain(requests).chain(shutdowns).chain(usage).chain([Ok(Part::End)]).map(line))
 }
 
 fn header(View { world, provenance, .. }: &View) -> Header {
@@ -136,11 +141,15 @@ impl Reader {
                 Arc::make_mut(&mut past.daemon_set_requests).push(message(requests)?);
             }
             Part::ShutdownRecord { message: record } => {
-                let record: nodewise_proto::v1::ShutdownRecord = message(record)?;
+                let record: ShutdownRecord = message(record)?;
                 let node = record.node.clone();
                 let mut records = past.shutdowns.remove("", &node).unwrap_or_default();
                 Arc::make_mut(&mut records).push(record);
                 past.shutdowns.insert("", &node, records);
+            }
+            Part::NodeUsage { message: usage } => {
+                let usage: Arc<NodeUsage> = Arc::new(message(usage)?);
+                world.usage.insert("", &usage.node, Arc::clone(&usage));
             }
             Part::End => self.awaiting_end = false,
         }

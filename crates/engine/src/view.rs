@@ -2,49 +2,38 @@
 
 use std::{
     any::{Any, TypeId},
-    collections::{BTreeMap, HashMap},
+    collections::HashMap,
     sync::{Arc, Mutex, OnceLock, PoisonError},
 };
 
 use nodewise_model::{Coverage, Kind, Node, units};
 use nodewise_proto::{
-    Severity, time,
+    Severity,
     v1::{Basis, Finding, NotChecked},
 };
 use nodewise_rules::{World, grouping::MOST_LISTED, registry};
 use tonic::Status;
 
-use crate::evaluation::{Assessments, ClusterRules, LocalRules};
+use crate::{
+    Provenance,
+    evaluation::{Assessments, ClusterRules, LocalRules},
+    index::Index,
+};
 
 type Memo = Arc<OnceLock<Arc<dyn Any + Send + Sync>>>;
 
 pub struct View {
     pub world: World,
     pub provenance: Provenance,
+    /// Of a slightly earlier world.
+    pub(crate) prepared: Option<Arc<Index>>,
     assessments: OnceLock<Assessments>,
     memos: Mutex<HashMap<TypeId, Memo>>,
 }
 
-/// Where a world came from, and what was wrong with its source.
-#[derive(Clone, Debug, Default)]
-pub struct Provenance {
-    pub source: Source,
-    pub absent_namespaces: Vec<String>,
-    /// By what each is about, so that it can be withdrawn.
-    pub caveats: BTreeMap<String, String>,
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Source {
-    #[default]
-    Aggregator,
-    Api,
-    Dump,
-}
-
 impl View {
     pub(crate) fn unassessed(world: World, provenance: Provenance) -> Self {
-        Self { world, provenance, assessments: OnceLock::new(), memos: Mutex::default() }
+        Self { world, provenance, prepared: None, assessments: OnceLock::new(), memos: Mutex::default() }
     }
 
     pub(crate) fn assessed(world: World, provenance: Provenance, assessments: Assessments) -> Self {
@@ -109,27 +98,7 @@ impl View {
 
     /// What every answer says about its evidence.
     pub fn basis(&self) -> Basis {
-        let cluster = &self.world.cluster;
-        let built_in = || Kind::ALL.iter().copied().filter(|kind| !kind.is_custom());
-        let absent: Vec<Kind> = built_in().filter(|kind| *cluster.coverage(*kind) == Coverage::Absent).collect();
-        let mut caveats: Vec<String> = self.provenance.caveats.values().cloned().collect();
-        for kind in Kind::ALL {
-            if let Coverage::Unavailable(reason) = cluster.coverage(*kind) {
-                caveats.push(reason.clone());
-            }
-        }
-        caveats.sort();
-        caveats.dedup();
-        let lacks_something = !(absent.is_empty() && self.provenance.absent_namespaces.is_empty());
-        Basis {
-            source: format!("{:?}", self.provenance.source).to_lowercase(),
-            now: Some(time::to_proto(self.world.now)),
-            history_since: self.world.past.since.map(time::to_proto),
-            collect_command: if lacks_something { self.collect_command(&absent) } else { String::new() },
-            absent_kinds: absent.iter().map(ToString::to_string).collect(),
-            absent_namespaces: self.provenance.absent_namespaces.clone(),
-            caveats,
-        }
+        self.provenance.basis(&self.world)
     }
 
     /// The node of this name, or an error that suggests the nearest.
@@ -157,21 +126,6 @@ impl View {
             all.extend(ClusterRules::default().advance(&self.world));
             all
         })
-    }
-
-    fn collect_command(&self, absent: &[Kind]) -> String {
-        let whole_namespaces = !self.provenance.absent_namespaces.is_empty();
-        let wanted =
-            Kind::ALL.iter().filter(|kind| absent.contains(kind) || (whole_namespaces && kind.is_namespaced()));
-        // Other ConfigMaps are large and private, so only the autoscaler's is asked for.
-        let (config_maps, others): (Vec<Kind>, _) =
-            wanted.filter(|kind| !kind.is_custom()).partition(|kind| **kind == Kind::ConfigMap);
-        let plurals = others.iter().map(|kind| kind.plural()).collect::<Vec<_>>().join(",");
-        let status = "configmaps --field-selector metadata.name=cluster-autoscaler-status";
-        let lists = [(!others.is_empty()).then_some(plurals.as_str()), (!config_maps.is_empty()).then_some(status)];
-        let commands: Vec<_> =
-            lists.iter().flatten().map(|list| format!("kubectl get {list} -A -o json >> more.json")).collect();
-        commands.join("; ")
     }
 }
 

@@ -41,7 +41,7 @@ impl Container {
         let env = std::mem::take(&mut self.env);
         if self.has_flags_of_interest() {
             for word in self.command.iter_mut().chain(&mut self.args) {
-                for variable in env.iter().rev().filter(|variable| !variable.value.is_empty()) {
+                for variable in env.iter().rev().filter(|variable| variable.is_setting()) {
                     *word = word.replace(&format!("$({})", variable.name), &variable.value);
                 }
             }
@@ -62,6 +62,14 @@ impl Container {
 pub(crate) struct EnvVar {
     name: String,
     value: String,
+}
+
+impl EnvVar {
+    /// Whether its value may stand in a flag that is kept. None of the flags that rules read takes a secret.
+    fn is_setting(&self) -> bool {
+        let name = self.name.to_ascii_uppercase();
+        !self.value.is_empty() && !["CRED", "KEY", "PASS", "SECRET", "TOKEN"].iter().any(|word| name.contains(word))
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]

@@ -32,7 +32,8 @@ pub enum Check {
     /// Judges one node. It runs again when that node, its pods, its report or its shutdown records change, when the
     /// autoscaler's settings do, or when another input changes that is cluster-scoped or in one of its pods' namespaces.
     Node(fn(&World, &Node, &mut Outcome)),
-    /// Judges the objects of one namespace. It runs again when an input there, or a cluster-scoped one, changes.
+    /// Judges the objects of one namespace; cluster-scoped inputs are in the one with the empty name. It runs again when
+    /// an input there, or a cluster-scoped one, changes.
     Namespace(fn(&World, &str, &mut Outcome)),
     /// Judges the whole cluster, apart from the other scopes so that it never delays them.
     Cluster(fn(&World, &mut Outcome)),

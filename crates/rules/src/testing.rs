@@ -48,15 +48,13 @@ pub fn findings(rule: &'static Rule, world: &World) -> Vec<Finding> {
             .collect(),
         Check::Namespace(check) => {
             let namespaces: BTreeSet<_> = rule.inputs().flat_map(|kind| cluster.namespaces_with(kind)).collect();
-            let named = namespaces.into_iter().filter(|name| !name.is_empty());
-            named.flat_map(|name| run(None, &|outcome| check(world, name, outcome))).collect()
+            namespaces.into_iter().flat_map(|name| run(None, &|outcome| check(world, name, outcome))).collect()
         }
     };
     grouping::findings(&detections)
 }
 
 /// What a host rule makes of a node named `node`.
-#[allow(dead_code)]
 pub fn judge_host(rule: &'static Rule, observation: &Observation, context: Option<&NodeContext>) -> Outcome {
     let Check::Host(check) = rule.check else { panic!("{} is not a host rule", rule.id) };
     let mut outcome = Outcome::new(rule, Some("node"));

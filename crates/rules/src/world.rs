@@ -4,7 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use jiff::{SignedDuration, Timestamp};
 use nodewise_model::{Cluster, Table};
-use nodewise_proto::v1::{DaemonSetRequests, Decision, Observation, Report, ShutdownRecord};
+use nodewise_proto::v1::{DaemonSetRequests, Decision, NodeUsage, Observation, Report, ShutdownRecord};
 
 use crate::{Host, Silence, autoscaler::Autoscaling};
 
@@ -17,6 +17,8 @@ pub struct World {
     /// When each node's agent was last heard from, by the aggregator's clock. Apart from the reports, so that a
     /// heartbeat makes no rule run again.
     pub heard: Table<Timestamp>,
+    /// How each node's emptyDirs have filled. It is kept in memory only.
+    pub usage: Table<NodeUsage>,
     pub agents: Agents,
     pub past: Past,
     pub options: Arc<WorldOptions>,
@@ -64,6 +66,17 @@ pub struct WorldOptions {
     /// An earlier dump of the same cluster.
     pub baseline: Option<Cluster>,
     pub silences: Vec<Silence>,
+}
+
+impl WorldOptions {
+    /// Reads `FLAG=VALUE`, with or without the flag's dashes. A flag alone is true.
+    pub fn parse_flag(text: &str) -> Result<(String, String), &'static str> {
+        let text = text.trim_start_matches('-');
+        match text.split_once('=').unwrap_or((text, "true")) {
+            ("", _) => Err("write FLAG=VALUE, such as ignore-daemonsets-utilization=true"),
+            (flag, value) => Ok((flag.into(), value.into())),
+        }
+    }
 }
 
 impl World {

@@ -17,6 +17,18 @@ impl Render for NodeDetails {
             ("Pods", self.pod_count.to_string()),
             ("Agent", self.agent_version.clone()),
         ]);
+        if screen.is_wide() {
+            screen.heading("Labels");
+            self.labels.iter().for_each(|(key, value)| screen.line([format!("{key}={value}")]));
+        }
+        if let Some(scale_down) = &self.scale_down {
+            screen.scale_down(scale_down);
+        }
+        if let Some(observation) = &self.observation {
+            screen.kubelet(observation);
+            observation.shutdown.iter().for_each(|logind| screen.logind(logind));
+            screen.empty_dirs(&self.empty_dirs);
+        }
         screen.findings(&self.findings);
         screen.not_checked(&self.not_checked);
         screen.basis(self.basis.as_ref());

@@ -2,6 +2,7 @@ use nodewise_proto::{
     time,
     v1::{GetNodeRequest, NodeDetails},
 };
+use nodewise_rules::node_storage;
 use tonic::Status;
 
 use super::{findings, scale_down};
@@ -25,10 +26,12 @@ pub fn get(view: &View, GetNodeRequest { name }: GetNodeRequest) -> Result<NodeD
         observation: report.and_then(|report| report.observation.clone()),
         agent_version: report.map(|report| report.agent_version.clone()).unwrap_or_default(),
         agent_time: world.heard.named(&name).copied().map(time::to_proto),
-        scale_down: Some(scale_down::judge_node(view, node)),
+        scale_down: scale_down::judge_node(view, &name),
         findings: open.map(|finding| findings::served(finding, &name)).collect(),
         not_checked: view.not_checked_on(Some(&name)),
         basis: Some(view.basis()),
+        empty_dirs: world.with_host(&name, node_storage::empty_dirs).unwrap_or_default(),
+        usage: world.usage.named(&name).cloned(),
         name,
     })
 }

@@ -1,5 +1,3 @@
-use std::sync::Arc;
-
 use nodewise_model::{Kind, LabelSelector, Node};
 use nodewise_proto::v1::{
     Autoscalers, EarlierVerdict, ExplainScaleDownRequest, ExplainScaleDownResponse, NodeScaleDown, RankFixesRequest,
@@ -12,11 +10,12 @@ use nodewise_rules::{
 };
 use tonic::Status;
 
-use crate::{View, paging::page};
+use crate::{View, index::Index, paging::page};
 
 pub fn explain(view: &View, request: ExplainScaleDownRequest) -> Result<ExplainScaleDownResponse, Status> {
-    let changed = Changed::of(view, request.what_if)?;
-    let world = changed.as_ref().map_or(&view.world, |changed| &changed.world);
+    let index = Index::of(view, &request.node);
+    let changed = Changed::of(&index.world, request.what_if)?;
+    let world = changed.as_ref().map_or(&index.world, |changed| &changed.world);
     let (nodes, next_page_token, detail) = match request.node.as_str() {
         "" => {
             let (nodes, next) =
@@ -27,14 +26,13 @@ pub fn explain(view: &View, request: ExplainScaleDownRequest) -> Result<ExplainS
             (vec![world.cluster.nodes.named(name).map_or_else(|| view.node(name), Ok)?], String::new(), Detail::Full)
         }
     };
-    let index = index(view);
-    let mut present = Judge::new(&view.world, &index.0);
+    let mut present = Judge::new(&index.world, &index.scheduler);
     let nodes = match &changed {
         None => nodes.into_iter().map(|node| present.verdict(node, detail)).collect(),
         Some(changed) => {
             let mut future = Judge::new(world, &changed.scheduler);
             let compared = |node: &Node| {
-                let before = view.world.cluster.nodes.named(node.name()).map(|node| present.verdict(node, detail));
+                let before = index.world.cluster.nodes.named(node.name()).map(|node| present.verdict(node, detail));
                 with_difference(future.verdict(node, detail), before)
             };
             nodes.into_iter().map(compared).collect()
@@ -42,38 +40,33 @@ pub fn explain(view: &View, request: ExplainScaleDownRequest) -> Result<ExplainS
     };
     Ok(ExplainScaleDownResponse {
         nodes,
-        basis: Some(view.basis()),
+        basis: Some(view.provenance.basis(&index.world)),
         next_page_token,
-        autoscalers: Some(autoscalers(view, changed.as_ref())),
+        autoscalers: Some(autoscalers(world, changed.as_ref())),
         not_checked: scale_down::gaps(&world.cluster),
         what_if: changed.is_some(),
     })
 }
 
 pub fn rank_fixes(view: &View, request: RankFixesRequest) -> Result<RankFixesResponse, Status> {
-    let (changed, index) = (Changed::of(view, request.what_if)?, index(view));
+    let index = Index::of(view, "");
+    let changed = Changed::of(&index.world, request.what_if)?;
     let (world, scheduler) =
-        changed.as_ref().map_or((&view.world, &index.0), |changed| (&changed.world, &changed.scheduler));
+        changed.as_ref().map_or((&index.world, &index.scheduler), |changed| (&changed.world, &changed.scheduler));
     let ranking = Judge::new(world, scheduler).rank_fixes(selected(view, world, &request.node_selector)?);
     Ok(RankFixesResponse {
-        basis: Some(view.basis()),
+        basis: Some(view.provenance.basis(&index.world)),
         fixes: ranking.fixes,
         removable_node_count: ranking.removable,
         unranked_fix_count: ranking.unranked,
-        autoscalers: Some(autoscalers(view, changed.as_ref())),
+        autoscalers: Some(autoscalers(world, changed.as_ref())),
         not_checked: scale_down::gaps(&world.cluster),
     })
 }
 
-pub fn judge_node(view: &View, node: &Node) -> NodeScaleDown {
-    Judge::new(&view.world, &index(view).0).verdict(node, Detail::Full)
-}
-
-/// The autoscaler's index of a view. It has a type of its own because `pending` keeps the scheduler's.
-struct Index(Scheduler);
-
-fn index(view: &View) -> Arc<Index> {
-    view.memo(|| Index(scale_down::scheduler(&view.world)))
+pub fn judge_node(view: &View, name: &str) -> Option<NodeScaleDown> {
+    let Index { world, scheduler } = &*Index::of(view, name);
+    Some(Judge::new(world, scheduler).verdict(world.cluster.nodes.named(name)?, Detail::Full))
 }
 
 /// A view's world after a what-if.
@@ -84,10 +77,10 @@ struct Changed {
 }
 
 impl Changed {
-    fn of(view: &View, what_if: Option<WhatIf>) -> Result<Option<Self>, Status> {
+    fn of(world: &World, what_if: Option<WhatIf>) -> Result<Option<Self>, Status> {
         let Some(what_if) = what_if.filter(|what_if| *what_if != WhatIf::default()) else { return Ok(None) };
-        let (world, notes) = scale_down::apply_what_if(&view.world, &what_if)
-            .map_err(|error| Status::invalid_argument(error.to_string()))?;
+        let (world, notes) =
+            scale_down::apply_what_if(world, &what_if).map_err(|error| Status::invalid_argument(error.to_string()))?;
         Ok(Some(Self { scheduler: scale_down::scheduler(&world), world, notes }))
     }
 }
@@ -105,8 +98,8 @@ fn selected<'a>(
     Ok(world.cluster.nodes.iter().filter(move |node| selector.matches(&node.metadata.labels)))
 }
 
-fn autoscalers(view: &View, changed: Option<&Changed>) -> Autoscalers {
-    let mut described = changed.map_or(&view.world, |changed| &changed.world).autoscaling().describe();
+fn autoscalers(world: &World, changed: Option<&Changed>) -> Autoscalers {
+    let mut described = world.autoscaling().describe();
     described.notes.extend(changed.into_iter().flat_map(|changed| changed.notes.clone()));
     described
 }

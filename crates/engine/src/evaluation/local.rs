@@ -66,8 +66,7 @@ impl Outcomes {
             }
             Check::Namespace(check) => {
                 let is_stale = changes.namespace_test(rule);
-                let namespaced = rule.inputs().filter(|kind| kind.is_namespaced());
-                let namespaces: BTreeSet<&str> = namespaced.flat_map(|kind| cluster.namespaces_with(kind)).collect();
+                let namespaces: BTreeSet<&str> = rule.inputs().flat_map(|kind| cluster.namespaces_with(kind)).collect();
                 changed |= self.keep_only(|name| namespaces.contains(name));
                 for namespace in namespaces.into_iter().filter(|namespace| is_stale(namespace)) {
                     let mut outcome = Outcome::new(rule, None);

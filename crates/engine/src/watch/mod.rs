@@ -24,7 +24,7 @@ use nodewise_rules::{Agents, World};
 use tokio::time::sleep;
 
 use self::{failure::Failure, raw::RawObject};
-use crate::{Engine, Source};
+use crate::{Engine, Source, provenance::STATUS_SELECTOR};
 
 const FIRST_RETRY: Duration = Duration::from_millis(500);
 const LONGEST_RETRY: Duration = Duration::from_secs(10);
@@ -108,8 +108,7 @@ impl<'a> Feed<'a> {
             kind: self.kind.name().into(),
             plural: self.kind.plural().into(),
         };
-        // RBAC can grant a list of one name, so the aggregator can read no other ConfigMap.
-        let field_selector = (self.kind == Kind::ConfigMap).then(|| "metadata.name=cluster-autoscaler-status".into());
+        let field_selector = (self.kind == Kind::ConfigMap).then(|| STATUS_SELECTOR.into());
         let config = watcher::Config { field_selector, ..watcher::Config::default() };
         let mut events = pin!(watcher::watcher(Api::<RawObject>::all_with(self.client.clone(), &resource), config));
         while let Some(event) = events.next().await {

@@ -2,7 +2,9 @@
 
 use std::sync::{Arc, OnceLock};
 
-use nodewise_model::{Cluster, CsiNode, Kind, Node, Object, ObjectReference, PersistentVolume, Pod, Version};
+use nodewise_model::{
+    Cluster, CsiNode, HOSTNAME_LABEL, Kind, Node, Object, ObjectReference, PersistentVolume, Pod, Version,
+};
 
 use super::{
     Nodes, Simulation,
@@ -58,6 +60,13 @@ impl Scheduler {
         };
         (scheduler.ledger, scheduler.ports) = (Ledger::of(&scheduler), TakenPorts::of(&scheduler));
         scheduler
+    }
+
+    /// Builds now the large parts that would be built on first use.
+    pub fn build_all(&self) {
+        self.census();
+        self.attachments();
+        self.nodes.topology(HOSTNAME_LABEL);
     }
 
     /// Starts from the cluster as it is. A simulation holds the caches, so use one for many pods.

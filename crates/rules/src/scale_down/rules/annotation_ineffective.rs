@@ -35,22 +35,30 @@ pub static RULE: Rule = Rule {
         Kind::CronJob,
         Kind::NodePool,
     ],
-    check: Check::Cluster(check),
+    check: Check::Namespace(check),
 };
 
-fn check(world: &World, outcome: &mut Outcome) {
-    check_pods(world, outcome);
-    check_nodes(world, outcome);
+fn check(world: &World, namespace: &str, outcome: &mut Outcome) {
+    if namespace.is_empty() {
+        check_nodes(world, outcome);
+        return check_namespaces(world, outcome);
+    }
+    check_pods(world, namespace, outcome);
     for kind in Kind::WORKLOADS {
         // A ReplicaSet or a Job only repeats what its Deployment or CronJob says.
         let is_top = |workload: &&Workload| {
             workload.metadata.controller().is_none()
                 || !matches!(kind, Kind::ReplicaSet | Kind::ReplicationController | Kind::Job)
         };
-        for workload in world.cluster.workloads(*kind).into_iter().flat_map(|all| all.iter()).filter(is_top) {
+        for workload in
+            world.cluster.workloads(*kind).into_iter().flat_map(|all| all.in_namespace(namespace)).filter(is_top)
+        {
             check_workload(world, *kind, workload, outcome);
         }
     }
+}
+
+fn check_namespaces(world: &World, outcome: &mut Outcome) {
     for namespace in world.cluster.namespaces.iter() {
         for fault in on_wrong_object(
             &namespace.metadata,
@@ -63,10 +71,10 @@ fn check(world: &World, outcome: &mut Outcome) {
     }
 }
 
-fn check_pods(world: &World, outcome: &mut Outcome) {
+fn check_pods(world: &World, namespace: &str, outcome: &mut Outcome) {
     // Replicas share their labels and annotations, so each pair is looked through once.
     let mut by_metadata: FxHashMap<_, Option<Vec<Fault>>> = FxHashMap::default();
-    for pod in world.cluster.pods.iter().filter(|pod| !pod.is_finished() && !pod.is_terminating()) {
+    for pod in world.cluster.pods.in_namespace(namespace).filter(|pod| !pod.is_finished() && !pod.is_terminating()) {
         let metadata = &pod.metadata;
         let shared = by_metadata
             .entry((Arc::as_ptr(&metadata.annotations), Arc::as_ptr(&metadata.labels)))

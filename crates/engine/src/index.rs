@@ -1,0 +1,42 @@
+//! A world, indexed for placing pods as the autoscaler does.
+//!
+//! Indexing passes over every pod, which on a large cluster takes far longer than judging a node. There the engine
+//! indexes ahead of queries, and scale-down is answered as of that index, a few seconds ago. The answer's time says so.
+
+use std::sync::Arc;
+
+use nodewise_model::Kind;
+use nodewise_rules::{World, placement::Scheduler, scale_down};
+
+use crate::View;
+
+/// A smaller cluster is indexed within one query's time.
+const LEAST_PODS_TO_PREPARE: usize = 10_000;
+
+pub(crate) struct Index {
+    pub world: World,
+    pub scheduler: Scheduler,
+}
+
+impl Index {
+    /// The index to answer from. It has `node`, if that is not empty and the view has it.
+    pub fn of(view: &View, node: &str) -> Arc<Self> {
+        let is_in = |world: &World| world.cluster.nodes.named(node).is_some();
+        let prepared = view.prepared.clone().filter(|index| is_in(&index.world) || !is_in(&view.world));
+        prepared.unwrap_or_else(|| view.memo(|| Self::new(&view.world)))
+    }
+
+    /// `None` for a cluster that needs no preparing.
+    pub fn prepare(world: &World) -> Option<Arc<Self>> {
+        let is_large = world.cluster.knows(Kind::Pod) && world.cluster.pods.len() >= LEAST_PODS_TO_PREPARE;
+        let index = is_large.then(|| Self::new(world))?;
+        index.scheduler.build_all();
+        Some(Arc::new(index))
+    }
+
+    fn new(world: &World) -> Self {
+        // The clone is made second, so that it takes along the settings that were just worked out.
+        let scheduler = scale_down::scheduler(world);
+        Self { world: world.clone(), scheduler }
+    }
+}

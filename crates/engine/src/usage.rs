@@ -1,0 +1,60 @@
+//! How each emptyDir has filled, sampled from the reports as they arrive.
+
+use std::sync::Arc;
+
+use nodewise_proto::v1::{NodeUsage, UsageSeries};
+use nodewise_rules::World;
+
+/// For each emptyDir. This bounds the memory of a cluster in which every one keeps changing.
+const MOST_SAMPLES: usize = 32;
+
+/// Adds the reports that are new since `before`. A series ends with its volume, and a node's with its report.
+pub(crate) fn sample(world: &mut World, before: &World) {
+    for (_, node) in world.reports.changed_since(&before.reports) {
+        let mut earlier = world.usage.remove("", node).map(Arc::unwrap_or_clone).unwrap_or_default().series;
+        let Some(latest) = world.reports.named(node) else { continue };
+        let storage = latest.report.observation.iter().flat_map(|observation| &observation.storage);
+        let series = storage.flat_map(|storage| &storage.empty_dirs).map(|at| {
+            let known = earlier.iter().position(|series| series.pod_uid == at.pod_uid && series.volume == at.volume);
+            let new = || UsageSeries { pod_uid: at.pod_uid.clone(), volume: at.volume.clone(), ..Default::default() };
+            let mut series = known.map_or_else(new, |index| earlier.swap_remove(index));
+            add(&mut series, latest.received.as_second(), at.used_bytes);
+            series
+        });
+        let series: Vec<UsageSeries> = series.collect();
+        if !series.is_empty() {
+            world.usage.insert("", node, Arc::new(NodeUsage { node: node.into(), series }));
+        }
+    }
+}
+
+fn add(series: &mut UsageSeries, unix_seconds: i64, used_bytes: u64) {
+    if series.used_bytes.last() == Some(&used_bytes) {
+        return;
+    }
+    if series.used_bytes.len() == MOST_SAMPLES {
+        // The sample whose neighbours are closest together says the least.
+        let gaps = series.unix_seconds.windows(3).map(|times| times[2] - times[0]).zip(1..);
+        let (_, crowded) = gaps.min().unwrap_or_default();
+        series.unix_seconds.remove(crowded);
+        series.used_bytes.remove(crowded);
+    }
+    series.unix_seconds.push(unix_seconds);
+    series.used_bytes.push(used_bytes);
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_long_series_stays_small_and_keeps_its_whole_span_evenly() {
+        let mut series = UsageSeries::default();
+        for second in 0..2000 {
+            add(&mut series, second, second as u64 / 2);
+        }
+        let times = &series.unix_seconds;
+        assert_eq!((times.len(), times[0], times[MOST_SAMPLES - 1]), (MOST_SAMPLES, 0, 1998));
+        assert!(times.windows(2).all(|pair| pair[1] - pair[0] < 200), "{times:?}");
+    }
+}
