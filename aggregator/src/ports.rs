@@ -53,7 +53,9 @@ pub async fn open(
     };
     tokio::spawn(listener::serve(listener::bind("--ingest-address", options.ingest_address)?, ingest, guard));
 
-    let queries = queries::router(Queries::new(engine.clone(), Some(Arc::new(store.clone())))).await?;
+    let queries =
+        queries::router(Queries::new(engine.clone(), Some(Arc::new(store.clone()))), options.tls.tls_name.clone())
+            .await?;
     if let Some(address) = options.exposed_query_address {
         let guarded = Viewers::guard(queries.clone(), reviews, Arc::clone(&refusals));
         let guard =

@@ -1,4 +1,4 @@
-//! What the query ports serve: `QueryService`, gRPC health and reflection.
+//! What the query ports serve: `QueryService`, gRPC health and reflection, and the web pages.
 
 use axum::Router;
 use nodewise_engine::Queries;
@@ -6,7 +6,8 @@ use nodewise_proto::v1::query_service_server::SERVICE_NAME;
 use tonic::service::Routes;
 use tonic_health::ServingStatus;
 
-pub async fn router(queries: Queries) -> anyhow::Result<Router> {
+pub async fn router(queries: Queries, host_names: Vec<String>) -> anyhow::Result<Router> {
+    let pages = nodewise_pages::router(queries.in_process(), host_names);
     let (reporter, health) = tonic_health::server::health_reporter();
     reporter.set_service_status(SERVICE_NAME, ServingStatus::Serving).await;
     let reflection = || {
@@ -20,5 +21,5 @@ pub async fn router(queries: Queries) -> anyhow::Result<Router> {
         .add_service(health)
         .add_service(reflection().build_v1()?)
         .add_service(reflection().build_v1alpha()?);
-    Ok(routes.prepare().into_axum_router())
+    Ok(routes.prepare().into_axum_router().merge(pages))
 }

@@ -6,6 +6,7 @@ mod faults_kill;
 mod faults_store;
 mod history;
 mod inspect;
+mod pages;
 mod security;
 mod security_certificates;
 mod shutdown;

@@ -27,7 +27,7 @@ pub struct Options {
     tls_key_file: Option<PathBuf>,
     /// A name or address by which callers reach the aggregator; repeatable [default: nodewise-aggregator.NAMESPACE.svc]
     #[arg(long, value_name = "NAME")]
-    tls_name: Vec<String>,
+    pub tls_name: Vec<String>,
     /// The Secret that holds the aggregator's CA, and the ConfigMap that gives it to agents
     #[arg(long, value_name = "NAME", default_value = "nodewise-ca")]
     ca_name: String,

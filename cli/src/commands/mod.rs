@@ -8,6 +8,7 @@ mod scale_down;
 mod shutdown;
 pub mod snapshot;
 mod storage;
+mod ui;
 mod zones;
 
 use clap::{CommandFactory, Subcommand};
@@ -43,6 +44,8 @@ pub enum Command {
     Explain { rule: Option<String> },
     /// Write all that is known to one file, for --from
     Snapshot(snapshot::Options),
+    /// Serve the web pages on this machine, for any source
+    Ui(ui::Options),
     /// Print a shell's completion script
     #[command(after_help = "Example:\n  source <(nodewise completions bash)")]
     Completions { shell: clap_complete::Shell },
@@ -52,6 +55,7 @@ impl Command {
     pub fn needs(&self) -> Needs {
         match self {
             Self::Explain { .. } | Self::Completions { .. } => Needs::Nothing,
+            Self::Ui(_) => Needs::Changes,
             _ => Needs::OneAnswer,
         }
     }
@@ -81,6 +85,7 @@ impl Command {
             Self::Shutdown(options) => return options.run(session).await,
             Self::History(options) => return options.run(session).await,
             Self::Snapshot(options) => return options.run(session).await,
+            Self::Ui(options) => return options.run(session).await,
         }
         Ok(Exit::Answered)
     }

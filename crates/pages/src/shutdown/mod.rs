@@ -1,0 +1,42 @@
+//! A node's last shutdown, and the plan for its next.
+
+mod chart;
+
+use askama::Template;
+use axum::extract::{Query, State};
+use nodewise_proto::{
+    QueryClient,
+    v1::{PlanShutdownRequest, ShutdownPlan, ShutdownVerification, VerifyShutdownRequest},
+};
+use tonic::{Response, Status};
+
+use self::chart::Chart;
+use crate::{
+    node::Named,
+    page::{Page, render},
+    show,
+};
+
+/// A record outlives its node and a plan needs a live one, so either may be missing, with the reason.
+#[derive(Template)]
+#[template(path = "shutdown.html")]
+struct ShutdownPage {
+    name: String,
+    last: Result<(ShutdownVerification, Chart), String>,
+    next: Result<(ShutdownPlan, Chart), String>,
+}
+
+pub(crate) async fn shutdown(State(mut queries): State<QueryClient>, Query(Named { name }): Query<Named>) -> Page {
+    let last = queries.verify_shutdown(VerifyShutdownRequest { node: name.clone(), ..Default::default() }).await;
+    let next = queries.plan_shutdown(PlanShutdownRequest { node: name.clone() }).await;
+    if let (Err(_), Err(status)) = (&last, &next) {
+        return Err(status.clone().into());
+    }
+    render(ShutdownPage { name, last: charted(last, Chart::observed), next: charted(next, Chart::planned) })
+}
+
+fn charted<R>(reply: Result<Response<R>, Status>, draw: fn(&R) -> Chart) -> Result<(R, Chart), String> {
+    let reply = reply.map_err(|status| status.message().to_owned())?.into_inner();
+    let chart = draw(&reply);
+    Ok((reply, chart))
+}

@@ -1,0 +1,49 @@
+//! An emptyDir's usage over time, as a small chart.
+
+use nodewise_model::units;
+use nodewise_proto::v1::{EmptyDir, NodeDetails, UsageSeries};
+
+pub(crate) struct Usage<'a> {
+    pub empty_dir: &'a EmptyDir,
+    /// Against its limit, with the time left. Empty if it has none.
+    pub limit: String,
+    pub chart: Option<Chart>,
+}
+
+pub(crate) struct Chart {
+    /// An SVG path in a box of 100 by 100.
+    pub path: String,
+    pub caption: String,
+}
+
+impl<'a> Usage<'a> {
+    pub fn new(node: &NodeDetails, empty_dir: &'a EmptyDir) -> Self {
+        let limit = empty_dir.limit.as_ref().map(|limit| {
+            let share = units::percent(limit.used_bytes as f64 / limit.bytes.max(1) as f64);
+            let left =
+                limit.seconds_left.and_then(|left| Some(format!(", full in {}", units::span(left.try_into().ok()?))));
+            format!("{share} of {} ({}){}", units::bytes(limit.bytes), limit.source, left.unwrap_or_default())
+        });
+        let mut series = node.usage.iter().flat_map(|usage| &usage.series);
+        let series = series.find(|series| series.pod_uid == empty_dir.pod_uid && series.volume == empty_dir.volume);
+        let now = node.basis.as_ref().and_then(|basis| basis.now);
+        let chart = series.zip(now).and_then(|(series, now)| Chart::new(series, now.seconds));
+        Self { empty_dir, limit: limit.unwrap_or_default(), chart }
+    }
+}
+
+impl Chart {
+    /// Steps, since a sample holds until the next.
+    fn new(series: &UsageSeries, now: i64) -> Option<Self> {
+        let (start, most) = (*series.unix_seconds.first()?, *series.used_bytes.iter().max()?);
+        let span = now.saturating_sub(start).max(1);
+        let steps = series.unix_seconds.iter().zip(&series.used_bytes).map(|(time, bytes)| {
+            let (x, y) = (time.saturating_sub(start) as f64 / span as f64, *bytes as f64 / most.max(1) as f64);
+            format!("H{:.1}V{:.1}", 100.0 * x, 100.0 - 95.0 * y)
+        });
+        Some(Self {
+            path: format!("M0 100{}H100V100", steps.collect::<String>()),
+            caption: format!("last {}, up to {}", units::span(span), units::bytes(most)),
+        })
+    }
+}

@@ -1,0 +1,154 @@
+//! The web pages, from `nodewise ui` and from the aggregator, over HTTP and in headless Chromium.
+
+use std::{
+    fs,
+    io::{BufRead, BufReader, Read, Write},
+    net::{SocketAddr, TcpStream},
+    process::{Child, Command, Stdio},
+};
+
+use nodewise_tests::{Agent, Aggregator, FakeApi, PATIENCE, eventually, items, nodewise_command, repository, run};
+use serde_json::json;
+use tempfile::TempDir;
+
+/// Would add an element, and run a script, wherever it were not escaped.
+const MARKUP: &str = r#""'><b id=injected><script>document.title="run"</script>&amp;"#;
+const ESCAPED_IN_DOM: &str = r#"&lt;b id=injected&gt;&lt;script&gt;document.title="run"&lt;/script&gt;&amp;amp;"#;
+
+/// `nodewise ui` on the example and one more node, all of whose names are markup.
+struct Ui {
+    child: Child,
+    address: SocketAddr,
+    folder: TempDir,
+}
+
+impl Ui {
+    fn start() -> Self {
+        let labels = json!({"topology.kubernetes.io/zone": MARKUP, "kops.k8s.io/instancegroup": MARKUP});
+        let status =
+            json!({"allocatable": {"cpu": "4", "memory": "4Gi"}, "conditions": [{"type": "Ready", "status": "True"}]});
+        let objects = json!([
+            {"kind": "Node", "metadata": {"name": MARKUP, "labels": labels}, "status": status},
+            {"kind": "Pod", "metadata": {"name": MARKUP, "namespace": MARKUP}, "spec": {
+                "nodeName": MARKUP, "containers": [{"name": MARKUP}], "volumes": [{"name": MARKUP, "emptyDir": {}}],
+            }},
+            {"kind": "Event", "metadata": {"name": "event"}, "involvedObject": {"kind": "Node", "name": MARKUP},
+             "source": {"component": "cluster-autoscaler"}, "reason": "ScaleDownFailed", "message": MARKUP,
+             "lastTimestamp": "2026-01-01T00:00:00Z"},
+        ]);
+        let folder = tempfile::tempdir().unwrap();
+        fs::write(folder.path().join("markup.json"), objects.to_string()).unwrap();
+        let mut command = nodewise_command();
+        command.args(["ui", "--port", "0", "--from"]).arg(folder.path());
+        command.arg("--from").arg(repository().join("examples/five-incidents"));
+        let mut child = command.stdout(Stdio::piped()).spawn().unwrap();
+        let greeting = BufReader::new(child.stdout.take().unwrap()).lines().next().unwrap().unwrap();
+        Self { child, address: greeting.split('/').nth(2).unwrap().parse().unwrap(), folder }
+    }
+
+    /// The document as the browser built it.
+    fn dom(&self, path: &str) -> String {
+        let mut chromium = Command::new("chromium");
+        chromium.args(["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync"]);
+        chromium.args(["--disable-background-networking", "--disable-component-update", "--dump-dom"]);
+        chromium.arg("--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1");
+        chromium.args(rustix::process::geteuid().is_root().then_some("--no-sandbox"));
+        chromium.arg(format!("--user-data-dir={}", self.folder.path().join("profile").display()));
+        run(chromium.arg(format!("http://{}{path}", self.address))).text()
+    }
+}
+
+impl Drop for Ui {
+    fn drop(&mut self) {
+        let _ = self.child.kill().and_then(|()| self.child.wait());
+    }
+}
+
+fn get(address: SocketAddr, host: &str, path: &str) -> String {
+    let (mut socket, mut reply) = (TcpStream::connect(address).unwrap(), String::new());
+    socket.write_all(format!("GET {path} HTTP/1.0\r\nHost: {host}\r\n\r\n").as_bytes()).unwrap();
+    socket.read_to_string(&mut reply).unwrap();
+    reply
+}
+
+fn in_url(text: &str) -> String {
+    text.bytes().map(|byte| format!("%{byte:02X}")).collect()
+}
+
+#[test]
+fn every_link_leads_to_a_page_of_this_server() {
+    let ui = Ui::start();
+    let (mut waiting, mut seen) = (vec!["/".to_owned()], Vec::new());
+    while let Some(path) = waiting.pop() {
+        let page = get(ui.address, "localhost", &path);
+        assert!(page.starts_with("HTTP/1.0 200") && page.contains("default-src 'none'"), "{path}: {page}");
+        assert!(!page.contains("<b id=injected>"), "{path}");
+        seen.push(path);
+        for link in ["href=\"", "src=\""].iter().flat_map(|attribute| page.split(attribute).skip(1)) {
+            let link = link.split('"').next().unwrap().replace("&amp;", "&");
+            if !link.starts_with(['#', 'd']) && !seen.contains(&link) && !waiting.contains(&link) {
+                assert!(link.starts_with('/') && !link.starts_with("//"), "{link} leads elsewhere");
+                waiting.push(link);
+            }
+        }
+    }
+    assert!(seen.contains(&"/shutdown?name=control-plane".into()) && seen.len() > 30, "{seen:?}");
+}
+
+#[test]
+fn the_pages_show_the_incidents_and_filter_them() {
+    let ui = Ui::start();
+    let page = |path: &str| get(ui.address, "127.0.0.1", path);
+    assert!(page("/").contains("--used:60%;--daemons:60%;--threshold:50%"));
+    assert!(page("/node?name=general-b").contains("proxy-config,proxy-logs"));
+    assert!(page("/fixes").contains("ignore-daemonsets-utilization=true"));
+    assert_eq!(page("/shutdown?name=control-plane").matches(r#"<tr class="violation">"#).count(), 2);
+    let filtered = page("/findings?node=control-plane&rule=&severity=warning");
+    assert!(filtered.contains("etcd.yaml") && !filtered.contains("pinned-hdd"));
+    let missing = page("/node?name=genral-b");
+    assert!(missing.starts_with("HTTP/1.0 404") && missing.contains("did you mean"), "{missing}");
+}
+
+#[test]
+fn a_foreign_host_is_refused_by_both_servers() {
+    let (ui, api) = (Ui::start(), FakeApi::with_nodes(&["a"]));
+    let aggregator = Aggregator::start(&api, &[]);
+    for address in [ui.address, aggregator.query] {
+        assert!(get(address, &format!("localhost:{}", address.port()), "/findings").starts_with("HTTP/1.0 200"));
+        for host in ["rebound.example", "localhost.rebound.example", "127.0.0.1.rebound.example:80", ""] {
+            assert!(get(address, host, "/findings").starts_with("HTTP/1.0 403"), "{host}");
+        }
+    }
+}
+
+#[test]
+fn the_aggregator_charts_an_empty_dir_as_it_fills() {
+    let api = FakeApi::with_nodes(&["a"]);
+    api.add_pod("shop", "web", "a");
+    let aggregator = Aggregator::start(&api, &[]);
+    let mut agent = Agent::start(&api, aggregator.ingest, "a");
+    for (samples, size) in [(1, 1 << 20), (2, 3 << 20)] {
+        agent.write("host/var/lib/kubelet/pods/uid-web/volumes/kubernetes.io~empty-dir/cache/data", vec![1; size]);
+        agent.restart();
+        aggregator.wait_for_answer(&["node", "a"], "a sample", |node| {
+            items(&node["usage"]["series"][0]["usedBytes"]).len() >= samples
+        });
+    }
+    eventually(PATIENCE, "the chart", || get(aggregator.query, "localhost", "/node?name=a").contains("up to 3.0 MiB"));
+}
+
+#[test]
+#[ignore = "slow, and needs Chromium"]
+fn in_a_browser_markup_stays_text_and_the_copy_buttons_appear() {
+    let ui = Ui::start();
+    let name = in_url(MARKUP);
+    for path in ["/", "/nodes", "/findings", &format!("/node?name={name}"), &format!("/node?name=no{name}")] {
+        let dom = ui.dom(path);
+        assert!(
+            dom.contains(ESCAPED_IN_DOM) || dom.contains("There is no answer") && dom.contains("&lt;b id=injected&gt;"),
+            "{path}: {dom}"
+        );
+        assert!(!dom.contains(r#"id="injected""#) && dom.contains("· nodewise</title>"), "{path}: {dom}");
+    }
+    assert!(ui.dom("/fixes").contains(r#"<button type="button">Copy</button>"#));
+}
