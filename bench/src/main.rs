@@ -1,1 +1,73 @@
-fn main() {}
+//! Benchmarks of nodewise, each against its peer in the same run. `bench/run` builds the shipped profile and calls this.
+//!
+//! All load goes to loopback or to the lab, and ends by itself. Nothing here passes or fails: it prints figures.
+
+mod agent;
+mod aggregator;
+mod cluster;
+mod dump;
+mod host;
+mod lab;
+mod load;
+mod measure;
+mod soak;
+mod walk;
+
+use std::time::Duration;
+
+use clap::Parser;
+use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
+
+#[derive(Debug, Parser)]
+enum Benchmark {
+    /// The agent's memory, CPU and traffic on a quiet node, against prometheus-node-exporter
+    Agent {
+        #[arg(long, default_value_t = 10)]
+        minutes: u32,
+    },
+    /// One walk of a large emptyDir against `du -sx`, then the agent's CPU while it keeps measuring it
+    Walk {
+        #[arg(long, default_value_t = 1_000_000)]
+        files: usize,
+        #[arg(long, default_value_t = 10)]
+        minutes: u32,
+    },
+    /// `scale-down --from` against jq, at full size and a tenth of it, with room to spare and with none
+    Dump {
+        #[arg(long, default_value_t = 5000)]
+        nodes: usize,
+    },
+    /// The aggregator's memory, freshness, query times and restart, with a TLS stream for each node
+    Aggregator {
+        #[arg(long, default_value_t = 5000)]
+        nodes: usize,
+        /// How long to measure under 200 pod changes a second
+        #[arg(long, default_value_t = 2)]
+        minutes: u32,
+    },
+    /// Memory, descriptors and threads of both programs under constant change
+    Soak {
+        #[arg(long, default_value_t = 30)]
+        minutes: u32,
+    },
+    /// The aggregator on the lab's real API server, and an agent on a real node. Needs root
+    Lab {
+        #[arg(long, default_value_t = 500)]
+        nodes: usize,
+    },
+}
+
+fn main() -> anyhow::Result<()> {
+    let _ = rustls::crypto::aws_lc_rs::default_provider().install_default();
+    let open_files = getrlimit(Resource::Nofile);
+    setrlimit(Resource::Nofile, Rlimit { current: open_files.maximum, ..open_files })?;
+    let span = |minutes| Duration::from_secs(60) * minutes;
+    match Benchmark::parse() {
+        Benchmark::Agent { minutes } => agent::run(span(minutes)),
+        Benchmark::Walk { files, minutes } => walk::run(files, span(minutes)),
+        Benchmark::Dump { nodes } => dump::run(nodes),
+        Benchmark::Aggregator { nodes, minutes } => aggregator::run(nodes, span(minutes)),
+        Benchmark::Soak { minutes } => soak::run(span(minutes)),
+        Benchmark::Lab { nodes } => lab::run(nodes),
+    }
+}
