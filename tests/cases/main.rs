@@ -1,8 +1,11 @@
 //! Runs the command line on files: no cluster and no root.
 
+mod command_line;
+mod dumps;
 mod example;
 mod expected;
 mod manifests;
+mod manual;
 mod no_evidence;
 mod recorded;
 mod scale_down;

@@ -1,0 +1,117 @@
+//! The command line's habits: exit statuses, filters, formats and pipes.
+
+use std::{fs, process::Stdio};
+
+use nodewise_tests::{Outcome, items, nodewise, nodewise_command, repository, run_with_input};
+use serde_json::{Value, json};
+
+pub fn example(arguments: &[&str]) -> Outcome {
+    let folder = repository().join("examples/five-incidents");
+    nodewise(&[arguments, &["--from", folder.to_str().unwrap()]].concat())
+}
+
+pub fn piped(objects: &[Value], arguments: &[&str]) -> Outcome {
+    run_with_input(nodewise_command().args(arguments).args(["--from", "-"]), json!(objects).to_string())
+}
+
+/// Has a finding of its own.
+fn misannotated_pod(name: &str) -> Value {
+    let annotations = json!({"cluster-autoscaler.kubernetes.io/safe-to-evict": "True"});
+    json!({"kind": "Pod", "metadata": {"name": name, "annotations": annotations}, "spec": {"containers": [{"name": "a"}]}})
+}
+
+fn rules(arguments: &[&str]) -> Vec<String> {
+    let answer = example(&[&["findings", "-o", "json"], arguments].concat()).json();
+    items(&answer["findings"]).iter().map(|finding| finding["rule"].as_str().unwrap().to_owned()).collect()
+}
+
+#[test]
+fn exit_statuses_tell_a_finding_from_a_bad_call_from_no_evidence() {
+    let rule = "--rule=local-storage-blocks-scale-down";
+    for (arguments, code, said) in [
+        (&["findings"][..], 0, ""),
+        (&["--fail-on", "warning"], 1, ""),
+        (&["findings", rule, "--fail-on", "warning"], 1, ""),
+        (&["findings", rule, "--fail-on", "critical"], 0, ""),
+        (&["findings", rule, "--fail-on", "info", "--silence", "namespace=shop,reason=known"], 0, ""),
+        (&["node", "genral-b"], 2, r#"did you mean "general-b"?"#),
+        (&["findings", "--rule", "agent-silnet"], 2, r#"did you mean "agent-silent"?"#),
+        (&["findings", "--zone", "nowhere"], 2, "no zone named"),
+        (&["findings", "-l", "a in b"], 2, "not a label selector"),
+        (&["--from", "/nonexistent/dump.json"], 2, "/nonexistent/dump.json: No such file"),
+        (&["history"], 3, "only an aggregator keeps history"),
+    ] {
+        let outcome = example(arguments);
+        assert_eq!(outcome.code, Some(code), "{arguments:?}: {}", outcome.stderr);
+        assert!(outcome.stderr.contains(said), "{arguments:?}: {}", outcome.stderr);
+    }
+    assert_eq!(piped(&[json!({"kind": "List", "items": []})], &[]).code, Some(3));
+}
+
+#[test]
+fn each_filter_narrows_the_findings() {
+    let has = |arguments: &[&str], rule: &str| rules(arguments).iter().any(|found| found == rule);
+    for filter in [["--node", "general-b"], ["-n", "shop"], ["-l", "kubernetes.io/hostname=general-b"]] {
+        assert!(
+            has(&filter, "local-storage-blocks-scale-down") && !has(&filter, "static-pod-priority-unset"),
+            "{filter:?}"
+        );
+    }
+    assert!(rules(&["--severity", "critical"]).len() < rules(&[]).len());
+}
+
+#[test]
+fn a_silenced_finding_is_counted_and_listed_only_on_request() {
+    let silence =
+        ["findings", "--rule=static-pod-priority-unset", "--silence", "rule=static-pod-priority-unset,reason=known"];
+    let hidden = example(&[&silence[..], &["-o", "json"]].concat()).json();
+    assert_eq!((items(&hidden["findings"]).len(), &hidden["counts"]["silenced"]), (0, &json!(2)));
+    assert!(example(&[&silence[..], &["--include-silenced"]].concat()).text().contains("Silenced: known"));
+}
+
+#[test]
+fn yaml_and_json_say_the_same() {
+    let yaml: Value = serde_saphyr::from_str(&example(&["node", "general-b", "-o", "yaml"]).text()).unwrap();
+    assert_eq!(yaml, example(&["node", "general-b", "-o", "json"]).json());
+}
+
+#[test]
+fn every_page_is_followed_and_a_closed_pipe_is_no_error() {
+    let pods: Vec<Value> = (0..1203).map(|index| misannotated_pod(&format!("pod-{index}"))).collect();
+    assert_eq!(items(&piped(&pods, &["findings", "-o", "json"]).json()["findings"]).len(), pods.len());
+
+    let dump = tempfile::NamedTempFile::new().unwrap();
+    fs::write(&dump, json!(pods).to_string()).unwrap();
+    let mut command = nodewise_command();
+    command.args(["findings", "--from"]).arg(dump.path()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    let mut child = command.spawn().unwrap();
+    drop(child.stdout.take());
+    let ended = child.wait_with_output().unwrap();
+    assert_eq!((ended.status.code(), ended.stderr), (Some(0), Vec::new()));
+}
+
+#[test]
+fn control_characters_from_the_cluster_reach_no_output() {
+    let name = "a\x1b]0;title\x07\u{9b}2J\r";
+    let objects = [misannotated_pod(name), json!({"kind": "Node", "metadata": {"name": name}})];
+    for command in ["summary", "findings", "pending", "scale-down", "zones"] {
+        for format in ["table", "wide", "json", "yaml"] {
+            let text = piped(&objects, &[command, "-o", format]).text();
+            assert!(
+                !text.contains(|character: char| character.is_control() && character != '\n'),
+                "{command} {format}"
+            );
+        }
+    }
+    let as_yaml: Value = serde_saphyr::from_str(&piped(&objects, &["findings", "-o", "yaml"]).text()).unwrap();
+    assert_eq!(as_yaml["findings"][0]["subject"]["name"], name);
+    assert!(piped(&objects, &["findings"]).text().contains(r"a\u{1b}]0;title"));
+}
+
+#[test]
+fn what_needs_no_cluster_works_without_one() {
+    assert!(nodewise(&["explain", "agent-silent"]).text().contains("What to do"));
+    assert!(nodewise(&["completions", "bash"]).text().contains("scale-down"));
+    let alone = nodewise(&[]);
+    assert!(alone.code == Some(2) && alone.stderr.contains("--from"), "{}", alone.stderr);
+}

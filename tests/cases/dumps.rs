@@ -1,0 +1,109 @@
+//! What a dump lacks, how copies merge, and snapshots.
+
+use std::fs;
+
+use nodewise_tests::{items, nodewise, nodewise_json, repository};
+use serde_json::{Value, json};
+
+use crate::command_line::{example, piped};
+
+fn node(uid: &str, version: u32, created: &str, zone: &str) -> Value {
+    json!({"kind": "Node", "metadata": {
+        "name": "one", "uid": uid, "resourceVersion": version.to_string(), "creationTimestamp": created,
+        "labels": {"topology.kubernetes.io/zone": zone},
+    }})
+}
+
+#[test]
+fn the_later_copy_of_an_object_wins_in_either_order() {
+    let (first_day, second_day) = ("2026-01-01T00:00:00Z", "2026-01-02T00:00:00Z");
+    let old = node("a", 9, first_day, "old");
+    for new in [node("a", 10, first_day, "new"), node("b", 3, second_day, "new")] {
+        for objects in [[old.clone(), new.clone()], [new.clone(), old.clone()]] {
+            assert_eq!(piped(&objects, &["-o", "json"]).json()["zones"], json!(["new"]));
+        }
+    }
+}
+
+#[test]
+fn the_answer_names_what_is_absent_and_how_to_collect_it() {
+    let objects = [
+        node("a", 1, "2026-01-01T00:00:00Z", "zone"),
+        json!({"kind": "Namespace", "metadata": {"name": "shop"}}),
+        json!({"apiVersion": "storage.k8s.io/v1", "kind": "StorageClassList", "items": []}),
+    ];
+    let answer = piped(&objects, &["findings", "-o", "json"]).json();
+    let basis = &answer["basis"];
+    assert_eq!(
+        (&basis["now"], &basis["absentNamespaces"]),
+        (&json!("2026-01-01T00:00:00Z"), &json!(["kube-system", "shop"]))
+    );
+    let is_absent = |kind: &str| items(&basis["absentKinds"]).contains(&json!(kind));
+    assert!(is_absent("PodDisruptionBudget") && !is_absent("StorageClass"));
+    assert!(basis["collectCommand"].as_str().unwrap().contains("poddisruptionbudgets"));
+    let is_gap = |rule: &str, words: &str| {
+        items(&answer["notChecked"])
+            .iter()
+            .any(|gap| gap["rule"] == rule && gap["reason"].as_str().unwrap().contains(words))
+    };
+    assert!(is_gap("pdb-blocks-eviction", "PodDisruptionBudget") && is_gap("static-pod-invalid", "hosts/NODE"));
+}
+
+#[test]
+fn a_snapshot_gives_the_same_answers_as_its_source() {
+    let folder = tempfile::tempdir().unwrap();
+    let snapshot = folder.path().join("snapshot.json.gz");
+    let snapshot = snapshot.to_str().unwrap();
+    example(&["snapshot", snapshot]).text();
+    for command in [
+        "summary",
+        "findings",
+        "scale-down",
+        "decisions",
+        "pending",
+        "zones",
+        "storage",
+        "node general-b",
+        "shutdown plan control-plane",
+    ] {
+        let words: Vec<&str> = command.split(' ').collect();
+        let from_source = example(&[&words[..], &["-o", "json"]].concat()).json();
+        assert_eq!(nodewise_json(&[&words[..], &["--from", snapshot]].concat()), from_source, "{command}");
+    }
+}
+
+#[test]
+fn a_snapshot_holds_no_secret_from_a_pod() {
+    let pod = |image: &str, argument: &str| {
+        json!({"kind": "Pod", "metadata": {"name": image, "annotations": {"last-applied": "hunter2"}}, "spec": {"containers": [{
+            "name": "main", "image": image, "command": ["sh", "-c", argument], "env": [{"name": "KEY", "value": "hunter2"}],
+        }]}})
+    };
+    let pods =
+        [pod("web", "serve --password=hunter2"), pod("cluster-autoscaler", "cluster-autoscaler --api-key=$(KEY)")];
+    let snapshot = piped(&pods, &["snapshot"]).text();
+    assert!(snapshot.contains(r#""image":"web""#) && !snapshot.contains("hunter2"), "{snapshot}");
+}
+
+/// The fixture is never recorded again: every later release must read it.
+#[test]
+fn a_snapshot_of_format_1_opens_whole() {
+    let path = repository().join("tests/cases/fixtures/snapshot-v1.json.gz");
+    let summary = nodewise_json(&["--from", path.to_str().unwrap()]);
+    assert_eq!((&summary["inspectedNodeCount"], &summary["basis"]["caveats"]), (&json!(4), &json!([])));
+    assert!(items(&summary["findings"]).iter().any(|finding| finding["rule"] == "static-pod-priority-unset"));
+}
+
+#[test]
+fn a_snapshot_that_is_cut_off_or_from_a_later_format_is_refused() {
+    let whole = example(&["snapshot"]).text();
+    let file = tempfile::NamedTempFile::new().unwrap();
+    for (text, said) in [
+        (whole.lines().take(9).collect::<Vec<_>>().join("\n"), "cut off"),
+        (whole.replacen(r#""formatVersion":1"#, r#""formatVersion":2"#, 1), "upgrade nodewise"),
+    ] {
+        fs::write(&file, text).unwrap();
+        let outcome = nodewise(&["--from", file.path().to_str().unwrap()]);
+        assert!(outcome.code == Some(2) && outcome.stderr.contains(said), "{}", outcome.stderr);
+    }
+}
