@@ -9,5 +9,5 @@ mod scheduling;
 mod security;
 mod shutdown;
 mod static_pods;
-mod volumes;
 mod storage;
+mod volumes;
