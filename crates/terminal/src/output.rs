@@ -41,11 +41,6 @@ impl Output {
         self.format
     }
 
-    /// Whether the output is for a person, and not for a program.
-    pub fn is_table(&self) -> bool {
-        matches!(self.format, Format::Table | Format::Wide)
-    }
-
     /// A reply as a table, whatever the format.
     pub fn table(&self, reply: &impl Render) -> String {
         let mut screen = Screen::new(self.width, self.colour, self.format == Format::Wide);
