@@ -11,7 +11,7 @@ use tempfile::NamedTempFile;
 use crate::{exit::Exit, session::Session};
 
 const EXAMPLES: &str = "\
-Agents' reports and history are included. Environment values are left out.
+Agents' reports, decisions and shutdown records are included. Findings' history and environment values are left out.
 
 Examples:
   nodewise snapshot cluster.json.gz
