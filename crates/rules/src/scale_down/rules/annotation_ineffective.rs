@@ -152,7 +152,9 @@ fn check_nodes(world: &World, outcome: &mut Outcome) {
 
 /// Keys on an object that no autoscaler looks at, unless its pods get them too.
 fn on_wrong_object(metadata: &Meta, template: &Meta, why: &str) -> Vec<Fault> {
-    let real = metadata.annotations.iter().filter_map(|(key, value)| match faults::real_key(key)? {
+    // A label that the pods have too is reported as theirs.
+    let labels = metadata.labels.iter().filter(|(key, _)| key.contains('/') && template.label(key).is_none());
+    let real = metadata.annotations.iter().chain(labels).filter_map(|(key, value)| match faults::real_key(key)? {
         SCALE_DOWN_DISABLED => (value == "true").then(|| (key, SAFE_TO_EVICT, "false".into())),
         real => Some((key, real, value.clone())),
     });

@@ -67,6 +67,11 @@ fn each_way_for_an_annotation_to_do_nothing_is_found() {
     let both = merged(not_safe.clone(), &protected);
 
     says(app(json!({})).edit("app", safe()), "is on the StatefulSet", app(safe()).edit("app", safe()));
+    says(
+        app(json!({})).edit("app", label(SAFE_TO_EVICT)),
+        "is on the StatefulSet",
+        app(safe()).edit("app", label(SAFE_TO_EVICT)),
+    );
     says(app(annotated(SCALE_DOWN_DISABLED, "true")), "only on nodes", app(not_safe.clone()));
     says(
         Scene::plain().workload("DaemonSet", "x", not_safe.clone()),
