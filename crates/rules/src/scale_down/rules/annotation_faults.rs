@@ -67,6 +67,10 @@ pub(super) fn in_metadata(world: &World, metadata: &Meta, read: &[&str]) -> Vec<
                 (world.autoscaling().has_karpenter && karpenter::is_at_least(world, Version::v1(0, 0)))
                     .then(|| renamed(format!("was retired in Karpenter 1.0, for {DO_NOT_DISRUPT}"), DO_NOT_DISRUPT))
             }
+            None if key.starts_with(SAFE_TO_EVICT) && is_unset(SAFE_TO_EVICT) && is_unset(SAFE_VOLUMES) => {
+                let why = "is not a key that is read: only safe-to-evict and safe-to-evict-local-volumes are";
+                Some(Fault { replaces: true, ..Fault::new(key, why, None) })
+            }
             None => None,
         });
     }

@@ -91,6 +91,8 @@ fn each_way_for_an_annotation_to_do_nothing_is_found() {
         app(annotated("descheduler.alpha.kubernetes.io/evict", "true")),
     );
     says(app(annotated("cluster-autoscaler.k8s.io/safe-to-evict", "true")), "is not a key", app(safe()));
+    let invented = annotated("cluster-autoscaler.kubernetes.io/safe-to-evict-local-storage", "true");
+    says(app(invented.clone()), "is not a key", app(merged(invented, &safe())));
     says(listing("a, b"), "spaces", listing("a,b"));
     says(listing("*"), "wildcard", listing("a"));
     says(listing("a,c"), "\"c\"", listing("a,b,c"));
