@@ -1,4 +1,4 @@
-use nodewise_model::{Kind, SignedDuration};
+use nodewise_model::{Kind, SignedDuration, parse_go_duration};
 use nodewise_proto::{Severity, v1::Subject};
 use serde_json::json;
 
@@ -102,6 +102,17 @@ fn check_karpenter(world: &World, outcome: &mut Outcome) {
             pool.into_iter().flat_map(|pool| [true, false].map(|is_empty| karpenter::pool_obstacles(pool, is_empty)));
         for obstacle in obstacles.flatten().filter(|obstacle| obstacle.reason != Reason::NotEmpty) {
             let mut found = report(format!("{subject} {:?}", obstacle.reason), subject.clone(), obstacle, outcome);
+            for node in &group.nodes {
+                found.node(node);
+            }
+        }
+        let wait = pool.and_then(|pool| pool.spec["disruption"]["consolidateAfter"].as_str());
+        if let Some(wait) = wait.filter(|wait| parse_go_duration(wait).is_ok_and(|wait| wait >= ENDLESS)) {
+            let body = json!({"spec": {"disruption": {"consolidateAfter": "10m"}}});
+            let message = "consolidateAfter is so long that it all but stops consolidation.";
+            let mut found = outcome.found(format!("{subject} consolidateAfter"), subject.clone(), message);
+            found.evidence(format!("{subject} has consolidateAfter: {wait}, counted from a node's last pod change"));
+            found.fix("Unless that is meant, shorten it:").patch(fix::patch(subject.clone(), "merge", &body));
             for node in &group.nodes {
                 found.node(node);
             }

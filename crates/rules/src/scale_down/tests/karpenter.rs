@@ -45,6 +45,8 @@ fn a_pools_settings_block_only_if_they_never_end() {
     let daily = |duration| json!({"budgets": [{"nodes": "0", "schedule": "@daily", "duration": duration}]});
     for (disruption, expected, is_finding) in [
         (json!({"consolidateAfter": "Never"}), vec!["ConsolidationDisabled"], true),
+        (json!({"consolidateAfter": "720h"}), vec![], true),
+        (json!({"consolidateAfter": "1h"}), vec![], false),
         (json!({"consolidationPolicy": "WhenEmpty"}), vec!["NotEmpty"], false),
         (json!({"budgets": [{"nodes": "10%"}, {"nodes": "0"}]}), vec!["DisruptionBudgetZero"], true),
         (json!({"budgets": [{"nodes": "0", "reasons": ["Drifted"]}]}), vec![], false),
