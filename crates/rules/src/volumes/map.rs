@@ -95,7 +95,18 @@ impl<'a> Map<'a> {
 
     /// An autoscaled group that can add the first node in one of these zones.
     pub fn group_covering(&self, zones: &BTreeSet<String>) -> Option<&'a NodeGroup> {
-        self.growable_groups().find(|group| !group.zones.is_disjoint(zones))
+        let is_named_for = |group: &&NodeGroup| {
+            group.nodes.is_empty() && group.zones.is_empty() && zones.iter().any(|zone| self.is_named_for(group, zone))
+        };
+        let known = self.growable_groups().find(|group| !group.zones.is_disjoint(zones));
+        known.or_else(|| self.growable_groups().find(is_named_for))
+    }
+
+    /// AWS and Azure do not say where an empty group is. `web-c` is taken to be in `eu-1c` if `web-a` is in `eu-1a`.
+    fn is_named_for(&self, group: &NodeGroup, zone: &str) -> bool {
+        let Some(wanted) = without_shared_letter(&group.name, zone) else { return false };
+        let mut zonal = self.world.autoscaling().groups().iter().filter(|other| other.zones.len() == 1);
+        zonal.any(|other| other.zones.iter().any(|own| without_shared_letter(&other.name, own) == Some(wanted)))
     }
 
     /// What is known about zones that have no node, as evidence.
@@ -111,6 +122,9 @@ impl<'a> Map<'a> {
         let unplaced = self.growable_groups().filter(|group| group.nodes.is_empty() && group.zones.is_empty());
         let unplaced = units::list(unplaced.map(|group| &group.name), MOST_NAMED);
         facts.push(match self.group_covering(zones) {
+            Some(group) if group.zones.is_empty() => {
+                format!("group {} is at size zero, and its name suggests that it can add a node there", group.name)
+            }
             Some(group) => format!("group {} has no node there now, and can add one", group.name),
             None if unplaced.is_empty() => "no node group is known to reach there".into(),
             None => format!("at size zero, in a zone that is not known: group {unplaced}"),
@@ -122,6 +136,12 @@ impl<'a> Map<'a> {
         let can_grow = |group: &&NodeGroup| group.scaler != Scaler::None && group.size.is_none_or(|size| size.max > 0);
         self.world.autoscaling().groups().iter().filter(can_grow)
     }
+}
+
+/// A group's name and a zone without their last character, if that is the same.
+fn without_shared_letter<'s>(name: &'s str, zone: &'s str) -> Option<(&'s str, &'s str)> {
+    let letter = zone.chars().next_back()?;
+    name.strip_suffix(letter).zip(zone.strip_suffix(letter))
 }
 
 /// The standard keys and the drivers' own.

@@ -113,6 +113,22 @@ fn volumes_in_an_empty_zone_are_one_finding_as_bad_as_their_use() {
 }
 
 #[test]
+fn an_empty_group_with_no_known_zone_is_placed_by_its_siblings_names() {
+    let beside = |name: &str| {
+        let group =
+            |name: &str, target: u32| json!({"name": name, "health": {"cloudProviderTarget": target, "maxSize": 9}});
+        let status = json!({"nodeGroups": [group("pool-a", 2), group("pool-b", 2), group(name, 0)]});
+        let data = json!({"data": {"status": status.to_string()}});
+        Scene::healthy().with_disk("data", "c").with("ConfigMap/cluster-autoscaler-status", data)
+    };
+    assert_eq!(beside("pool-c").fired(), ["info volume-zone-has-no-nodes"]);
+    beside("pool-c").assert_mentions("its name suggests");
+    for other in ["pool-d", "public"] {
+        assert_eq!(beside(other).fired(), ["warning volume-zone-has-no-nodes"], "{other}");
+    }
+}
+
+#[test]
 fn volumes_conflict_with_each_other_and_with_selectors() {
     let scene = Scene::healthy().with_disk("one", "a").with_disk("two", "b").with_disk("three", "a");
     let pod =
