@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 use nodewise_proto::{
     time,
-    v1::{Kubelet, NodeContext, NodePod, NotChecked, Observation, Report},
+    v1::{Kubelet, NodeContext, NodePod, NotChecked, Observation, PriorityClass, Report},
 };
 
 use crate::{Check, Outcome, registry};
@@ -16,6 +16,8 @@ pub struct Host<'a> {
     pub kubelet: &'a Kubelet,
     /// The last that the cluster said about this node. Absent if it never has.
     pub context: Option<&'a NodeContext>,
+    /// Empty if they are not known.
+    pub(crate) priority_classes: &'a [PriorityClass],
     pub now: Timestamp,
 }
 
@@ -27,7 +29,8 @@ impl<'a> Host<'a> {
         context: Option<&'a NodeContext>,
         now: Timestamp,
     ) -> Option<Self> {
-        Some(Self { node, observation, kubelet: observation.kubelet.as_ref()?, context, now })
+        let priority_classes = classes_in(context);
+        Some(Self { node, observation, kubelet: observation.kubelet.as_ref()?, context, priority_classes, now })
     }
 
     /// The pods that the API has on this node, mirror pods included.
@@ -37,12 +40,23 @@ impl<'a> Host<'a> {
 
     /// Runs every host rule. The caller adds who reports: the version, boot ID and sequence.
     pub fn judge(node: &str, observation: Observation, context: Option<&NodeContext>, now: Timestamp) -> Report {
+        Self::judge_with_classes(node, observation, context, classes_in(context), now)
+    }
+
+    /// As [`Self::judge`], for a dump: one without pods gives no context, and may still list the classes.
+    pub fn judge_with_classes(
+        node: &str,
+        observation: Observation,
+        context: Option<&NodeContext>,
+        priority_classes: &[PriorityClass],
+        now: Timestamp,
+    ) -> Report {
         let mut report = Report { node: node.into(), time: Some(time::to_proto(now)), ..Report::default() };
         for rule in registry::rules() {
             let Check::Host(check) = rule.check else { continue };
             let mut outcome = Outcome::new(rule, Some(node));
             match Host::new(node, &observation, context, now) {
-                Some(host) => check(&host, &mut outcome),
+                Some(host) => check(&Host { priority_classes, ..host }, &mut outcome),
                 None => outcome.not_checked(&observation.kubelet_problem),
             }
             report.checked_rules.push(rule.id.into());
@@ -52,4 +66,8 @@ impl<'a> Host<'a> {
         }
         Report { observation: Some(observation), ..report }
     }
+}
+
+fn classes_in(context: Option<&NodeContext>) -> &[PriorityClass] {
+    context.map_or(&[], |context| &context.priority_classes)
 }

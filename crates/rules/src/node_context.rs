@@ -29,21 +29,26 @@ pub fn build(world: &World, node: &str) -> Option<NodeContext> {
     let cluster = &world.cluster;
     let status = cluster.nodes.named(node).map(|node| &node.status);
     let drivers = cluster.csi_nodes.named(node).into_iter().flat_map(|csi_node| &csi_node.spec.drivers);
+    cluster.knows(Kind::Pod).then(|| NodeContext {
+        node: node.into(),
+        time: Some(time::to_proto(world.now)),
+        pods: pods(world, node),
+        priority_classes: priority_classes(cluster),
+        kubelet_version: status.map(|status| status.node_info.kubelet_version.clone()).unwrap_or_default(),
+        addresses: status.iter().flat_map(|status| &status.addresses).map(|entry| entry.address.clone()).collect(),
+        registered_csi_drivers: drivers.map(|driver| driver.name.clone()).collect(),
+    })
+}
+
+/// Part of a context, and of use without one.
+pub fn priority_classes(cluster: &Cluster) -> Vec<PriorityClass> {
     let classes = cluster.priority_classes.iter().map(|class| PriorityClass {
         name: class.metadata.name.clone(),
         value: class.value,
         global_default: class.global_default,
         preemption_policy: class.preemption_policy.clone(),
     });
-    cluster.knows(Kind::Pod).then(|| NodeContext {
-        node: node.into(),
-        time: Some(time::to_proto(world.now)),
-        pods: pods(world, node),
-        priority_classes: classes.collect(),
-        kubelet_version: status.map(|status| status.node_info.kubelet_version.clone()).unwrap_or_default(),
-        addresses: status.iter().flat_map(|status| &status.addresses).map(|entry| entry.address.clone()).collect(),
-        registered_csi_drivers: drivers.map(|driver| driver.name.clone()).collect(),
-    })
+    classes.collect()
 }
 
 fn pods(world: &World, node: &str) -> Vec<NodePod> {

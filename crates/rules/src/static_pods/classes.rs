@@ -26,7 +26,7 @@ pub(crate) fn admission<'a>(host: &Host<'a>, class_name: &str) -> Admission<'a> 
     if let Some((name, value)) = SYSTEM.into_iter().find(|(name, _)| *name == class_name) {
         return Admission::Class { name, value, policy: DEFAULT_POLICY };
     }
-    let classes = known(host);
+    let classes = host.priority_classes;
     let class = match class_name {
         "" => classes.iter().filter(|class| class.global_default).min_by_key(|class| class.value),
         _ => classes.iter().find(|class| class.name == class_name),
@@ -44,10 +44,7 @@ pub(crate) fn admission<'a>(host: &Host<'a>, class_name: &str) -> Admission<'a> 
 
 /// A class that has this value.
 pub(super) fn with_value<'a>(host: &Host<'a>, wanted: i32) -> Option<&'a str> {
-    let mut classes = SYSTEM.into_iter().chain(known(host).iter().map(|class| (class.name.as_str(), class.value)));
+    let mut classes =
+        SYSTEM.into_iter().chain(host.priority_classes.iter().map(|class| (class.name.as_str(), class.value)));
     classes.find_map(|(name, value)| (value == wanted).then_some(name))
-}
-
-fn known<'a>(host: &Host<'a>) -> &'a [PriorityClass] {
-    host.context.map_or(&[], |context| &context.priority_classes)
 }

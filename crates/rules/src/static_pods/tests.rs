@@ -79,6 +79,16 @@ fn each_pair_of_class_and_number_has_one_verdict() {
 }
 
 #[test]
+fn classes_count_where_the_pods_are_not_known() {
+    let known = classes(&[("high", 1000, false)]).priority_classes;
+    for (class, is_refused) in [("", true), ("absent", true), ("high", false)] {
+        let observation = observation(vec![manifest("a.yaml", class, Some(1000))]);
+        let report = crate::Host::judge_with_classes("node", observation, None, &known, crate::testing::NOW);
+        assert_eq!(report.detections.iter().any(|one| one.rule == priority_mismatch::RULE.id), is_refused, "{class}");
+    }
+}
+
+#[test]
 fn a_fix_has_the_line_to_add_in_the_files_own_syntax() {
     let unset = manifest("a", CRITICAL, None);
     assert!(
