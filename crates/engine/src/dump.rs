@@ -112,7 +112,9 @@ fn inspect(world: &World, host: &nodewise_dump::HostTree) -> NodeReport {
     let context = node_context::build(world, &host.node);
     let observation =
         nodewise_host::observe(&HostRoot::new(&host.root), &host.node, &Default::default(), context.as_ref());
-    NodeReport { report: Host::judge(&host.node, observation, context.as_ref(), world.now), received: world.now }
+    let classes = node_context::priority_classes(&world.cluster);
+    let report = Host::judge_with_classes(&host.node, observation, context.as_ref(), &classes, world.now);
+    NodeReport { report, received: world.now }
 }
 
 /// The namespaces that a dump shows to exist, and holds nothing from. Those that are empty on most clusters do not count.
