@@ -1,4 +1,6 @@
 //! Runs the command line on files: no cluster and no root.
+// Clippy allows these in test functions, but not in their helpers.
+#![allow(clippy::unwrap_used)]
 
 mod command_line;
 mod dumps;

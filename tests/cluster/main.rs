@@ -1,4 +1,6 @@
 //! Runs nodewise on a real cluster. Every test is ignored, since it needs root: `tests/cluster/run` runs them.
+// Clippy allows these in test functions, but not in their helpers.
+#![allow(clippy::unwrap_used)]
 
 mod chart;
 mod end_to_end;

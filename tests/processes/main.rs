@@ -1,6 +1,8 @@
 //! Runs the agent, the aggregator and the command line as real processes on loopback: no cluster and no root.
 //!
 //! Slow tests are ignored, with that as their reason: `cargo test --workspace --test processes -- --ignored`.
+// Clippy allows these in test functions, but not in their helpers.
+#![allow(clippy::unwrap_used)]
 
 mod faults_kill;
 mod faults_store;

@@ -143,6 +143,8 @@ fn a_stream_ends_with_its_token_unless_that_is_renewed() {
     let (mut renewed, mut swapped, mut lapsed) = (open("a", Some("a")), open("b", Some("a")), open("c", None));
     assert!(lapsed.end().message().contains("has expired"));
     assert_eq!(swapped.end().code(), Code::PermissionDenied);
+    // The first reply is to the heartbeat that carried the token, from before the others ended.
+    heartbeat(&mut renewed);
     assert!(heartbeat(&mut renewed).context_is_current);
 }
 

@@ -94,7 +94,6 @@ pub struct ContainerPort {
 pub struct VolumeMount {
     pub name: String,
     pub mount_path: String,
-    pub mount_propagation: String,
     pub read_only: bool,
 }
 
@@ -125,5 +124,4 @@ pub struct ContainerState {
 #[serde(default, rename_all = "camelCase")]
 pub struct Terminated {
     pub reason: String,
-    pub exit_code: i32,
 }

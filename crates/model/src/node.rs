@@ -95,7 +95,4 @@ pub struct NodeInfo {
     #[serde(rename = "bootID")]
     pub boot_id: String,
     pub kubelet_version: String,
-    pub os_image: String,
-    pub operating_system: String,
-    pub container_runtime_version: String,
 }

@@ -37,7 +37,6 @@ pub struct PersistentVolumeSpec {
     pub storage_class_name: String,
     pub volume_mode: String,
     pub volume_attributes_class_name: String,
-    pub persistent_volume_reclaim_policy: String,
     pub node_affinity: VolumeNodeAffinity,
     #[serde(flatten)]
     pub source: Source,
@@ -156,9 +155,7 @@ pub struct CsiDriver {
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct CsiDriverSpec {
-    pub attach_required: Option<bool>,
     pub storage_capacity: bool,
-    pub prevent_pod_scheduling_if_missing: bool,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]

@@ -13,9 +13,15 @@ pub struct Volume {
     pub persistent_volume_claim: Option<ClaimSource>,
     /// Its claim is named `<pod>-<volume>`.
     pub ephemeral: Option<Present>,
+    /// Nearly every pod has one. Naming it spares it the copy that `flatten` makes of all other fields.
+    #[serde(skip_serializing)]
+    pub(crate) projected: Unread,
     #[serde(flatten)]
     pub source: Source,
 }
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Deserialize)]
+pub(crate) struct Unread {}
 
 impl Volume {
     /// The claim behind this volume of the named pod.

@@ -57,7 +57,6 @@ pub struct WorkloadStatus {
     pub observed_generation: i64,
     pub replicas: i32,
     pub updated_replicas: i32,
-    pub desired_number_scheduled: i32,
     pub conditions: Vec<Condition>,
 }
 

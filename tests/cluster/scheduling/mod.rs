@@ -3,8 +3,6 @@
 //! The scheduler gets the pods one at a time and each is deleted again, so it judges every one against the cluster
 //! that nodewise is given as a dump. `NODEWISE_SEED` chooses another cluster and other pods.
 
-#![allow(clippy::unwrap_used)]
-
 mod api;
 mod messages;
 mod pods;

@@ -63,6 +63,11 @@ pub(super) fn in_metadata(world: &World, metadata: &Meta, read: &[&str]) -> Vec<
             Some(real) if !read.contains(&real) => misplaced(metadata, key, value, read),
             Some(real) if real == key => bad_value(world, real, value, read),
             Some(real) => is_unset(real).then(|| renamed(format!("is not a key that is read: it is {real}"), real)),
+            None if key == RETIRED_KEYS[0] && value == "true" && is_only_cluster_autoscaler(world) => {
+                let why = "is a retired key of Karpenter's, and means nothing to Cluster Autoscaler";
+                (read == POD_KEYS && is_unset(SAFE_TO_EVICT))
+                    .then(|| Fault { replaces: true, ..Fault::new(key, why, Some((SAFE_TO_EVICT, "false"))) })
+            }
             None if RETIRED_KEYS.contains(&key.as_str()) && value == "true" && is_unset(DO_NOT_DISRUPT) => {
                 (world.autoscaling().has_karpenter && karpenter::is_at_least(world, Version::v1(0, 0)))
                     .then(|| renamed(format!("was retired in Karpenter 1.0, for {DO_NOT_DISRUPT}"), DO_NOT_DISRUPT))
@@ -75,6 +80,10 @@ pub(super) fn in_metadata(world: &World, metadata: &Meta, read: &[&str]) -> Vec<
         });
     }
     faults
+}
+
+fn is_only_cluster_autoscaler(world: &World) -> bool {
+    !world.autoscaling().has_karpenter && world.autoscaling().install != Install::NotFound
 }
 
 /// A node's key on a pod, or a pod's on a node.

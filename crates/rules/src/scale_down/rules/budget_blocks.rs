@@ -98,12 +98,20 @@ fn check_spent(world: &World, budget: &PodDisruptionBudget, pods: &[&Pod], outco
             .fix(
                 "maxUnavailable and percentages need a controller with a scale. Use minAvailable with a whole number.",
             );
-    } else if expected > 0 && status.desired_healthy >= expected {
+    } else if expected > 0 && (status.desired_healthy >= expected || spares_none(budget)) {
         let message = "The budget allows no eviction even when every pod is healthy.";
         budgets::loosen(budget).add_to(&mut report(budget, "zero", message, pods, outcome));
     } else if budget.spec.unhealthy_pod_eviction_policy != "AlwaysAllow" {
         check_unready(world, budget, pods, rollout.unwrap_or(PATIENCE), outcome);
     }
+}
+
+/// Whatever the number of pods, which a surge changes for a while.
+fn spares_none(budget: &PodDisruptionBudget) -> bool {
+    let is = |amount: &Option<CountOrPercent>, text| amount.as_ref().is_some_and(|amount| amount.to_string() == text);
+    is(&budget.spec.max_unavailable, "0")
+        || is(&budget.spec.max_unavailable, "0%")
+        || is(&budget.spec.min_available, "100%")
 }
 
 fn check_unready(
