@@ -31,6 +31,10 @@ use tracing::{error, info};
 
 use crate::{metrics::Metrics, options::Options};
 
+/// A cluster is millions of small values that one thread makes and another frees, which fragments glibc's heaps.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 /// Well within a pod's default grace period. Nothing acknowledged depends on it.
 const FLUSH_TIMEOUT: Duration = Duration::from_secs(10);
 

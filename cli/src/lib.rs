@@ -18,6 +18,10 @@ use crate::{
     session::Session,
 };
 
+/// A cluster is millions of small values that one thread makes and another frees, which fragments glibc's heaps.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 const WATCH_INTERVAL: Duration = Duration::from_secs(2);
 
 /// Runs the program. `name` is how help spells it.

@@ -15,8 +15,8 @@ use super::{growth::Growth, pace::costed};
 pub const TICK: Duration = Duration::from_secs(10);
 /// The share of one core that all walks together may take.
 const CORE_SHARE: f64 = 0.007;
-/// A volume that did not change gets one part in this many, but is still walked as often as the kubelet does it.
-const QUIET_PARTS: u32 = 20_000;
+/// Volumes that did not change share one part in this many, but are still walked as often as the kubelet does it.
+const QUIET_PARTS: u32 = 10_000;
 const LONGEST_QUIET_REST: Duration = Duration::from_secs(60);
 /// After this long, what has been measured is published before the rest is walked.
 const LONGEST_ROUND: Duration = Duration::from_millis(250);
@@ -54,6 +54,7 @@ impl Walks {
     /// `is_leaving` is asked, before and during a walk, whether a pod's volumes must be let go.
     pub fn walk_due(&mut self, tick: Instant, is_leaving: &dyn Fn(&str) -> bool) -> bool {
         let mut all_roots: f64 = self.0.values().map(|tracked| tracked.cost.as_secs_f64().sqrt()).sum();
+        let volumes = self.0.len() as u32;
         let mut due: Vec<&mut Tracked> =
             self.0.values_mut().filter(|at| at.due.is_none_or(|due| due <= tick)).collect();
         due.sort_by_key(|tracked| tracked.cost);
@@ -62,7 +63,7 @@ impl Walks {
             if index > 0 && started.elapsed() + tracked.cost > LONGEST_ROUND {
                 return true;
             }
-            tracked.walk(tick, &mut all_roots, is_leaving);
+            tracked.walk(tick, &mut all_roots, volumes, is_leaving);
         }
         false
     }
@@ -73,7 +74,7 @@ impl Walks {
 }
 
 impl Tracked {
-    fn walk(&mut self, tick: Instant, all_roots: &mut f64, is_leaving: &dyn Fn(&str) -> bool) {
+    fn walk(&mut self, tick: Instant, all_roots: &mut f64, volumes: u32, is_leaving: &dyn Fn(&str) -> bool) {
         let stop = || is_leaving(&self.volume.pod_uid);
         self.due = Some(tick + TICK);
         if stop() {
@@ -88,7 +89,8 @@ impl Tracked {
         self.cost = cost;
 
         let same = self.measured.take().filter(|old| (old.used_bytes, old.inodes) == (fresh.used_bytes, fresh.inodes));
-        let interval = interval(cost, *all_roots, same.is_some());
+        let quiet = if same.is_some() { quiet_rest(cost, volumes) } else { Duration::ZERO };
+        let interval = interval(cost, *all_roots, quiet);
         self.due = Some(tick + interval);
         fresh.growth_bytes_per_second = self.growth.record(Instant::now(), fresh.used_bytes);
         // While the figures stand, so do these two: the promise is generous, so that a walk's jitter is no news.
@@ -101,10 +103,13 @@ impl Tracked {
 }
 
 /// Intervals in proportion to the square roots of the costs spend exactly the share, with the least mean age.
-fn interval(cost: Duration, all_roots: f64, is_quiet: bool) -> Duration {
+fn interval(cost: Duration, all_roots: f64, at_least: Duration) -> Duration {
     let affordable = cost.as_secs_f64().sqrt() * all_roots / CORE_SHARE;
-    let quiet = if is_quiet { (cost * QUIET_PARTS).min(LONGEST_QUIET_REST) } else { Duration::ZERO };
-    TICK * ((affordable.max(quiet.as_secs_f64()) / TICK.as_secs_f64()).ceil() as u32).max(1)
+    TICK * ((affordable.max(at_least.as_secs_f64()) / TICK.as_secs_f64()).ceil() as u32).max(1)
+}
+
+fn quiet_rest(cost: Duration, volumes: u32) -> Duration {
+    (cost * QUIET_PARTS).saturating_mul(volumes).min(LONGEST_QUIET_REST)
 }
 
 #[cfg(test)]
@@ -115,8 +120,16 @@ mod tests {
     fn small_volumes_stay_fresh_beside_large_ones_within_one_percent_of_a_core() {
         let costs = [[Duration::from_micros(30); 110].as_slice(), &[Duration::from_secs(2); 3]].concat();
         let all_roots = costs.iter().map(|cost| cost.as_secs_f64().sqrt()).sum();
-        let share: f64 = costs.iter().map(|cost| cost.div_duration_f64(interval(*cost, all_roots, false))).sum();
+        let share: f64 =
+            costs.iter().map(|cost| cost.div_duration_f64(interval(*cost, all_roots, Duration::ZERO))).sum();
         assert!((0.005..0.01).contains(&share), "{share}");
-        assert_eq!(interval(costs[0], all_roots, true), TICK);
+        assert_eq!(interval(costs[0], all_roots, Duration::ZERO), TICK);
+    }
+
+    #[test]
+    fn quiet_volumes_rest_longer_on_a_fuller_node() {
+        let cost = Duration::from_micros(80);
+        assert!(quiet_rest(cost, 10) < TICK);
+        assert_eq!(quiet_rest(cost, 110), LONGEST_QUIET_REST);
     }
 }

@@ -4,7 +4,8 @@ use std::{
     collections::{BTreeSet, HashMap},
     hash::{BuildHasher, RandomState},
     path::{Path, PathBuf},
-    sync::Arc,
+    sync::{Arc, mpsc},
+    thread,
 };
 
 use jiff::Timestamp;
@@ -17,6 +18,7 @@ use crate::{Engine, Provenance, Source, snapshot};
 
 /// This many problems with a dump are named; the rest are counted.
 const MOST_CAVEATS: usize = 20;
+const BATCH_ITEMS: usize = 128;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -43,18 +45,24 @@ pub struct Dump {
 impl Dump {
     /// Adds a file, a folder, or standard input for `-`. `progress` is told of each run of bytes read.
     pub fn read(&mut self, path: &Path, progress: &dyn Fn(u64)) -> Result<(), Error> {
-        let mut snapshot_result = Ok(());
-        nodewise_dump::read(path, progress, &mut |item| match item {
-            Item::Object(object) => self.merge(object),
-            Item::Listed(kind) => self.world.cluster.set_coverage(kind, Coverage::Complete),
-            Item::Host(host) => self.hosts.push(host),
-            Item::Skipped(problem) => self.problems.push(problem),
-            Item::Snapshot(json) if snapshot_result.is_ok() => {
-                snapshot_result = self.snapshot.add(&json, &mut self.world)
-            }
-            Item::Snapshot(_) => {}
+        // Merging is a third of the work, so it runs beside the reading.
+        let (sender, batches) = mpsc::sync_channel::<Vec<Item>>(2);
+        let mut taken = Ok(());
+        thread::scope(|scope| {
+            scope.spawn(|| taken = batches.into_iter().flatten().try_for_each(|item| self.take(item)));
+            let mut batch = Vec::new();
+            let read = nodewise_dump::read(path, progress, &mut |item| {
+                batch.push(item);
+                if batch.len() == BATCH_ITEMS {
+                    // The other side hangs up only after an error of its own.
+                    let _ = sender.send(std::mem::take(&mut batch));
+                }
+            });
+            let _ = sender.send(batch);
+            drop(sender);
+            read
         })?;
-        snapshot_result
+        taken
             .and_then(|()| self.snapshot.check_whole())
             .map_err(|problem| Error::Snapshot { path: path.into(), problem })
     }
@@ -85,6 +93,17 @@ impl Dump {
         };
         let caveats = caveats.into_iter().map(|caveat| (caveat.clone(), caveat)).collect();
         Engine::fixed(self.world, Provenance { source: Source::Dump, absent_namespaces, caveats })
+    }
+
+    fn take(&mut self, item: Item) -> Result<(), snapshot::Problem> {
+        match item {
+            Item::Object(object) => self.merge(object),
+            Item::Listed(kind) => self.world.cluster.set_coverage(kind, Coverage::Complete),
+            Item::Host(host) => self.hosts.push(host),
+            Item::Skipped(problem) => self.problems.push(problem),
+            Item::Snapshot(json) => self.snapshot.add(&json, &mut self.world)?,
+        }
+        Ok(())
     }
 
     /// Of two copies of one object the later version wins, and of two objects with one name, the later made.

@@ -50,9 +50,7 @@ impl Cluster {
             _ => {}
         }
         if let Object::Pod(pod) = &object {
-            self.edit_pods_on(&pod.node_name, |pods| {
-                pods.insert(pods.partition_point(|other| order(other) < order(pod)), Arc::clone(pod));
-            });
+            self.index(pod);
         }
         self.tables.insert(&object);
     }
@@ -108,19 +106,18 @@ impl Cluster {
         }
     }
 
-    fn unindex(&mut self, pod: &Pod) {
-        self.edit_pods_on(&pod.node_name, |pods| {
-            if let Ok(index) = pods.binary_search_by(|other| order(other).cmp(&order(pod))) {
-                pods.remove(index);
-            }
-        });
+    fn index(&mut self, pod: &Arc<Pod>) {
+        match self.pods_by_node.get_mut("", &pod.node_name) {
+            Some(pods) => pods.insert(pods.partition_point(|other| order(other) < order(pod)), Arc::clone(pod)),
+            None => drop(self.pods_by_node.insert("", &pod.node_name, Arc::new(vec![Arc::clone(pod)]))),
+        }
     }
 
-    fn edit_pods_on(&mut self, node: &str, edit: impl FnOnce(&mut Vec<Arc<Pod>>)) {
-        let mut pods = self.pods_by_node.remove("", node).unwrap_or_default();
-        edit(Arc::make_mut(&mut pods));
-        if !pods.is_empty() {
-            self.pods_by_node.insert("", node, pods);
+    fn unindex(&mut self, pod: &Arc<Pod>) {
+        let Some(pods) = self.pods_by_node.get_mut("", &pod.node_name) else { return };
+        pods.retain(|other| !Arc::ptr_eq(other, pod));
+        if pods.is_empty() {
+            self.pods_by_node.remove("", &pod.node_name);
         }
     }
 }

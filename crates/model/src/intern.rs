@@ -49,14 +49,14 @@ impl Interner {
 
 #[derive(Debug)]
 struct Pool<T: ?Sized> {
-    values: HashSet<Arc<T>>,
+    values: HashSet<Arc<T>, foldhash::fast::RandomState>,
     /// The size at which values that no object uses any more are dropped.
     sweep_at: usize,
 }
 
 impl<T: ?Sized> Default for Pool<T> {
     fn default() -> Self {
-        Self { values: HashSet::new(), sweep_at: 0 }
+        Self { values: HashSet::default(), sweep_at: 0 }
     }
 }
 

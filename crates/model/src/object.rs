@@ -101,10 +101,12 @@ with_kinds!(define_object);
 
 /// To the API, `null` means absent. Few objects have one where a list or a map belongs, so only those pay for a tree.
 fn parse<T: DeserializeOwned>(json: &[u8]) -> serde_json::Result<Arc<T>> {
-    let object = serde_json::from_slice(json).or_else(|_| {
-        let mut tree = serde_json::from_slice(json)?;
+    // Checked once here, and not again for every string.
+    let json = str::from_utf8(json).map_err(serde::de::Error::custom)?;
+    let object = serde_json::from_str(json).or_else(|_| {
+        let mut tree: Value = serde_json::from_str(json)?;
         drop_nulls(&mut tree);
-        serde_json::from_slice(&serde_json::to_vec(&tree)?)
+        serde_json::from_str(&tree.to_string())
     });
     object.map(Arc::new)
 }

@@ -59,7 +59,8 @@ impl Pod {
             "PodScheduled" => !condition.is_true(),
             _ => false,
         });
-        self.status.conditions.shrink_to_fit();
+        // A new list of the exact size. Shrinking the old one in place would leave a hole behind every pod.
+        self.status.conditions = self.status.conditions.clone();
     }
 }
 
@@ -78,7 +79,6 @@ pub enum Phase {
 #[serde(default, rename_all = "camelCase")]
 pub struct PodStatus {
     pub phase: Phase,
-    pub reason: String,
     #[serde(rename = "podIP")]
     pub pod_ip: String,
     pub nominated_node_name: String,

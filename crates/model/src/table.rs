@@ -75,6 +75,14 @@ impl<T> Table<T> {
         removed
     }
 
+    pub(crate) fn get_mut(&mut self, namespace: &str, name: &str) -> Option<&mut T>
+    where
+        T: Clone,
+    {
+        let names = Arc::make_mut(Arc::make_mut(&mut self.0).get_mut(namespace)?);
+        names.get_mut(name).map(Arc::make_mut)
+    }
+
     /// Whether neither has been written since one was cloned from the other.
     pub fn is_same(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.0, &other.0)

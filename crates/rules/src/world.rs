@@ -95,7 +95,15 @@ impl World {
 
     /// Whether a node's agent did report, and has stopped.
     pub fn is_silent(&self, node: &str) -> bool {
-        self.heard.named(node).is_some_and(|heard| self.now.duration_since(*heard) > Self::SILENT_AFTER)
+        self.heard.named(node).is_some_and(|heard| self.is_long_ago(heard))
+    }
+
+    pub fn has_silent_agents(&self) -> bool {
+        self.heard.iter().any(|heard| self.is_long_ago(heard))
+    }
+
+    fn is_long_ago(&self, heard: &Timestamp) -> bool {
+        self.now.duration_since(*heard) > Self::SILENT_AFTER
     }
 
     /// A node's current report, or why there is none, worded for [`Outcome::not_checked`](crate::Outcome).

@@ -67,7 +67,7 @@ impl Output {
 
 /// JSON lets some control characters stand in a string, and terminals act on them.
 fn escaped(document: &str) -> String {
-    let mut safe = String::with_capacity(document.len());
+    let mut safe = String::with_capacity(document.len() + 1);
     for character in document.chars() {
         if character != '\n' && is_unprintable(character) {
             safe.push_str(&format!("\\u{:04x}", u32::from(character)));

@@ -7,6 +7,7 @@ use std::{
 };
 
 use nodewise_model::Kind;
+use nodewise_proto::v1::{Detection, NotChecked};
 use nodewise_rules::{Rule, World};
 
 /// Time alone can change an outcome, so every node and namespace is judged again once in this many seconds.
@@ -22,7 +23,9 @@ pub(super) struct Changes<'a> {
     /// The nodes whose object, pods, report or shutdown records changed.
     nodes: BTreeSet<&'a str>,
     /// Whether any report arrived, left or stopped counting.
-    pub reports: bool,
+    reports: bool,
+    /// Whether that changed what any agent found or checked. Most reports differ only in their measurements.
+    pub judgements: bool,
 }
 
 impl<'a> Changes<'a> {
@@ -36,9 +39,13 @@ impl<'a> Changes<'a> {
         });
         let before = before.unwrap_or(after);
         let mut nodes: BTreeSet<&str> = after.reports.changed_since(&before.reports).iter().map(|key| key.1).collect();
-        let reporting = after.reports.iter().map(|latest| latest.report.node.as_str());
-        nodes.extend(reporting.filter(|node| before.is_silent(node) != after.is_silent(node)));
+        if before.has_silent_agents() || after.has_silent_agents() {
+            let reporting = after.reports.iter().map(|latest| latest.report.node.as_str());
+            nodes.extend(reporting.filter(|node| before.is_silent(node) != after.is_silent(node)));
+        }
         let reports = everything || !nodes.is_empty();
+        let judgements =
+            everything || nodes.iter().any(|node| judgements_of(before, node) != judgements_of(after, node));
 
         nodes.extend(after.cluster.nodes_with_changed_pods(&before.cluster));
         nodes.extend(after.past.shutdowns.changed_since(&before.past.shutdowns).iter().map(|key| key.1));
@@ -51,7 +58,7 @@ impl<'a> Changes<'a> {
                 }
             }
         }
-        Self { before, after, everything, namespaces, nodes, reports }
+        Self { before, after, everything, namespaces, nodes, reports, judgements }
     }
 
     pub fn touches_kind(&self, kind: Kind) -> bool {
@@ -73,10 +80,10 @@ impl<'a> Changes<'a> {
             self.namespaces_of(rule.inputs().filter(|kind| *kind != Kind::Pod && !is_named_after_its_node(*kind)));
         let all = self.everything || namespaces.contains("");
         move |node| {
-            let mut pods = self.after.cluster.pods_on(node);
+            let pods = || self.after.cluster.pods_on(node);
             all || self.nodes.contains(node)
                 || self.is_due(node)
-                || (!namespaces.is_empty() && pods.any(|pod| namespaces.contains(pod.metadata.namespace.as_str())))
+                || (!namespaces.is_empty() && pods().any(|pod| namespaces.contains(pod.metadata.namespace.as_str())))
         }
     }
 
@@ -97,6 +104,11 @@ impl<'a> Changes<'a> {
         let offset = || (BuildHasherDefault::<DefaultHasher>::default().hash_one(name) >> 32) as i64;
         then != now && (then + offset()) / REFRESH_SECONDS != (now + offset()) / REFRESH_SECONDS
     }
+}
+
+fn judgements_of<'a>(world: &'a World, node: &str) -> Option<(&'a [Detection], &'a [String], &'a [NotChecked])> {
+    let report = world.report(node).ok()?;
+    Some((&report.detections, &report.checked_rules, &report.not_checked))
 }
 
 fn is_named_after_its_node(kind: Kind) -> bool {

@@ -35,7 +35,7 @@ impl LocalRules {
                 Assessment::new(world, detections, gaps).store(rule.id, &mut self.own);
             }
         }
-        if changes.reports || nodes_changed {
+        if changes.judgements || nodes_changed {
             reports::assess(world, &mut self.reported);
         }
         silence::refresh(world, &mut self.own);
