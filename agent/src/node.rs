@@ -68,3 +68,22 @@ impl Node {
 pub fn saved_context(state_dir: &Path) -> Option<NodeContext> {
     NodeContext::decode(fs::read(state_dir.join(CONTEXT_FILE)).ok()?.as_slice()).ok()
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// These bytes are never written again: every later release must read them.
+    #[test]
+    fn a_context_of_format_1_opens() {
+        let folder = tempfile::tempdir().unwrap();
+        fs::write(folder.path().join("context.v1.pb"), b"\x0a\x01a\x1a\x10\x0a\x01u\x12\x04shop\x1a\x03web\x38\x2d")
+            .unwrap();
+        let context = saved_context(folder.path()).unwrap();
+        let pod = &context.pods[0];
+        assert_eq!(
+            (&*context.node, &*pod.uid, &*pod.namespace, &*pod.name, pod.grace_seconds),
+            ("a", "u", "shop", "web", 45)
+        );
+    }
+}

@@ -85,13 +85,22 @@ fn a_snapshot_holds_no_secret_from_a_pod() {
     assert!(snapshot.contains(r#""image":"web""#) && !snapshot.contains("hunter2"), "{snapshot}");
 }
 
-/// The fixture is never recorded again: every later release must read it.
+/// The fixture is from an aggregator on the lab, after real shutdowns. It is never recorded again: every later release must read it.
 #[test]
 fn a_snapshot_of_format_1_opens_whole() {
     let path = repository().join("tests/cases/fixtures/snapshot-v1.json.gz");
-    let summary = nodewise_json(&["--from", path.to_str().unwrap()]);
-    assert_eq!((&summary["inspectedNodeCount"], &summary["basis"]["caveats"]), (&json!(4), &json!([])));
-    assert!(items(&summary["findings"]).iter().any(|finding| finding["rule"] == "static-pod-priority-unset"));
+    let ask = |words: &[&str]| nodewise(&[words, &["--from", path.to_str().unwrap()]].concat());
+    let summary = ask(&["-o", "json"]).json();
+    assert_eq!((&summary["inspectedNodeCount"], &summary["basis"]["caveats"]), (&json!(2), &json!([])));
+    let verified = ask(&["shutdown", "verify", "worker"]);
+    assert!(verified.code == Some(1) && verified.stdout.contains("etcd-worker (etcd) exited at +0.6s"), "{verified}");
+
+    let again = ask(&["snapshot"]).text();
+    for (kind, count) in [("Node", 2), ("Report", 2), ("ShutdownRecord", 6), ("DaemonSetRequests", 1), ("NodeUsage", 1)]
+    {
+        let is_of_kind = |line: &&str| serde_json::from_str::<Value>(line).unwrap()["kind"] == kind;
+        assert_eq!(again.lines().filter(is_of_kind).count(), count, "{kind}");
+    }
 }
 
 #[test]

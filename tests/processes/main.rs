@@ -14,3 +14,4 @@ mod security_certificates;
 mod shutdown;
 mod stream;
 mod stream_faults;
+mod watch;

@@ -24,6 +24,10 @@ struct Ui {
 
 impl Ui {
     fn start() -> Self {
+        Self::on("examples/five-incidents")
+    }
+
+    fn on(source: &str) -> Self {
         let labels = json!({"topology.kubernetes.io/zone": MARKUP, "kops.k8s.io/instancegroup": MARKUP});
         let status =
             json!({"allocatable": {"cpu": "4", "memory": "4Gi"}, "conditions": [{"type": "Ready", "status": "True"}]});
@@ -40,7 +44,7 @@ impl Ui {
         fs::write(folder.path().join("markup.json"), objects.to_string()).unwrap();
         let mut command = nodewise_command();
         command.args(["ui", "--port", "0", "--from"]).arg(folder.path());
-        command.arg("--from").arg(repository().join("examples/five-incidents"));
+        command.arg("--from").arg(repository().join(source));
         let mut child = command.stdout(Stdio::piped()).spawn().unwrap();
         let greeting = BufReader::new(child.stdout.take().unwrap()).lines().next().unwrap().unwrap();
         Self { child, address: greeting.split('/').nth(2).unwrap().parse().unwrap(), folder }
@@ -107,6 +111,14 @@ fn the_pages_show_the_incidents_and_filter_them() {
     assert!(filtered.contains("etcd.yaml") && !filtered.contains("pinned-hdd"));
     let missing = page("/node?name=genral-b");
     assert!(missing.starts_with("HTTP/1.0 404") && missing.contains("did you mean"), "{missing}");
+}
+
+#[test]
+fn a_recorded_shutdown_is_charted_with_its_violations() {
+    let ui = Ui::on("tests/cases/fixtures/snapshot-v1.json.gz");
+    let page = get(ui.address, "localhost", "/shutdown?name=worker");
+    assert_eq!(page.matches("exited at 0.6 s, while still needed").count(), 2, "{page}");
+    assert_eq!(page.matches(r#"<i class="observed">"#).count(), 3, "{page}");
 }
 
 #[test]

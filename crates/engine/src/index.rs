@@ -40,3 +40,26 @@ impl Index {
         Self { world: world.clone(), scheduler }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use nodewise_model::{Interner, Object};
+
+    use super::*;
+    use crate::Provenance;
+
+    #[test]
+    fn a_prepared_index_is_used_unless_it_lacks_the_node_that_is_asked_about() {
+        let mut world = World::default();
+        let mut add_node = |name: &str| {
+            let json = format!(r#"{{"metadata": {{"name": "{name}"}}}}"#);
+            world.cluster.put(Object::from_json(Kind::Node, json.as_bytes()).unwrap(), &mut Interner::default());
+            world.fork()
+        };
+        let prepared = Arc::new(Index::new(&add_node("old")));
+        let mut view = View::unassessed(add_node("new"), Provenance::default());
+        view.prepared = Some(Arc::clone(&prepared));
+        let uses_prepared = |node| Arc::ptr_eq(&Index::of(&view, node), &prepared);
+        assert_eq!(["", "old", "misspelt", "new"].map(uses_prepared), [true, true, true, false]);
+    }
+}

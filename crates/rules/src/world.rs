@@ -116,7 +116,9 @@ impl World {
             (None, Agents::Copied) => {
                 Err("the dump has no files from the node: copy them to hosts/NODE/, or use `nodewise snapshot`")
             }
-            (None, Agents::Absent) => Err("no agent looks at the node: install nodewise on the cluster"),
+            (None, Agents::Absent) => Err(
+                "no agent looks at the node, or its aggregator is out of reach: install nodewise, or allow port-forward",
+            ),
             (None, Agents::Expected { .. }) => {
                 Err("the node's agent has not reported: check its pod with `kubectl -n nodewise get pods -o wide`")
             }

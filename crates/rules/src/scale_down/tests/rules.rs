@@ -72,6 +72,7 @@ fn each_way_for_an_annotation_to_do_nothing_is_found() {
         "is on the StatefulSet",
         app(safe()).edit("app", label(SAFE_TO_EVICT)),
     );
+    says(app(annotated("karpenter.sh/do-not-evict", "true")), "retired key of Karpenter's", app(not_safe.clone()));
     says(app(annotated(SCALE_DOWN_DISABLED, "true")), "only on nodes", app(not_safe.clone()));
     says(
         Scene::plain().workload("DaemonSet", "x", not_safe.clone()),
@@ -107,6 +108,11 @@ fn a_budget_is_blamed_only_if_time_will_not_free_it() {
     let says = |scene, words, near_miss| assert_says("pdb-blocks-eviction", scene, words, near_miss);
     let with = |allows| app(json!({})).with(budget("all", "app", allows));
     says(with(false), "even when every pod is healthy", with(true));
+    let surging = |unavailable| {
+        let spec = json!({"minAvailable": null, "maxUnavailable": unavailable});
+        with(false).edit("all", json!({"spec": spec, "status": {"expectedPods": 2}}))
+    };
+    says(surging(0), "even when every pod is healthy", surging(1));
     says(with(true).with(budget("more", "app", true)), "all, more", with(true).with(budget("more", "other", true)));
     let failed = json!({"type": "DisruptionAllowed", "status": "False", "reason": "SyncFailed", "message": "no scale"});
     says(
