@@ -30,6 +30,7 @@ const PROBED_NAMESPACE: &str = "team-1";
 pub fn run(nodes: usize, span: Duration) -> anyhow::Result<()> {
     let cluster = Cluster::with_room(nodes);
     let api = load::api_with(cluster);
+    let started = Instant::now();
     let mut aggregator = Aggregator::start(&api, &[]);
     let queries = {
         let _runtime = runtime().enter();
@@ -37,7 +38,8 @@ pub fn run(nodes: usize, span: Duration) -> anyhow::Result<()> {
     };
     let _agents = load::agents(&api, &aggregator, 0..nodes)?;
     println!("{nodes} nodes with a TLS stream each, {} pods", cluster.pod_count());
-    report("first start, until all is current", format!("{:.1?}", until_current(&queries, cluster)?));
+    until_current(&queries, cluster)?;
+    report("first start, until all is current", format!("{:.1?}", started.elapsed()));
     report("memory", Usage::of(aggregator.process.id())?);
 
     load::with_churn(&api, cluster, CHANGES_PER_SECOND, || {

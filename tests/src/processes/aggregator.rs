@@ -28,14 +28,16 @@ pub struct Aggregator {
 }
 
 impl Aggregator {
-    /// Returns when its ports listen. Its certificate is for 127.0.0.1.
+    /// Returns when it has asked for every kind once and run every rule. Its certificate is for 127.0.0.1.
     pub fn start(api: &FakeApi, flags: &[&str]) -> Self {
         let folder = tempfile::tempdir().expect("a temporary folder");
         let (store, kubeconfig) = (folder.path().join("history.db"), api.kubeconfig());
         let mut process = Process::spawn(command(&kubeconfig, &store, [Server::ANY_PORT; 3]).args(flags));
         let [ingest, query, metrics] = PORT_FLAGS.map(|flag| address_of(&mut process, flag));
         let flags = flags.iter().map(|flag| flag.to_string()).collect();
-        Self { process, ingest, query, metrics, store, kubeconfig, flags, _folder: folder }
+        let started = Self { process, ingest, query, metrics, store, kubeconfig, flags, _folder: folder };
+        started.wait_for_answer(&[], "its first judgement", |summary| !summary.to_string().contains("in a moment"));
+        started
     }
 
     /// The command with the same ports, store and flags, for a test that starts it another way.
