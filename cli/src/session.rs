@@ -4,7 +4,6 @@ use std::io::{self, IsTerminal};
 
 use nodewise_proto::{QueryClient, Severity};
 use nodewise_terminal::{Format, Output, Render};
-use tonic::{Response, Status};
 
 use crate::{
     arguments::Global,
@@ -74,21 +73,4 @@ impl Session {
             self.shown = Some(message);
         }
     }
-}
-
-/// Follows a list to its end. `fetch` is given each page's token, `next_token` finds the next one in a reply, and
-/// `append` adds a later page to the first.
-pub async fn all_pages<R>(
-    mut fetch: impl AsyncFnMut(String) -> Result<Response<R>, Status>,
-    next_token: impl Fn(&mut R) -> &mut String,
-    append: impl Fn(&mut R, R),
-) -> Result<R, Status> {
-    let mut whole = fetch(String::new()).await?.into_inner();
-    let mut token = std::mem::take(next_token(&mut whole));
-    while !token.is_empty() {
-        let mut page = fetch(token).await?.into_inner();
-        token = std::mem::take(next_token(&mut page));
-        append(&mut whole, page);
-    }
-    Ok(whole)
 }

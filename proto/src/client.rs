@@ -1,5 +1,5 @@
 use tonic::{
-    Request, Status,
+    Request, Response, Status,
     metadata::{AsciiMetadataValue, errors::InvalidMetadataValue},
     service::{Interceptor, interceptor::InterceptedService},
     transport::Channel,
@@ -38,4 +38,21 @@ pub fn query_client(channel: Channel) -> QueryClient {
 pub fn query_client_with(channel: Channel, bearer: Bearer) -> QueryClient {
     // A reply about every node can pass gRPC's default 4 MiB.
     QueryServiceClient::with_interceptor(channel, bearer).max_decoding_message_size(256 << 20)
+}
+
+/// Follows a list to its end. `fetch` is given each page's token, `next_token` finds the next one in a reply, and
+/// `append` adds a later page to the first.
+pub async fn all_pages<R>(
+    mut fetch: impl AsyncFnMut(String) -> Result<Response<R>, Status>,
+    next_token: impl Fn(&mut R) -> &mut String,
+    append: impl Fn(&mut R, R),
+) -> Result<R, Status> {
+    let mut whole = fetch(String::new()).await?.into_inner();
+    let mut token = std::mem::take(next_token(&mut whole));
+    while !token.is_empty() {
+        let mut page = fetch(token).await?.into_inner();
+        token = std::mem::take(next_token(&mut page));
+        append(&mut whole, page);
+    }
+    Ok(whole)
 }

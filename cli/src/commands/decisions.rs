@@ -1,11 +1,8 @@
 use jiff::SignedDuration;
 use nodewise_model::parse_go_duration;
-use nodewise_proto::v1::ListDecisionsRequest;
+use nodewise_proto::{all_pages, v1::ListDecisionsRequest};
 
-use crate::{
-    exit::Exit,
-    session::{Session, all_pages},
-};
+use crate::{exit::Exit, session::Session};
 
 const EXAMPLES: &str = "\
 Examples:

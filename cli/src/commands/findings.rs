@@ -1,9 +1,6 @@
-use nodewise_proto::{Severity, v1::ListFindingsRequest};
+use nodewise_proto::{Severity, all_pages, v1::ListFindingsRequest};
 
-use crate::{
-    exit::Exit,
-    session::{Session, all_pages},
-};
+use crate::{exit::Exit, session::Session};
 
 const EXAMPLES: &str = "\
 Examples:

@@ -4,7 +4,7 @@ use anyhow::ensure;
 use jiff::Timestamp;
 use nodewise_model::parse_go_duration;
 use nodewise_proto::{
-    Severity,
+    Severity, all_pages,
     time::{from_proto, to_proto},
     v1::{HistoryEntry, HistoryFilter, ListHistoryRequest, ListHistoryResponse, WatchRequest},
 };
@@ -13,7 +13,7 @@ use tonic::Status;
 
 use crate::{
     exit::{Exit, describe},
-    session::{Session, all_pages},
+    session::Session,
 };
 
 const RECONNECT_AFTER: Duration = Duration::from_secs(2);

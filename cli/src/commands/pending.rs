@@ -1,9 +1,6 @@
-use nodewise_proto::v1::ExplainPendingRequest;
+use nodewise_proto::{all_pages, v1::ExplainPendingRequest};
 
-use crate::{
-    exit::Exit,
-    session::{Session, all_pages},
-};
+use crate::{exit::Exit, session::Session};
 
 const EXAMPLES: &str = "\
 Examples:

@@ -2,12 +2,12 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{bail, ensure};
 use nodewise_dump::Item;
-use nodewise_proto::v1::{ExplainScaleDownRequest, RankFixesRequest, WhatIf};
-
-use crate::{
-    exit::Exit,
-    session::{Session, all_pages},
+use nodewise_proto::{
+    all_pages,
+    v1::{ExplainScaleDownRequest, RankFixesRequest, WhatIf},
 };
+
+use crate::{exit::Exit, session::Session};
 
 /// What fits in one request, with room to spare.
 const MOST_CHANGED_BYTES: usize = 3 << 20;

@@ -1,9 +1,6 @@
-use nodewise_proto::v1::GetStorageRequest;
+use nodewise_proto::{all_pages, v1::GetStorageRequest};
 
-use crate::{
-    exit::Exit,
-    session::{Session, all_pages},
-};
+use crate::{exit::Exit, session::Session};
 
 const EXAMPLES: &str = "\
 Examples:

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use askama::Template;
 use axum::extract::{Query, State};
 use nodewise_proto::{
-    QueryClient,
+    QueryClient, all_pages,
     v1::{ExplainScaleDownRequest, ExplainScaleDownResponse, GetSummaryRequest, NodeScaleDown, Summary},
 };
 use serde::Deserialize;
@@ -103,12 +103,12 @@ pub(crate) async fn list(State(queries): State<QueryClient>, Query(filter): Quer
 }
 
 async fn all_nodes(mut queries: QueryClient) -> Result<ExplainScaleDownResponse, Status> {
-    let mut all = queries.explain_scale_down(ExplainScaleDownRequest::default()).await?.into_inner();
-    while !all.next_page_token.is_empty() {
-        let request = ExplainScaleDownRequest { page_token: all.next_page_token, ..Default::default() };
-        let page = queries.explain_scale_down(request).await?.into_inner();
-        all.nodes.extend(page.nodes);
-        all.next_page_token = page.next_page_token;
-    }
-    Ok(all)
+    all_pages(
+        async move |page_token| {
+            queries.explain_scale_down(ExplainScaleDownRequest { page_token, ..Default::default() }).await
+        },
+        |reply| &mut reply.next_page_token,
+        |whole, page| whole.nodes.extend(page.nodes),
+    )
+    .await
 }

@@ -30,9 +30,21 @@ pub fn sort_key(finding: &Finding) -> String {
 
 /// A finding as it is served.
 pub fn capped(finding: &Finding) -> Finding {
-    let mut finding = finding.clone();
-    finding.nodes.truncate(MOST_LISTED);
-    finding
+    // Field by field, since a clone would first copy thousands of names.
+    Finding {
+        id: finding.id.clone(),
+        rule: finding.rule.clone(),
+        severity: finding.severity.clone(),
+        subject: finding.subject.clone(),
+        nodes: finding.nodes.iter().take(MOST_LISTED).cloned().collect(),
+        zones: finding.zones.clone(),
+        message: finding.message.clone(),
+        evidence: finding.evidence.clone(),
+        fix: finding.fix.clone(),
+        patches: finding.patches.clone(),
+        silenced_reason: finding.silenced_reason.clone(),
+        ..*finding
+    }
 }
 
 fn merge(mut detections: Vec<&Detection>) -> Option<Finding> {
@@ -65,7 +77,12 @@ fn merge(mut detections: Vec<&Detection>) -> Option<Finding> {
 
 /// Stores and users' scripts hold these, so the recipe never changes.
 fn id(rule: &str, cause: &str) -> String {
-    Sha256::digest(format!("{rule}\n{cause}"))[..6].iter().map(|byte| format!("{byte:02x}")).collect()
+    short_digest(&format!("{rule}\n{cause}"), 6)
+}
+
+/// The first bytes of a text's SHA-256, in hex.
+pub(crate) fn short_digest(text: &str, bytes: usize) -> String {
+    Sha256::digest(text)[..bytes].iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
 #[cfg(test)]

@@ -10,10 +10,9 @@ use nodewise_proto::{
     time::to_proto,
     v1::{DaemonSetRequests, Decision, Finding, OpenFinding, Subject},
 };
-use sha2::{Digest, Sha256};
 
 pub(crate) use self::events::from_events;
-use crate::{World, autoscaler::listed::pool_name, owner, requests};
+use crate::{World, autoscaler::listed::pool_name, grouping::short_digest, owner, requests};
 
 const MOST_FINDINGS: usize = 10;
 
@@ -88,9 +87,8 @@ pub fn daemon_set_requests(world: &World) -> Vec<DaemonSetRequests> {
 
 /// A decision about no place yet. `identity` tells it from the others of its source, kind and subject.
 fn decision(source: &str, kind: &str, subject: Subject, time: Timestamp, identity: &str, message: String) -> Decision {
-    let digest = Sha256::digest(format!("{source}\n{kind}\n{subject}\n{identity}"));
     Decision {
-        id: digest[..8].iter().map(|byte| format!("{byte:02x}")).collect(),
+        id: short_digest(&format!("{source}\n{kind}\n{subject}\n{identity}"), 8),
         time: Some(to_proto(time)),
         kind: kind.into(),
         source: source.into(),
