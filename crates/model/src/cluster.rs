@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeMap, ops::Deref, sync::Arc};
 
-use crate::{Interner, Kind, Meta, Object, Pod, Table, Tables, Workload};
+use crate::{Interner, Kind, Meta, Object, Pod, Table, Tables, Workload, pods_by_node::PodsByNode};
 
 /// How far a kind's table can be trusted.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -18,8 +18,7 @@ pub enum Coverage {
 #[derive(Clone, Debug, Default)]
 pub struct Cluster {
     tables: Tables,
-    /// By node; pods without one are under the empty name. Each list is in namespace and name order.
-    pods_by_node: Table<Vec<Arc<Pod>>>,
+    pods_by_node: PodsByNode,
     coverage: Arc<BTreeMap<Kind, Coverage>>,
 }
 
@@ -46,18 +45,23 @@ impl Cluster {
         let Meta { namespace, name, .. } = object.metadata();
         match self.object(object.kind(), namespace, name) {
             Some(old) if old == object => return,
-            Some(Object::Pod(old)) => self.unindex(&old),
+            Some(Object::Pod(old)) => self.pods_by_node.remove(&old),
             _ => {}
         }
         if let Object::Pod(pod) = &object {
-            self.index(pod);
+            self.pods_by_node.add(pod);
         }
         self.tables.insert(&object);
     }
 
+    /// Makes a long run of [`Cluster::put`] cheaper: pods are sorted by node only once, when that is next asked for.
+    pub fn expect_many(&mut self) {
+        self.pods_by_node.defer();
+    }
+
     pub fn remove(&mut self, kind: Kind, namespace: &str, name: &str) {
         if let Some(Object::Pod(pod)) = self.tables.take(kind, namespace, name) {
-            self.unindex(&pod);
+            self.pods_by_node.remove(&pod);
         }
     }
 
@@ -78,7 +82,7 @@ impl Cluster {
 
     /// The pods bound to a node, finished ones included, by namespace and name.
     pub fn pods_on<'a>(&'a self, node: &str) -> impl Iterator<Item = &'a Pod> + use<'a> {
-        self.pods_by_node.named(node).into_iter().flatten().map(Arc::as_ref)
+        self.by_node().named(node).into_iter().flatten().map(Arc::as_ref)
     }
 
     /// The pods that still wait for a node.
@@ -88,7 +92,7 @@ impl Cluster {
 
     /// The nodes whose pods differ from `before`.
     pub fn nodes_with_changed_pods<'a>(&'a self, before: &'a Self) -> impl Iterator<Item = &'a str> {
-        let changed = self.pods_by_node.changed_since(&before.pods_by_node);
+        let changed = self.by_node().changed_since(before.by_node());
         changed.into_iter().map(|(_, node)| node).filter(|node| !node.is_empty())
     }
 
@@ -106,22 +110,7 @@ impl Cluster {
         }
     }
 
-    fn index(&mut self, pod: &Arc<Pod>) {
-        match self.pods_by_node.get_mut("", &pod.node_name) {
-            Some(pods) => pods.insert(pods.partition_point(|other| order(other) < order(pod)), Arc::clone(pod)),
-            None => drop(self.pods_by_node.insert("", &pod.node_name, Arc::new(vec![Arc::clone(pod)]))),
-        }
+    fn by_node(&self) -> &Table<Vec<Arc<Pod>>> {
+        self.pods_by_node.of(&self.pods)
     }
-
-    fn unindex(&mut self, pod: &Arc<Pod>) {
-        let Some(pods) = self.pods_by_node.get_mut("", &pod.node_name) else { return };
-        pods.retain(|other| !Arc::ptr_eq(other, pod));
-        if pods.is_empty() {
-            self.pods_by_node.remove("", &pod.node_name);
-        }
-    }
-}
-
-fn order(pod: &Pod) -> (&str, &str) {
-    (&pod.metadata.namespace, &pod.metadata.name)
 }

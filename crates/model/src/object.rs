@@ -56,6 +56,11 @@ macro_rules! define_object {
                 match self { $(Self::$kind(object) => &mut Arc::make_mut(object).metadata,)* }
             }
 
+            /// A copy whose lists have no room to spare, as parsed ones do.
+            fn compact(&self) -> Self {
+                match self { $(Self::$kind(object) => Self::$kind(Arc::new(<$model>::clone(object))),)* }
+            }
+
             fn parse(kind: Kind, json: &[u8]) -> serde_json::Result<Self> {
                 match kind { $(Kind::$kind => parse(json).map(Self::$kind),)* }
             }
@@ -102,7 +107,7 @@ with_kinds!(define_object);
 /// To the API, `null` means absent. Few objects have one where a list or a map belongs, so only those pay for a tree.
 fn parse<T: DeserializeOwned>(json: &[u8]) -> serde_json::Result<Arc<T>> {
     // Checked once here, and not again for every string.
-    let json = str::from_utf8(json).map_err(serde::de::Error::custom)?;
+    let json = simdutf8::compat::from_utf8(json).map_err(serde::de::Error::custom)?;
     let object = serde_json::from_str(json).or_else(|_| {
         let mut tree: Value = serde_json::from_str(json)?;
         drop_nulls(&mut tree);
@@ -139,7 +144,22 @@ impl Object {
             _ => {}
         }
         object.slim();
-        Ok(object)
+        // A pod's lists are in parts that replicas share.
+        Ok(if kind == Kind::Pod { object } else { object.compact() })
+    }
+
+    /// Drops what only dates a dump or no longer matters: since when a pod is ready, and the size of bound storage.
+    pub fn thin(&mut self) {
+        match self {
+            Self::Pod(pod) => Arc::make_mut(pod).thin(),
+            Self::PersistentVolumeClaim(claim) if claim.is_bound() => {
+                Arc::make_mut(claim).spec.resources = Default::default();
+            }
+            Self::PersistentVolume(volume) if volume.status.phase == "Bound" => {
+                Arc::make_mut(volume).spec.capacity = Default::default();
+            }
+            _ => {}
+        }
     }
 
     /// The newest creation, heartbeat or transition time in the object. The newest of all is a dump's "now".

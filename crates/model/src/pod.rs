@@ -1,6 +1,6 @@
 //! Pods.
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -8,6 +8,9 @@ use serde::{Deserialize, Serialize};
 use crate::{Condition, ContainerStatus, Meta, PodSpec};
 
 const MIRROR_ANNOTATION: &str = "kubernetes.io/config.mirror";
+
+static READY: LazyLock<Condition> =
+    LazyLock::new(|| Condition { r#type: "Ready".into(), status: "True".into(), ..Condition::default() });
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(from = "ApiPod", into = "ApiPod")]
@@ -43,7 +46,15 @@ impl Pod {
     }
 
     pub fn condition(&self, r#type: &str) -> Option<&Condition> {
-        Condition::find(&self.status.conditions, r#type)
+        let implied = || (self.status.implies_ready && r#type == "Ready").then(|| &*READY);
+        Condition::find(&self.status.conditions, r#type).or_else(implied)
+    }
+
+    /// Nearly every pod is ready and has no other condition, and saying so in full is a fifth of its memory.
+    pub(crate) fn thin(&mut self) {
+        if self.status.conditions.len() == 1 && self.is_ready() {
+            (self.status.conditions, self.status.implies_ready) = (Vec::new(), true);
+        }
     }
 
     pub(crate) fn slim(&mut self) {
@@ -85,15 +96,21 @@ pub struct PodStatus {
     pub start_time: Option<Timestamp>,
     /// `Ready`, `PodResizePending`, `DisruptionTarget`, and `PodScheduled` unless it is true.
     pub conditions: Vec<Condition>,
+    /// Stands for a true `Ready` condition, after [`Object::thin`](crate::Object::thin). Ask [`Pod::condition`].
+    #[serde(skip)]
+    pub implies_ready: bool,
     pub container_statuses: Arc<[ContainerStatus]>,
     pub init_container_statuses: Arc<[ContainerStatus]>,
 }
 
-#[derive(Default, Serialize, Deserialize)]
-#[serde(default)]
+/// A default on the whole struct would be built for every pod.
+#[derive(Serialize, Deserialize)]
 struct ApiPod {
+    #[serde(default)]
     metadata: Meta,
+    #[serde(default)]
     spec: PodSpec,
+    #[serde(default)]
     status: PodStatus,
 }
 
@@ -104,7 +121,8 @@ impl From<ApiPod> for Pod {
 }
 
 impl From<Pod> for ApiPod {
-    fn from(Pod { metadata, node_name, spec, status }: Pod) -> Self {
+    fn from(Pod { metadata, node_name, spec, mut status }: Pod) -> Self {
+        status.conditions.extend(status.implies_ready.then(|| READY.clone()));
         Self { metadata, spec: PodSpec { node_name, ..Arc::unwrap_or_clone(spec) }, status }
     }
 }

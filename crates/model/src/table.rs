@@ -1,15 +1,15 @@
 //! Objects of one kind, cheap to copy and to compare.
 
-use std::{collections::BTreeMap, sync::Arc};
+use std::sync::Arc;
 
-type ByName<T> = BTreeMap<Arc<str>, Arc<T>>;
+use crate::name_map::NameMap;
 
 /// Values by namespace and name, in that order. The namespace of a cluster-scoped object is empty.
 ///
-/// A clone shares everything, and a write copies only the namespace that it touches. So a reader can hold a snapshot
-/// while a watch goes on, and what changed between two snapshots is found by comparing pointers.
+/// A clone shares everything, and a write copies only the neighbours of what it touches. So a reader can hold a
+/// snapshot while a watch goes on, and what changed between two snapshots is found by comparing pointers.
 #[derive(Debug)]
-pub struct Table<T>(Arc<BTreeMap<Arc<str>, Arc<ByName<T>>>>);
+pub struct Table<T>(Arc<NameMap<NameMap<T>>>);
 
 impl<T> Default for Table<T> {
     fn default() -> Self {
@@ -41,9 +41,14 @@ impl<T> Table<T> {
         self.0.get(namespace).into_iter().flat_map(|names| names.values()).map(Arc::as_ref)
     }
 
+    /// Quicker than [`Table::in_namespace`] where the name alone rules most values out.
+    pub fn with_names<'a>(&'a self, namespace: &str) -> impl Iterator<Item = (&'a str, &'a T)> + use<'a, T> {
+        self.0.get(namespace).into_iter().flat_map(|names| names.iter()).map(|(name, value)| (name, &**value))
+    }
+
     /// The namespaces that hold something.
     pub fn namespaces(&self) -> impl Iterator<Item = &str> {
-        self.0.keys().map(Arc::as_ref)
+        self.0.iter().map(|(namespace, _)| namespace)
     }
 
     pub fn len(&self) -> usize {
@@ -51,17 +56,19 @@ impl<T> Table<T> {
     }
 
     pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
+        self.0.len() == 0
     }
 
     /// Returns the value that was there.
     pub fn insert(&mut self, namespace: &str, name: &str, value: Arc<T>) -> Option<Arc<T>> {
         let namespaces = Arc::make_mut(&mut self.0);
-        let names = match namespaces.get_mut(namespace) {
-            Some(names) => names,
-            None => namespaces.entry(namespace.into()).or_default(),
-        };
-        Arc::make_mut(names).insert(name.into(), value)
+        if let Some(names) = namespaces.get_mut(namespace) {
+            return Arc::make_mut(names).insert(name, value);
+        }
+        let mut names = NameMap::default();
+        names.insert(name, value);
+        namespaces.insert(namespace, Arc::new(names));
+        None
     }
 
     pub fn remove(&mut self, namespace: &str, name: &str) -> Option<Arc<T>> {
@@ -69,7 +76,7 @@ impl<T> Table<T> {
         let namespaces = Arc::make_mut(&mut self.0);
         let names = Arc::make_mut(namespaces.get_mut(namespace)?);
         let removed = names.remove(name);
-        if names.is_empty() {
+        if names.len() == 0 {
             namespaces.remove(namespace);
         }
         removed
@@ -94,9 +101,9 @@ impl<T> Table<T> {
         if self.is_same(before) {
             return changed;
         }
-        for namespace in differing(Some(&self.0), Some(&before.0)) {
+        for namespace in NameMap::differing(Some(&self.0), Some(&before.0)) {
             let [now, then] = [self, before].map(|table| table.0.get(namespace).map(Arc::as_ref));
-            changed.extend(differing(now, then).into_iter().map(|name| (namespace, name)));
+            changed.extend(NameMap::differing(now, then).into_iter().map(|name| (namespace, name)));
         }
         changed
     }
@@ -108,25 +115,6 @@ impl<T> Table<T> {
     pub(crate) fn iter_shared(&self) -> impl Iterator<Item = &Arc<T>> {
         self.0.values().flat_map(|names| names.values())
     }
-}
-
-/// The keys whose values are not the same allocation in both maps, found in one pass over each.
-fn differing<'a, V>(one: Option<&'a ByName<V>>, other: Option<&'a ByName<V>>) -> Vec<&'a str> {
-    let mut keys = Vec::new();
-    let mut others = other.into_iter().flatten().peekable();
-    for (key, value) in one.into_iter().flatten() {
-        if others.next_if(|(_, other)| Arc::ptr_eq(value, other)).is_some() {
-            continue;
-        }
-        while let Some((only_other, _)) = others.next_if(|(other_key, _)| *other_key < key) {
-            keys.push(&**only_other);
-        }
-        if !others.next_if(|(other_key, _)| *other_key == key).is_some_and(|(_, other)| Arc::ptr_eq(value, other)) {
-            keys.push(&**key);
-        }
-    }
-    keys.extend(others.map(|(key, _)| &**key));
-    keys
 }
 
 #[cfg(test)]

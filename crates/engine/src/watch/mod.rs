@@ -5,6 +5,8 @@
 
 mod failure;
 mod raw;
+#[cfg(test)]
+mod tests;
 
 use std::{
     collections::HashSet,
@@ -26,6 +28,8 @@ use tokio::time::sleep;
 use self::{failure::Failure, raw::RawObject};
 use crate::{Engine, Source, provenance::STATUS_SELECTOR};
 
+/// Half the usual, since a relist holds a page of every kind at once, in three forms.
+const PAGE_SIZE: u32 = 250;
 const FIRST_RETRY: Duration = Duration::from_millis(500);
 const LONGEST_RETRY: Duration = Duration::from_secs(10);
 /// How often to look for a custom resource that is not installed.
@@ -109,7 +113,7 @@ impl<'a> Feed<'a> {
             plural: self.kind.plural().into(),
         };
         let field_selector = (self.kind == Kind::ConfigMap).then(|| STATUS_SELECTOR.into());
-        let config = watcher::Config { field_selector, ..watcher::Config::default() };
+        let config = watcher::Config { field_selector, page_size: Some(PAGE_SIZE), ..watcher::Config::default() };
         let mut events = pin!(watcher::watcher(Api::<RawObject>::all_with(self.client.clone(), &resource), config));
         while let Some(event) = events.next().await {
             match event {
@@ -141,7 +145,8 @@ impl<'a> Feed<'a> {
         self.engine.edit_state(|state| {
             let caveats = &mut state.provenance.caveats;
             match converted {
-                Ok(object) => {
+                Ok(mut object) => {
+                    object.thin();
                     if !caveats.is_empty() {
                         caveats.remove(&self.caveat_key(raw));
                     }

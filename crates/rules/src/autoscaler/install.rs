@@ -128,8 +128,8 @@ fn in_pods(cluster: &Cluster) -> Option<Program<'_>> {
         ["kube-system", "autoscal", "machine-api"].iter().any(|part| namespace.contains(part))
             || Some(*namespace) == status_namespace
     };
-    let pods = cluster.pods.namespaces().filter(is_likely).flat_map(|namespace| cluster.pods.in_namespace(namespace));
-    pods.filter(|pod| pod.metadata.name.contains("autoscaler") && !pod.is_finished()).find_map(|pod| {
+    let pods = cluster.pods.namespaces().filter(is_likely).flat_map(|namespace| cluster.pods.with_names(namespace));
+    pods.filter(|(name, pod)| name.contains("autoscaler") && !pod.is_finished()).find_map(|(_, pod)| {
         let mut program = in_spec(Kind::Pod, &pod.metadata, &pod.spec, false)?;
         match &mut program.install {
             Install::Workload { subject, .. } if !pod.is_mirror() => *subject = owner::workload_of(cluster, pod),

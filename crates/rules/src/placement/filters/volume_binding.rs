@@ -121,8 +121,11 @@ fn suits(volume: &PersistentVolume, claim: &PersistentVolumeClaim) -> bool {
             && wanted.selector.as_ref().is_none_or(|selector| selector.matches(&volume.metadata.labels))
             && wanted.access_modes.iter().all(|mode| offered.access_modes.contains(mode))
     };
+    // A bound volume may have been thinned of its size, which was checked when it was bound.
+    let is_large_enough = (volume.status.phase == "Bound" && offered.capacity.is_empty())
+        || requests::amount(&offered.capacity, "storage") >= size(claim);
     volume.class_name() == claim.class_name()
-        && requests::amount(&offered.capacity, "storage") >= size(claim)
+        && is_large_enough
         && (offered.volume_mode == "Block") == (wanted.volume_mode == "Block")
         && offered.volume_attributes_class_name == wanted.volume_attributes_class_name
         && volume.metadata.deletion_timestamp.is_none()
