@@ -2,9 +2,12 @@
 
 use std::path::Path;
 
-use nodewise_model::{Kind, Object};
+use nodewise_model::Kind;
 
-use crate::{Error, HostTree, Item, Problem, SNAPSHOT_API_VERSION};
+use crate::{
+    Error, HostTree, Item, Problem, SNAPSHOT_API_VERSION,
+    converter::{Converted, Converter},
+};
 
 /// The `apiVersion` and `kind` of a document. Either may be empty.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -22,6 +25,7 @@ pub(crate) struct List {
 
 pub(crate) struct Collector<'a> {
     found: &'a mut dyn FnMut(Item),
+    converter: Converter,
     file: String,
     /// Whether anything, of a kind that nodewise reads or not, was a Kubernetes object or list.
     has_documents: bool,
@@ -32,12 +36,25 @@ pub(crate) struct Collector<'a> {
 
 impl<'a> Collector<'a> {
     pub fn new(found: &'a mut dyn FnMut(Item)) -> Self {
-        Self { found, file: String::new(), has_documents: false, file_has_objects: false, first_problem: None }
+        Self {
+            found,
+            converter: Converter::default(),
+            file: String::new(),
+            has_documents: false,
+            file_has_objects: false,
+            first_problem: None,
+        }
     }
 
     pub fn start_file(&mut self, name: &str) {
         name.clone_into(&mut self.file);
         self.file_has_objects = false;
+    }
+
+    /// Hands on the objects that are still being converted. It comes before any other item, which keeps their order.
+    pub fn catch_up(&mut self) {
+        let converted = self.converter.finish();
+        self.hand_on(converted);
     }
 
     pub fn host(&mut self, host: HostTree) {
@@ -49,6 +66,7 @@ impl<'a> Collector<'a> {
     pub fn object(&mut self, line: usize, of: Type, json: &[u8]) {
         self.has_documents |= !of.kind.is_empty();
         if of.api_version == SNAPSHOT_API_VERSION {
+            self.catch_up();
             (self.found)(Item::Snapshot(json.to_vec()));
         } else if let Some(kind) = Kind::of(of.api_version, of.kind) {
             self.convert(line, kind, json);
@@ -69,6 +87,7 @@ impl<'a> Collector<'a> {
         let by_name = || kind_of_file(Path::new(&self.file)).filter(|_| matches!(of.kind, "" | "List"));
         let Some(kind) = of.item_kind().or_else(by_name) else { return };
         self.has_documents = true;
+        self.catch_up();
         (self.found)(Item::Listed(kind));
         for (line, json) in list.kindless {
             self.convert(line, kind, &json);
@@ -77,7 +96,8 @@ impl<'a> Collector<'a> {
 
     /// Reports a problem with one object, after which the file is read on.
     pub fn skip(&mut self, line: usize, reason: String) {
-        self.report(Error { file: self.file.clone(), line: Some(line), problem: Problem::Invalid(reason) });
+        self.catch_up();
+        self.report_line(line, reason);
     }
 
     /// One bad file does not fail a folder. But one that was partly read would mislead, and a limit is a refusal.
@@ -106,13 +126,24 @@ impl<'a> Collector<'a> {
         }
     }
 
+    fn report_line(&mut self, line: usize, reason: String) {
+        self.report(Error { file: self.file.clone(), line: Some(line), problem: Problem::Invalid(reason) });
+    }
+
     fn convert(&mut self, line: usize, kind: Kind, json: &[u8]) {
-        match Object::from_json(kind, json) {
-            Ok(object) => {
-                self.file_has_objects = true;
-                (self.found)(Item::Object(object));
+        let converted = self.converter.push(line, kind, json);
+        self.hand_on(converted);
+    }
+
+    fn hand_on(&mut self, converted: Vec<Converted>) {
+        for (line, object) in converted {
+            match object {
+                Ok(object) => {
+                    self.file_has_objects = true;
+                    (self.found)(Item::Object(object));
+                }
+                Err(invalid) => self.report_line(line, invalid.to_string()),
             }
-            Err(invalid) => self.skip(line, invalid.to_string()),
         }
     }
 }

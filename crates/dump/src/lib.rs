@@ -11,6 +11,7 @@ pub mod limits;
 
 mod archive;
 mod collector;
+mod converter;
 mod error;
 mod files;
 mod input;

@@ -66,12 +66,29 @@ fn container(json: &[u8]) -> Result<Option<Extent>, Limit> {
 fn string_end(json: &[u8], start: usize) -> Option<usize> {
     let mut at = start + 1;
     loop {
-        at += memchr::memchr2(b'"', b'\\', json.get(at..)?)?;
+        at += quote_or_backslash(json.get(at..)?)?;
         if json[at] == b'"' {
             return Some(at);
         }
         at += 2;
     }
+}
+
+/// Eight bytes at a time. Most strings end sooner than a call to `memchr` pays off.
+fn quote_or_backslash(text: &[u8]) -> Option<usize> {
+    const ONES: u64 = u64::from_le_bytes([1; 8]);
+    let (words, rest) = text.as_chunks::<8>();
+    for (index, word) in words.iter().enumerate() {
+        // The lowest bit that is set is the top one of the first equal byte.
+        let equal_to = |byte: u8| {
+            let difference = u64::from_le_bytes(*word) ^ (ONES * u64::from(byte));
+            difference.wrapping_sub(ONES) & !difference & (ONES << 7)
+        };
+        if let found @ 1.. = equal_to(b'"') | equal_to(b'\\') {
+            return Some(8 * index + found.trailing_zeros() as usize / 8);
+        }
+    }
+    memchr::memchr2(b'"', b'\\', rest).map(|at| 8 * words.len() + at)
 }
 
 #[cfg(test)]

@@ -19,7 +19,9 @@ pub(crate) fn read(name: &str, reader: &mut dyn Read, collector: &mut Collector)
     let mut text = DecodeReaderBytesBuilder::new().encoding(Some(encoding_rs::UTF_8)).bom_override(true).build(reader);
     let mut input = Input::new(&mut text, 1);
     collector.start_file(name);
-    read_documents(&mut input, collector).map_err(|problem| Error { line: Some(input.line()), ..problem.in_file(name) })
+    let read = read_documents(&mut input, collector);
+    collector.catch_up();
+    read.map_err(|problem| Error { line: Some(input.line()), ..problem.in_file(name) })
 }
 
 /// Whether this line, at the left margin, cannot be part of the YAML document before it.

@@ -2,12 +2,12 @@
 
 use std::{
     collections::{BTreeSet, HashMap},
-    hash::{BuildHasher, RandomState},
+    hash::BuildHasher,
     path::{Path, PathBuf},
-    sync::{Arc, mpsc},
-    thread,
+    sync::Arc,
 };
 
+use foldhash::quality::RandomState;
 use jiff::Timestamp;
 use nodewise_dump::Item;
 use nodewise_host::HostRoot;
@@ -18,7 +18,6 @@ use crate::{Engine, Provenance, Source, snapshot};
 
 /// This many problems with a dump are named; the rest are counted.
 const MOST_CAVEATS: usize = 20;
-const BATCH_ITEMS: usize = 128;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -34,7 +33,7 @@ pub struct Dump {
     pub world: World,
     interner: Interner,
     /// By a hash of the UID.
-    resource_versions: HashMap<u64, u64>,
+    resource_versions: HashMap<u64, u64, RandomState>,
     hasher: RandomState,
     latest_time: Option<Timestamp>,
     snapshot: snapshot::Reader,
@@ -45,22 +44,12 @@ pub struct Dump {
 impl Dump {
     /// Adds a file, a folder, or standard input for `-`. `progress` is told of each run of bytes read.
     pub fn read(&mut self, path: &Path, progress: &dyn Fn(u64)) -> Result<(), Error> {
-        // Merging is a third of the work, so it runs beside the reading.
-        let (sender, batches) = mpsc::sync_channel::<Vec<Item>>(2);
+        self.world.cluster.expect_many();
         let mut taken = Ok(());
-        thread::scope(|scope| {
-            scope.spawn(|| taken = batches.into_iter().flatten().try_for_each(|item| self.take(item)));
-            let mut batch = Vec::new();
-            let read = nodewise_dump::read(path, progress, &mut |item| {
-                batch.push(item);
-                if batch.len() == BATCH_ITEMS {
-                    // The other side hangs up only after an error of its own.
-                    let _ = sender.send(std::mem::take(&mut batch));
-                }
-            });
-            let _ = sender.send(batch);
-            drop(sender);
-            read
+        nodewise_dump::read(path, progress, &mut |item| {
+            if taken.is_ok() {
+                taken = self.take(item);
+            }
         })?;
         taken
             .and_then(|()| self.snapshot.check_whole())
