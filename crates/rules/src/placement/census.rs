@@ -1,9 +1,9 @@
 //! Pods in cohorts that no selector can tell apart, so that a selector is matched once for all replicas.
 
-use std::{collections::BTreeMap, sync::Arc};
+use std::{hash::BuildHasher, sync::Arc};
 
 use nodewise_model::{Cluster, LabelSelector, Labels, Pod, PodAffinityTerm};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::{Scheduler, address};
 
@@ -12,9 +12,7 @@ use super::{Scheduler, address};
 pub(super) struct Census {
     pub cohorts: Vec<Cohort>,
     pub repellers: Vec<Repeller>,
-    /// By the pod's address.
-    cohort_of: FxHashMap<usize, usize>,
-    namespaces: BTreeMap<String, NamespaceIndex>,
+    namespaces: FxHashMap<String, NamespaceIndex>,
 }
 
 /// Pods with the same namespace, labels and anti-affinity.
@@ -23,7 +21,7 @@ pub(super) struct Cohort {
     labels: Arc<Labels>,
     pub is_terminating: bool,
     /// One entry for each pod that has a node.
-    pub nodes: Vec<usize>,
+    pub nodes: Vec<u32>,
     /// The repellers that select these pods.
     pub repelled_by: Vec<usize>,
 }
@@ -35,43 +33,70 @@ pub(super) struct Repeller {
     pub owners: Vec<usize>,
 }
 
+/// The addresses of a pod's labels and spec, which replicas share, and whether it is terminating.
+type Likeness = (usize, usize, bool);
+
 #[derive(Debug, Default)]
 struct NamespaceIndex {
     all: Vec<usize>,
-    by_label: FxHashMap<String, FxHashMap<String, Vec<usize>>>,
+    by_likeness: FxHashMap<Likeness, usize>,
+    /// A hash of each label of each cohort, with that cohort, in order.
+    by_label: Vec<(u64, usize)>,
+}
+
+impl NamespaceIndex {
+    /// The cohorts with this label, and by chance a few more.
+    fn likely(&self, key: &str, value: &str) -> &[(u64, usize)] {
+        let hash = hash_of_label(key, value);
+        let later = &self.by_label[self.by_label.partition_point(|(other, _)| *other < hash)..];
+        &later[..later.partition_point(|(other, _)| *other == hash)]
+    }
 }
 
 impl Census {
     pub fn of(scheduler: &Scheduler) -> Self {
         let mut census = Self::default();
         let (mut known, mut repellers) = (FxHashMap::default(), FxHashMap::default());
-        let placed = scheduler.all_residents().map(|(node, pod)| (Some(node), pod));
+        let placed = scheduler.all_residents().map(|(node, pod)| (Some(node as u32), pod));
         for (node, pod) in placed.chain(scheduler.cluster.pending_pods().map(|pod| (None, pod))) {
-            let (namespace, terms) = (pod.metadata.namespace.as_str(), &pod.spec.affinity.pod_anti_affinity.required);
-            let key = (namespace, address(&*pod.metadata.labels), pod.is_terminating(), terms);
-            let cohort = *known.entry(key).or_insert_with(|| {
-                let cohort = census.add_cohort(pod);
-                for term in terms {
-                    let repeller = *repellers.entry((namespace, term)).or_insert_with(|| census.add_repeller(term));
-                    census.repellers[repeller].owners.push(cohort);
-                }
+            let cohort = census.cohort_like(pod).unwrap_or_else(|| {
+                let (namespace, terms) =
+                    (pod.metadata.namespace.as_str(), &pod.spec.affinity.pod_anti_affinity.required);
+                let key = (namespace, address(&*pod.metadata.labels), pod.is_terminating(), terms);
+                let cohort = *known.entry(key).or_insert_with(|| {
+                    let cohort = census.add_cohort(pod);
+                    for term in terms {
+                        let repeller = *repellers.entry((namespace, term)).or_insert_with(|| census.add_repeller(term));
+                        census.repellers[repeller].owners.push(cohort);
+                    }
+                    cohort
+                });
+                census.namespaces.entry(namespace.into()).or_default().by_likeness.insert(likeness(pod), cohort);
                 cohort
             });
             census.cohorts[cohort].nodes.extend(node);
-            census.cohort_of.insert(address(pod), cohort);
+        }
+        for index in census.namespaces.values_mut() {
+            index.by_label.sort_unstable();
+            index.by_label.shrink_to_fit();
         }
         for ((namespace, term), repeller) in repellers {
             for cohort in census.selected_by_term(&scheduler.cluster, term, namespace) {
                 census.cohorts[cohort].repelled_by.push(repeller);
             }
         }
-        census.cohorts.iter_mut().for_each(|cohort| cohort.repelled_by.sort_unstable());
+        for cohort in &mut census.cohorts {
+            cohort.repelled_by.sort_unstable();
+            cohort.nodes.shrink_to_fit();
+        }
+        census.cohorts.shrink_to_fit();
         census
     }
 
-    /// `None` for a pod that takes no room, or is not the cluster's.
-    pub fn cohort_of(&self, pod: &Pod) -> Option<usize> {
-        self.cohort_of.get(&address(pod)).copied()
+    /// `None` for a pod that neither takes room nor waits for it.
+    pub fn cohort_of(&self, scheduler: &Scheduler, pod: &Pod) -> Option<usize> {
+        let is_counted = if pod.node_name.is_empty() { !pod.is_finished() } else { scheduler.takes_room(pod) };
+        self.cohort_like(pod).filter(|_| is_counted)
     }
 
     /// The cohorts of one namespace that a selector matches, in order.
@@ -79,12 +104,15 @@ impl Census {
         let Some(index) = self.namespaces.get(namespace) else { return Vec::new() };
         let pairs = selector.match_labels.iter().map(|(key, value)| (key, std::slice::from_ref(value)));
         let sets = selector.match_expressions.iter().filter(|requirement| requirement.operator == "In");
-        let shortlists = pairs.chain(sets.map(|set| (&set.key, set.values.as_slice()))).map(|(key, values)| {
-            values.iter().filter_map(|value| index.by_label.get(key)?.get(value)).collect::<Vec<_>>()
-        });
+        let shortlists = pairs
+            .chain(sets.map(|set| (&set.key, set.values.as_slice())))
+            .map(|(key, values)| values.iter().map(|value| index.likely(key, value)).collect::<Vec<_>>());
         let shortest = shortlists.min_by_key(|lists| lists.iter().map(|list| list.len()).sum::<usize>());
-        let candidates = shortest.unwrap_or_else(|| vec![&index.all]).into_iter().flatten().copied();
-        in_order(candidates.filter(|cohort| selector.matches(&self.cohorts[*cohort].labels)))
+        let matches = |cohort: &usize| selector.matches(&self.cohorts[*cohort].labels);
+        match shortest {
+            Some(lists) => in_order(lists.into_iter().flatten().map(|(_, cohort)| *cohort).filter(matches)),
+            None => index.all.iter().copied().filter(matches).collect(),
+        }
     }
 
     /// The cohorts that a term of a pod in the namespace `home` matches, in order.
@@ -102,13 +130,15 @@ impl Census {
         in_order(namespaces.into_iter().flat_map(|namespace| self.selected(namespace, selector)))
     }
 
+    fn cohort_like(&self, pod: &Pod) -> Option<usize> {
+        self.namespaces.get(&pod.metadata.namespace)?.by_likeness.get(&likeness(pod)).copied()
+    }
+
     fn add_cohort(&mut self, pod: &Pod) -> usize {
         let (cohort, labels) = (self.cohorts.len(), Arc::clone(&pod.metadata.labels));
         let index = self.namespaces.entry(pod.metadata.namespace.clone()).or_default();
         index.all.push(cohort);
-        for (key, value) in labels.iter() {
-            index.by_label.entry(key.clone()).or_default().entry(value.clone()).or_default().push(cohort);
-        }
+        index.by_label.extend(labels.iter().map(|(key, value)| (hash_of_label(key, value), cohort)));
         self.cohorts.push(Cohort { labels, is_terminating: pod.is_terminating(), nodes: vec![], repelled_by: vec![] });
         cohort
     }
@@ -125,6 +155,14 @@ fn selects_namespace(cluster: &Cluster, selector: &LabelSelector, name: &str) ->
         Some(namespace) => selector.matches(&namespace.metadata.labels),
         None => selector.matches(&[("kubernetes.io/metadata.name".into(), name.into())].into()),
     }
+}
+
+fn likeness(pod: &Pod) -> Likeness {
+    (address(&*pod.metadata.labels), address(&*pod.spec), pod.is_terminating())
+}
+
+fn hash_of_label(key: &str, value: &str) -> u64 {
+    FxBuildHasher.hash_one((key, value))
 }
 
 fn in_order(cohorts: impl Iterator<Item = usize>) -> Vec<usize> {

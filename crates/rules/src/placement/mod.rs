@@ -16,6 +16,7 @@ mod sieve;
 mod simulation;
 #[cfg(test)]
 mod tests;
+mod topology;
 pub(crate) mod translation;
 
 use nodewise_model::{Cluster, Version};

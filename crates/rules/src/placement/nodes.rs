@@ -1,7 +1,6 @@
 //! Nodes by number, and the sets of them that labels select.
 
 use std::{
-    collections::BTreeMap,
     ops::Index,
     sync::{Arc, OnceLock},
 };
@@ -10,6 +9,8 @@ use nodewise_model::{
     Cluster, CsiNode, CsiNodeDriver, Kind, LabelSelector, Labels, Node, NodeSelectorTerm, Object, Requirement,
 };
 use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::topology::Topology;
 
 const MIGRATED_PLUGINS: &str = "storage.alpha.kubernetes.io/migrated-plugins";
 
@@ -29,48 +30,6 @@ pub(crate) struct Nodes {
     migrated: FxHashMap<String, NodeSet>,
     /// By CSI driver.
     registered: FxHashMap<String, NodeSet>,
-}
-
-/// How one label key divides the nodes into domains.
-#[derive(Debug)]
-pub(crate) struct Topology {
-    pub labelled: NodeSet,
-    /// By node.
-    pub domain_of: Vec<Option<usize>>,
-    /// By domain.
-    pub members: Vec<NodeSet>,
-    domains: BTreeMap<String, usize>,
-}
-
-impl Topology {
-    fn new(nodes: &[Arc<Node>], key: &str) -> Self {
-        let none = NodeSet::with_capacity(nodes.len());
-        let (mut labelled, mut members, mut domains) = (none.clone(), Vec::new(), BTreeMap::new());
-        let mut enter = |position: usize, value: &str| {
-            let domain = *domains.entry(value.to_owned()).or_insert(members.len());
-            members.resize_with(domains.len(), || none.clone());
-            members[domain].insert(position);
-            labelled.insert(position);
-            domain
-        };
-        let values = nodes.iter().map(|node| node.metadata.label(key));
-        let domain_of = values.enumerate().map(|(position, value)| Some(enter(position, value?))).collect();
-        Self { labelled, domain_of, members, domains }
-    }
-
-    /// The nodes whose label has one of these values.
-    pub fn with_values(&self, values: impl IntoIterator<Item = impl AsRef<str>>) -> NodeSet {
-        let mut found = NodeSet::with_capacity(self.domain_of.len());
-        for domain in values.into_iter().filter_map(|value| self.domains.get(value.as_ref())) {
-            found |= &self.members[*domain];
-        }
-        found
-    }
-
-    /// The values that the label has, in order.
-    pub fn values(&self) -> impl Iterator<Item = &str> {
-        self.domains.keys().map(String::as_str)
-    }
 }
 
 impl Nodes {

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use nodewise_model::{Labels, Node, NodeAffinity, Pod, Toleration};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{
     NodeSet, Reason, Scheduler, address,
@@ -43,22 +43,26 @@ pub struct Simulation<'a> {
     pub(super) provisional: NodeSet,
     shapes: FxHashMap<(usize, usize, &'a str), Rc<Shape<'a>>>,
     admitting: FxHashMap<(&'a Labels, &'a NodeAffinity, &'a [Toleration]), Rc<NodeSet>>,
-    need_numbers: FxHashMap<(Vec<Request>, Vec<Port>), usize>,
-    /// By need and the drivers of its disks, the nodes that have not been found full. Room never comes back.
+    needs: FxHashSet<Rc<Need>>,
+    /// By a need's address and the drivers of its disks, the nodes that have not been found full. Room never comes back.
     maybe_room: FxHashMap<(usize, Vec<String>), NodeSet>,
 }
 
 /// What replicas have in common.
 #[derive(Debug)]
 pub(super) struct Shape<'a> {
-    pub requests: Vec<Request>,
-    pub ports: Vec<Port>,
-    /// The same for equal requests and ports.
-    need: usize,
+    pub need: Rc<Need>,
     /// The nodes that its tolerations, selector and node affinity allow.
     admitted: Rc<NodeSet>,
     spread: Spread<'a>,
     affinities: Affinities<'a>,
+}
+
+/// The room that a pod takes. Equal needs are one allocation.
+#[derive(Debug, PartialEq, Eq, Hash)]
+pub(super) struct Need {
+    pub requests: Vec<Request>,
+    pub ports: Vec<Port>,
 }
 
 /// A pod that is being placed, or has been.
@@ -66,8 +70,18 @@ pub(super) struct Shape<'a> {
 pub(super) struct Guest<'a> {
     pub pod: &'a Pod,
     pub shape: Rc<Shape<'a>>,
-    pub claims: Vec<Claim<'a>>,
-    pub disks: Vec<Disk>,
+    /// Most pods have neither, and a ranking holds every pod that it moves.
+    claims_and_disks: Option<Rc<(Vec<Claim<'a>>, Vec<Disk>)>>,
+}
+
+impl<'a> Guest<'a> {
+    pub fn claims(&self) -> &[Claim<'a>] {
+        self.claims_and_disks.as_deref().map_or(&[], |(claims, _)| claims)
+    }
+
+    pub fn disks(&self) -> &[Disk] {
+        self.claims_and_disks.as_deref().map_or(&[], |(_, disks)| disks)
+    }
 }
 
 impl<'a> Simulation<'a> {
@@ -86,7 +100,7 @@ impl<'a> Simulation<'a> {
             provisional: nodes.none(),
             shapes: FxHashMap::default(),
             admitting: FxHashMap::default(),
-            need_numbers: FxHashMap::default(),
+            needs: FxHashSet::default(),
             maybe_room: FxHashMap::default(),
         }
     }
@@ -111,15 +125,15 @@ impl<'a> Simulation<'a> {
         let (scheduler, guest, mut sieve) = (self.scheduler, self.guest(pod), Sieve::explaining(nodes));
         scheduler.taints.filter(&pod.spec.tolerations, &mut sieve);
         sieve.keep(&node_affinity::allowed(&scheduler.nodes, &pod.spec), Reason::NodeAffinity);
-        for port in &guest.shape.ports {
+        for port in &guest.shape.need.ports {
             sieve.reject_where(|node| ports::is_taken(self, node, port), Reason::Port(port.clone()));
         }
-        for request in &guest.shape.requests {
+        for request in &guest.shape.need.requests {
             let reason = Reason::Insufficient(request.resource.clone());
             sieve.reject_where(|node| !self.ledger.has_room(node, request), reason);
         }
         volume_restrictions::filter(self, &guest, &mut sieve);
-        for disks in volume_limits::by_driver(&guest.disks) {
+        for disks in volume_limits::by_driver(guest.disks()) {
             let reason = Reason::AttachLimit(disks[0].driver.clone());
             sieve.reject_where(|node| volume_limits::is_exceeded(self, node, disks), reason);
         }
@@ -141,11 +155,11 @@ impl<'a> Simulation<'a> {
     }
 
     pub(super) fn first_fit(&mut self, guest: &Guest<'a>, doubts: &mut Vec<String>) -> Option<usize> {
-        let Guest { shape, disks, .. } = guest;
+        let (shape, disks) = (&guest.shape, guest.disks());
         // A disk that is already on some node takes no slot there, so what is learnt about it holds for no other pod.
         let own_disks = disks.is_empty() || self.scheduler.attachments().are_private(disks, &self.vacated);
         let drivers = disks.iter().filter(|_| own_disks).map(|disk| disk.driver.clone());
-        let need = (shape.need, drivers.collect());
+        let need = (address(&*shape.need), drivers.collect());
         let mut maybe_room = self.maybe_room.remove(&need).unwrap_or_else(|| self.scheduler.nodes.all());
 
         let mut sieve = Sieve::quiet(maybe_room.clone());
@@ -154,8 +168,8 @@ impl<'a> Simulation<'a> {
         volume_restrictions::filter(self, guest, &mut sieve);
         self.filter_by_surroundings(guest, &mut sieve);
         let found = sieve.left.ones().find(|&node| {
-            let is_full = !shape.requests.iter().all(|request| self.ledger.has_room(node, request))
-                || shape.ports.iter().any(|port| ports::is_taken(self, node, port));
+            let is_full = !shape.need.requests.iter().all(|request| self.ledger.has_room(node, request))
+                || shape.need.ports.iter().any(|port| ports::is_taken(self, node, port));
             let fits =
                 !is_full && !volume_limits::by_driver(disks).any(|disks| volume_limits::is_exceeded(self, node, disks));
             if !fits && (is_full || own_disks) && !self.provisional.contains(node) {
@@ -170,8 +184,8 @@ impl<'a> Simulation<'a> {
 
     /// The filters that look at where the pod's volumes and other pods are.
     fn filter_by_surroundings(&self, guest: &Guest<'a>, sieve: &mut Sieve<'a>) {
-        volume_binding::filter(self.scheduler, &guest.claims, sieve);
-        volume_zone::filter(self.scheduler, &guest.claims, sieve);
+        volume_binding::filter(self.scheduler, guest.claims(), sieve);
+        volume_zone::filter(self.scheduler, guest.claims(), sieve);
         guest.shape.spread.filter(self, sieve);
         guest.shape.affinities.filter(&self.peers, sieve);
     }
@@ -188,11 +202,11 @@ impl<'a> Simulation<'a> {
         Some(guest.pod)
     }
 
-    fn account(&mut self, guest: &Guest<'a>, node: usize, by: i64) {
-        self.ledger.charge(node, &guest.shape.requests, by);
+    fn account(&mut self, guest: &Guest<'a>, node: usize, by: i32) {
+        self.ledger.charge(node, &guest.shape.need.requests, by.into());
         self.peers.change(self.scheduler, guest.pod, node, by);
-        for claim in guest.claims.iter().filter_map(|claim| claim.object) {
-            *self.claims_taken.entry(address(claim)).or_default() += by;
+        for claim in guest.claims().iter().filter_map(|claim| claim.object) {
+            *self.claims_taken.entry(address(claim)).or_default() += i64::from(by);
         }
     }
 
@@ -203,14 +217,20 @@ impl<'a> Simulation<'a> {
             self.shapes.insert(key, Rc::clone(&shape));
             shape
         });
-        let claims = claims::of_pod(&self.scheduler.cluster, pod);
-        Guest { pod, shape, disks: volume_limits::disks(self.scheduler, pod, &claims), claims }
+        let mut claims = claims::of_pod(&self.scheduler.cluster, pod);
+        let mut disks = volume_limits::disks(self.scheduler, pod, &claims);
+        claims.shrink_to_fit();
+        disks.shrink_to_fit();
+        let claims_and_disks = (!claims.is_empty() || !disks.is_empty()).then(|| Rc::new((claims, disks)));
+        Guest { pod, shape, claims_and_disks }
     }
 
     fn shape(&mut self, pod: &'a Pod) -> Shape<'a> {
         let (scheduler, spec) = (self.scheduler, &*pod.spec);
-        let (requests, ports) = (self.ledger.requests_of_newcomer(scheduler, pod), ports::of(scheduler, spec));
-        let next = self.need_numbers.len();
+        let need =
+            Need { requests: self.ledger.requests_of_newcomer(scheduler, pod), ports: ports::of(scheduler, spec) };
+        let need = self.needs.get(&need).cloned().unwrap_or_else(|| Rc::new(need));
+        self.needs.insert(Rc::clone(&need));
         let admission = (&spec.node_selector, &spec.affinity.node_affinity, spec.tolerations.as_slice());
         let admitted = self.admitting.entry(admission).or_insert_with(|| {
             let mut sieve = Sieve::quiet(node_affinity::allowed(&scheduler.nodes, spec));
@@ -218,9 +238,7 @@ impl<'a> Simulation<'a> {
             Rc::new(sieve.left)
         });
         Shape {
-            need: *self.need_numbers.entry((requests.clone(), ports.clone())).or_insert(next),
-            requests,
-            ports,
+            need,
             admitted: Rc::clone(admitted),
             spread: Spread::of(scheduler, &mut self.peers, pod),
             affinities: Affinities::of(scheduler, &mut self.peers, pod),

@@ -21,7 +21,7 @@ pub(crate) struct Affinities<'a> {
 impl<'a> Affinities<'a> {
     pub(in crate::placement) fn of(scheduler: &'a Scheduler, peers: &mut Peers<'a>, pod: &'a Pod) -> Self {
         let (census, home, affinity) = (scheduler.census(), &pod.metadata.namespace, &pod.spec.affinity);
-        let cohort = census.cohort_of(pod);
+        let cohort = census.cohort_of(scheduler, pod);
         let mut tally = |counted, key| peers.tally(scheduler, counted, key);
 
         let terms = &affinity.pod_affinity.required;

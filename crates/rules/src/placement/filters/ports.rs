@@ -56,6 +56,6 @@ pub(crate) fn of(scheduler: &Scheduler, spec: &PodSpec) -> Vec<Port> {
 }
 
 pub(crate) fn is_taken(simulation: &Simulation, node: usize, port: &Port) -> bool {
-    let of_guests = simulation.guests[node].iter().flat_map(|guest| &guest.shape.ports);
+    let of_guests = simulation.guests[node].iter().flat_map(|guest| &guest.shape.need.ports);
     simulation.scheduler.ports.0[node].iter().chain(of_guests).any(|taken| taken.clashes_with(port))
 }

@@ -43,7 +43,7 @@ impl<'a> Spread<'a> {
             Constraint {
                 key,
                 slack: i64::from(constraint.max_skew.max(1)) - i64::from(selector.matches(&pod.metadata.labels)),
-                tally: peers.tally(scheduler, Counted::Spread(&pod.metadata.namespace, selector, scope), key),
+                tally: peers.tally(scheduler, Counted::Spread(&pod.metadata.namespace, selector, scope.into()), key),
                 min_domains: min_domains.and_then(|least| least.try_into().ok()).unwrap_or(1),
                 minds_deletion: honours_taints && !taints::tolerates_key(&spec.tolerations, taints::DELETION),
             }
@@ -65,7 +65,7 @@ impl Constraint<'_> {
     /// The count of the emptiest domain.
     fn minimum(&self, simulation: &Simulation, tally: &Tally) -> i64 {
         let mut in_empty_domains = without(simulation.present.clone(), &tally.above(0));
-        tally.scope.iter().for_each(|scope| in_empty_domains &= scope);
+        tally.scope.iter().for_each(|scope| in_empty_domains &= &**scope);
         if let Some(node) = simulation.tainted.filter(|_| self.minds_deletion) {
             in_empty_domains.remove(node);
         }

@@ -1,5 +1,7 @@
 //! `NodeVolumeLimits`: how many volumes of one CSI driver a node can have attached. In-tree disks count too.
 
+use std::hash::{DefaultHasher, Hash, Hasher};
+
 use nodewise_model::{Labels, PersistentVolumeClaim, Pod, Source, Volume};
 use rustc_hash::FxHashMap;
 
@@ -16,10 +18,20 @@ pub(crate) struct Disk {
     handle: String,
 }
 
+impl Disk {
+    /// Stands for it in an index, which would otherwise hold a copy of every volume's names.
+    fn digest(&self) -> u64 {
+        let mut hasher = DefaultHasher::new();
+        self.hash(&mut hasher);
+        hasher.finish()
+    }
+}
+
 /// Which nodes have which disks and claims.
 #[derive(Debug)]
 pub(crate) struct Attachments {
-    holders: FxHashMap<Disk, Vec<usize>>,
+    /// By the disk's digest.
+    holders: FxHashMap<u64, Vec<usize>>,
     /// By driver, then by node.
     counts: FxHashMap<String, Vec<usize>>,
     /// By the claim's address.
@@ -32,7 +44,7 @@ impl Attachments {
         let mut all = Self { holders: FxHashMap::default(), counts: FxHashMap::default(), users: FxHashMap::default() };
         let mut attach = |disk: Disk, node: usize| {
             let counts = all.counts.entry(disk.driver.clone()).or_insert_with(|| vec![0; nodes.len()]);
-            let holders = all.holders.entry(disk).or_default();
+            let holders = all.holders.entry(disk.digest()).or_insert_with(|| Vec::with_capacity(1));
             if let Err(at) = holders.binary_search(&node) {
                 holders.insert(at, node);
                 counts[node] += 1;
@@ -42,7 +54,7 @@ impl Attachments {
             let claims = claims::of_pod(cluster, pod);
             disks(scheduler, pod, &claims).into_iter().for_each(|disk| attach(disk, node));
             for claim in claims.iter().filter_map(|claim| claim.object) {
-                all.users.entry(address(claim)).or_default().push(node);
+                all.users.entry(address(claim)).or_insert_with(|| Vec::with_capacity(1)).push(node);
             }
         }
         for attachment in cluster.attachments.iter().filter(|_| scheduler.is_at_least(32)).map(|one| &one.spec) {
@@ -57,7 +69,7 @@ impl Attachments {
 
     /// Whether no node has any of these disks, apart from those that are `vacated`.
     pub fn are_private(&self, disks: &[Disk], vacated: &NodeSet) -> bool {
-        disks.iter().filter_map(|disk| self.holders.get(disk)).flatten().all(|node| vacated.contains(*node))
+        disks.iter().filter_map(|disk| self.holders.get(&disk.digest())).flatten().all(|node| vacated.contains(*node))
     }
 
     pub fn nodes_using(&self, claim: &PersistentVolumeClaim) -> &[usize] {
@@ -69,7 +81,7 @@ impl Attachments {
     }
 
     fn holds(&self, node: usize, disk: &Disk) -> bool {
-        self.holders.get(disk).is_some_and(|holders| holders.binary_search(&node).is_ok())
+        self.holders.get(&disk.digest()).is_some_and(|holders| holders.binary_search(&node).is_ok())
     }
 }
 
@@ -122,7 +134,7 @@ pub(crate) fn is_exceeded(simulation: &Simulation, node: usize, disks: &[Disk]) 
     let attachments = simulation.scheduler.attachments();
     let is_new = |disk: &&Disk| disk.driver == *driver && !attachments.holds(node, disk);
     let mut of_guests: Vec<&Disk> =
-        simulation.guests[node].iter().flat_map(|guest| &guest.disks).filter(is_new).collect();
+        simulation.guests[node].iter().flat_map(|guest| guest.disks()).filter(is_new).collect();
     of_guests.sort_unstable();
     of_guests.dedup();
     let added = disks.iter().filter(is_new).filter(|disk| !of_guests.contains(disk)).count();

@@ -15,7 +15,7 @@ pub(in crate::placement) fn filter<'a>(simulation: &Simulation<'a>, guest: &Gues
         };
         sieve.reject_where(is_in_use, Reason::DiskInUse(&volume.name));
     }
-    for claim in guest.claims.iter().filter_map(|claim| claim.object) {
+    for claim in guest.claims().iter().filter_map(|claim| claim.object) {
         let is_exclusive = claim.spec.access_modes.iter().any(|mode| mode == "ReadWriteOncePod");
         if is_exclusive && scheduler.is_at_least(27) && is_used(simulation, claim) {
             sieve.reject_all(Reason::ClaimInUse(claim));
