@@ -1,7 +1,9 @@
 //! The state that watches and agents write, and the loops that turn it into views.
 
 use std::{
+    panic,
     sync::{Arc, Mutex, MutexGuard, PoisonError},
+    thread,
     time::{Duration, Instant},
 };
 
@@ -100,9 +102,11 @@ impl Engine {
         result
     }
 
-    /// The state as it is now.
+    /// The state as it is now, with the newest reports sampled.
     pub(crate) fn current(&self) -> (World, Provenance, Assessments) {
-        let state = self.state();
+        let (view, mut state) = (self.view(), self.state());
+        // Under the same lock as the copy, or a report could arrive between the two and miss its sample.
+        usage::sample(&mut state.world, &view.world);
         let mut world = state.world.fork();
         world.now = Timestamp::now();
         (world, state.provenance.clone(), state.cluster_assessments.clone())
@@ -117,7 +121,6 @@ impl Engine {
         loop {
             let engine = self.clone();
             let pass = spawn_blocking(move || {
-                usage::sample(&mut engine.state().world, &engine.view().world);
                 let (world, provenance, mut assessments) = engine.current();
                 assessments.extend(rules.advance(&world));
                 let mut view = View::assessed(world, provenance, assessments);
@@ -138,12 +141,13 @@ impl Engine {
             views.changed().await.ok()?;
             let (engine, view, started) = (self.clone(), Arc::clone(&views.borrow_and_update()), Instant::now());
             let pass = spawn_blocking(move || {
-                let assessments = rules.advance(&view.world);
+                let (assessments, prepared) = behind_other_work(|| {
+                    (rules.advance(&view.world), Index::prepare(&view.world, view.prepared.as_deref()))
+                });
                 if assessments != engine.state().cluster_assessments {
                     engine.edit_state(|state| state.cluster_assessments = assessments);
                 }
                 // The old index is freed after the lock is released.
-                let prepared = Index::prepare(&view.world);
                 let _old = std::mem::replace(&mut engine.state().prepared, prepared);
                 rules
             });
@@ -151,4 +155,15 @@ impl Engine {
             sleep((started.elapsed() * CLUSTER_REST).min(TICK * 4)).await;
         }
     }
+}
+
+/// Does work that takes no lock at a low priority, so that a query never waits for a core behind it.
+fn behind_other_work<T: Send>(work: impl FnOnce() -> T + Send) -> T {
+    let yielding = || {
+        // Only on Linux is this the thread's alone. It cannot be raised again, so the thread is a new one.
+        #[cfg(target_os = "linux")]
+        let _ = rustix::process::nice(10);
+        work()
+    };
+    thread::scope(|scope| scope.spawn(yielding).join()).unwrap_or_else(|cause| panic::resume_unwind(cause))
 }

@@ -12,10 +12,12 @@ use crate::View;
 
 /// A smaller cluster is indexed within one query's time.
 const LEAST_PODS_TO_PREPARE: usize = 10_000;
+/// These change on a cluster that is otherwise still.
+const NOT_INDEXED: [Kind; 2] = [Kind::Event, Kind::ConfigMap];
 
 pub(crate) struct Index {
     pub world: World,
-    pub scheduler: Scheduler,
+    pub scheduler: Arc<Scheduler>,
 }
 
 impl Index {
@@ -26,17 +28,29 @@ impl Index {
         prepared.unwrap_or_else(|| view.memo(|| Self::new(&view.world)))
     }
 
-    /// `None` for a cluster that needs no preparing.
-    pub fn prepare(world: &World) -> Option<Arc<Self>> {
-        let is_large = world.cluster.knows(Kind::Pod) && world.cluster.pods.len() >= LEAST_PODS_TO_PREPARE;
-        let index = is_large.then(|| Self::new(world))?;
+    /// `None` for a cluster that needs no preparing. `earlier` gives its scheduler, if that still holds.
+    pub fn prepare(world: &World, earlier: Option<&Self>) -> Option<Arc<Self>> {
+        if !world.cluster.knows(Kind::Pod) || world.cluster.pods.len() < LEAST_PODS_TO_PREPARE {
+            return None;
+        }
+        let index = earlier.and_then(|earlier| earlier.moved_to(world)).unwrap_or_else(|| Self::new(world));
         index.scheduler.build_all();
         Some(Arc::new(index))
     }
 
+    fn moved_to(&self, world: &World) -> Option<Self> {
+        let (then, now) = (&self.world.cluster, &world.cluster);
+        let is_same = |kind: &Kind| {
+            then.coverage(*kind) == now.coverage(*kind)
+                && (NOT_INDEXED.contains(kind) || now.changed_since(then, *kind).is_empty())
+        };
+        (Kind::ALL.iter().all(is_same) && self.world.autoscaling().settings == world.autoscaling().settings)
+            .then(|| Self { world: world.clone(), scheduler: Arc::clone(&self.scheduler) })
+    }
+
     fn new(world: &World) -> Self {
         // The clone is made second, so that it takes along the settings that were just worked out.
-        let scheduler = scale_down::scheduler(world);
+        let scheduler = Arc::new(scale_down::scheduler(world));
         Self { world: world.clone(), scheduler }
     }
 }
@@ -48,14 +62,32 @@ mod tests {
     use super::*;
     use crate::Provenance;
 
+    fn with_node(world: &mut World, name: &str) -> World {
+        let json = format!(r#"{{"metadata": {{"name": "{name}"}}}}"#);
+        world.cluster.put(Object::from_json(Kind::Node, json.as_bytes()).unwrap(), &mut Interner::default());
+        world.fork()
+    }
+
+    #[test]
+    fn a_scheduler_is_kept_while_only_time_passes() {
+        let mut world = World::default();
+        let earlier = Index::new(&with_node(&mut world, "old"));
+        world.now += jiff::SignedDuration::from_secs(5);
+        let kept = earlier.moved_to(&world.fork()).unwrap();
+        assert!(Arc::ptr_eq(&kept.scheduler, &earlier.scheduler) && kept.world.now == world.now);
+
+        let mut with_flag = world.fork();
+        Arc::make_mut(&mut with_flag.options)
+            .autoscaler_flags
+            .push(("expendable-pods-priority-cutoff".into(), "5".into()));
+        assert!(earlier.moved_to(&with_flag).is_none());
+        assert!(earlier.moved_to(&with_node(&mut world, "new")).is_none());
+    }
+
     #[test]
     fn a_prepared_index_is_used_unless_it_lacks_the_node_that_is_asked_about() {
         let mut world = World::default();
-        let mut add_node = |name: &str| {
-            let json = format!(r#"{{"metadata": {{"name": "{name}"}}}}"#);
-            world.cluster.put(Object::from_json(Kind::Node, json.as_bytes()).unwrap(), &mut Interner::default());
-            world.fork()
-        };
+        let mut add_node = |name| with_node(&mut world, name);
         let prepared = Arc::new(Index::new(&add_node("old")));
         let mut view = View::unassessed(add_node("new"), Provenance::default());
         view.prepared = Some(Arc::clone(&prepared));

@@ -30,7 +30,8 @@ pub enum Check {
     /// Judges what one host shows. The agent runs it, and only where it found a kubelet.
     Host(fn(&Host, &mut Outcome)),
     /// Judges one node. It runs again when that node, its pods, its report or its shutdown records change, when the
-    /// autoscaler's settings do, or when another input changes that is cluster-scoped or in one of its pods' namespaces.
+    /// autoscaler treats nodes differently, or when another input changes that is cluster-scoped or in one of its pods'
+    /// namespaces. It does not when other nodes join or leave its group.
     Node(fn(&World, &Node, &mut Outcome)),
     /// Judges the objects of one namespace; cluster-scoped inputs are in the one with the empty name. It runs again when
     /// an input there, or a cluster-scoped one, changes.

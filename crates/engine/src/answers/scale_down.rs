@@ -52,7 +52,7 @@ pub fn rank_fixes(view: &View, request: RankFixesRequest) -> Result<RankFixesRes
     let index = Index::of(view, "");
     let changed = Changed::of(&index.world, request.what_if)?;
     let (world, scheduler) =
-        changed.as_ref().map_or((&index.world, &index.scheduler), |changed| (&changed.world, &changed.scheduler));
+        changed.as_ref().map_or((&index.world, &*index.scheduler), |changed| (&changed.world, &changed.scheduler));
     let ranking = Judge::new(world, scheduler).rank_fixes(selected(view, world, &request.node_selector)?);
     Ok(RankFixesResponse {
         basis: Some(view.provenance.basis(&index.world)),

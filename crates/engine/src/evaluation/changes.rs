@@ -22,6 +22,8 @@ pub(super) struct Changes<'a> {
     namespaces: BTreeMap<Kind, BTreeSet<&'a str>>,
     /// The nodes whose object, pods, report or shutdown records changed.
     nodes: BTreeSet<&'a str>,
+    /// Whether the autoscaler differs in any way, such as in a group's size.
+    autoscaling: bool,
     /// Whether any report arrived, left or stopped counting.
     reports: bool,
     /// Whether that changed what any agent found or checked. Most reports differ only in their measurements.
@@ -35,7 +37,7 @@ impl<'a> Changes<'a> {
             Kind::ALL.iter().any(|kind| before.cluster.coverage(*kind) != after.cluster.coverage(*kind))
                 || !Arc::ptr_eq(&before.options, &after.options)
                 || before.agents != after.agents
-                || before.autoscaling() != after.autoscaling()
+                || !after.autoscaling().treats_nodes_as(before.autoscaling())
         });
         let before = before.unwrap_or(after);
         let mut nodes: BTreeSet<&str> = after.reports.changed_since(&before.reports).iter().map(|key| key.1).collect();
@@ -58,7 +60,16 @@ impl<'a> Changes<'a> {
                 }
             }
         }
-        Self { before, after, everything, namespaces, nodes, reports, judgements }
+        // A namespace rule may ask which autoscaler has a pod's node.
+        for (_, node) in after.cluster.changed_since(&before.cluster, Kind::Node) {
+            if before.autoscaling().scaler_of(node) != after.autoscaling().scaler_of(node) {
+                for pod in after.cluster.pods_on(node) {
+                    namespaces.entry(Kind::Pod).or_default().insert(&pod.metadata.namespace);
+                }
+            }
+        }
+        let autoscaling = before.autoscaling() != after.autoscaling();
+        Self { before, after, everything, namespaces, nodes, autoscaling, reports, judgements }
     }
 
     pub fn touches_kind(&self, kind: Kind) -> bool {
@@ -68,6 +79,7 @@ impl<'a> Changes<'a> {
     pub fn touches_cluster(&self, rule: &Rule) -> bool {
         let (then, now) = (&self.before.past, &self.after.past);
         self.reports
+            || self.autoscaling
             || rule.inputs().any(|kind| self.touches_kind(kind))
             || !then.shutdowns.is_same(&now.shutdowns)
             || !Arc::ptr_eq(&then.decisions, &now.decisions)

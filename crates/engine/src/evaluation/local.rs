@@ -85,12 +85,13 @@ impl Outcomes {
         self.0.len() != before
     }
 
-    fn replace(&mut self, name: &str, new: Outcome) -> bool {
+    fn replace(&mut self, name: &str, mut new: Outcome) -> bool {
         if new.detections.is_empty() && new.gaps.is_empty() {
             return self.0.remove(name).is_some();
         }
         let is_same = self.0.get(name).is_some_and(|old| old.detections == new.detections && old.gaps == new.gaps);
         if !is_same {
+            new.detections.shrink_to_fit();
             self.0.insert(name.into(), new);
         }
         !is_same

@@ -50,6 +50,17 @@ pub struct NodeGroup {
 }
 
 impl NodeGroup {
+    /// Its size, if it may not shrink.
+    pub(crate) fn size_at_minimum(&self) -> Option<Size> {
+        self.size.filter(|size| size.target <= size.min)
+    }
+
+    /// Compares all that node and namespace rules may read of a group.
+    pub(super) fn treats_nodes_as(&self, other: &Self) -> bool {
+        (&self.name, &self.id, self.scaler, &self.object) == (&other.name, &other.id, other.scaler, &other.object)
+            && (self.thresholds, self.size_at_minimum()) == (other.thresholds, other.size_at_minimum())
+    }
+
     fn listed(listed: &Listed) -> Self {
         Self {
             name: pool_name(&listed.id).into(),

@@ -27,7 +27,7 @@ pub use self::{
 };
 use crate::World;
 
-/// Node and namespace rules all run again when this differs, so it holds nothing that changes with every loop.
+/// Rules run again when this differs, so it holds nothing that changes with every loop.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Autoscaling {
     /// Where Cluster Autoscaler runs.
@@ -90,6 +90,19 @@ impl Autoscaling {
     /// What removes this node.
     pub fn scaler_of(&self, node: &str) -> Scaler {
         self.group_of(node).map_or(Scaler::None, |group| group.scaler)
+    }
+
+    /// Whether all is the same for the nodes that both have. Others may have come or gone, and so resized their groups.
+    pub fn treats_nodes_as(&self, other: &Self) -> bool {
+        let Self { install, is_halted, has_karpenter, karpenter_version, settings, notes: _, groups, group_by_node: _ } =
+            self;
+        let is_alike = |group: &NodeGroup| {
+            let mut earlier_groups = group.nodes.iter().filter_map(|node| other.group_of(node));
+            earlier_groups.all(|earlier| group.treats_nodes_as(earlier))
+        };
+        (install, is_halted, has_karpenter) == (&other.install, &other.is_halted, &other.has_karpenter)
+            && (karpenter_version, settings) == (&other.karpenter_version, &other.settings)
+            && groups.iter().all(is_alike)
     }
 
     /// What was found, as answers show it.

@@ -175,3 +175,16 @@ fn a_status_that_only_ticks_changes_nothing() {
     let at = |time| discover(&[status(&format!("time: {time} +0000 UTC\nautoscalerStatus: Running"))]);
     assert_eq!(at("2026-01-01 00:00:00"), at("2026-01-01 00:00:10"));
 }
+
+#[test]
+fn a_new_node_changes_nothing_for_the_others_unless_it_lifts_their_group_off_its_minimum() {
+    let with = |names: &[&str], minimum: u32| {
+        let health = json!({"cloudProviderTarget": names.len(), "minSize": minimum, "maxSize": 9});
+        let mut objects = vec![status(&json!({"nodeGroups": [{"name": "web", "health": health}]}).to_string())];
+        objects.extend(names.iter().map(|name| node(name, json!({"eks.amazonaws.com/nodegroup": "web"}))));
+        discover(&objects)
+    };
+    assert!(with(&["a", "b", "c"], 1).treats_nodes_as(&with(&["a", "b"], 1)));
+    assert!(!with(&["a", "b", "c"], 2).treats_nodes_as(&with(&["a", "b"], 2)));
+    assert!(!discover(&[with_args(&["--scale-down-enabled=false"])]).treats_nodes_as(&discover(&[with_args(&[])])));
+}

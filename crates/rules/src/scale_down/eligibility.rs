@@ -59,7 +59,7 @@ pub(super) fn switched_off(world: &World) -> Option<Obstacle> {
 
 fn at_minimum(world: &World, node: &Node) -> Option<Obstacle> {
     let group = world.autoscaling().group_of(node.name())?;
-    let size = group.size.filter(|size| size.target <= size.min)?;
+    let size = group.size_at_minimum()?;
     let message = format!("Its group {} has a size of {} and a minimum of {}.", group.name, size.target, size.min);
     let place = match &group.object {
         Some(object) if object.kind == "MachineSet" => format!("in the MachineAutoscaler or annotations of {object}"),
