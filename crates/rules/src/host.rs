@@ -52,7 +52,7 @@ impl<'a> Host<'a> {
         now: Timestamp,
     ) -> Report {
         let mut report = Report { node: node.into(), time: Some(time::to_proto(now)), ..Report::default() };
-        for rule in registry::rules() {
+        for rule in registry::HOST_RULES {
             let Check::Host(check) = rule.check else { continue };
             let mut outcome = Outcome::new(rule, Some(node));
             match Host::new(node, &observation, context, now) {

@@ -13,6 +13,32 @@ const AREAS: &[(&str, &[&Rule])] = &[
     ("Self", &[&agent_silent::RULE]),
 ];
 
+/// Picked while compiling, so that the agent's binary, whose size is its memory, holds no other rule.
+pub(crate) static HOST_RULES: [&Rule; pick_host_rules(&mut [])] = {
+    let mut picked = [&agent_silent::RULE; _];
+    pick_host_rules(&mut picked);
+    picked
+};
+
+/// Fills `picked` as far as it reaches, and returns how many there are.
+const fn pick_host_rules(picked: &mut [&'static Rule]) -> usize {
+    let (mut areas, mut count) = (AREAS, 0);
+    while let [(_, area), later_areas @ ..] = areas {
+        let mut rules = *area;
+        while let [rule, later_rules @ ..] = rules {
+            if let Check::Host(_) = rule.check {
+                if count < picked.len() {
+                    picked[count] = rule;
+                }
+                count += 1;
+            }
+            rules = later_rules;
+        }
+        areas = later_areas;
+    }
+    count
+}
+
 pub fn rules() -> impl Iterator<Item = &'static Rule> + Clone {
     AREAS.iter().flat_map(|(_, rules)| rules.iter().copied())
 }
