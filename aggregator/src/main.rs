@@ -37,6 +37,8 @@ static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 /// Well within a pod's default grace period. Nothing acknowledged depends on it.
 const FLUSH_TIMEOUT: Duration = Duration::from_secs(10);
+/// An idle thread keeps the pages that it last allocated from, and no other can use them until it ends.
+const IDLE_THREADS_LAST: Duration = Duration::from_millis(50);
 
 fn main() -> anyhow::Result<ExitCode> {
     let options = Options::parse();
@@ -47,7 +49,8 @@ fn main() -> anyhow::Result<ExitCode> {
     let open_files = getrlimit(Resource::Nofile);
     let _ = setrlimit(Resource::Nofile, Rlimit { current: open_files.maximum, ..open_files });
 
-    let runtime = tokio::runtime::Runtime::new()?;
+    let runtime =
+        tokio::runtime::Builder::new_multi_thread().enable_all().thread_keep_alive(IDLE_THREADS_LAST).build()?;
     let result = runtime.block_on(run(options));
     // A long query is not waited for.
     runtime.shutdown_background();

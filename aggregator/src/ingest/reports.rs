@@ -27,7 +27,8 @@ pub fn confine(mut report: Report, node: &str) -> Result<NodeReport, Refusal> {
     report.not_checked.iter_mut().for_each(|gap| gap.nodes.clear());
     let storage = report.observation.iter_mut().flat_map(|observation| &mut observation.storage);
     storage.flat_map(|storage| &mut storage.empty_dirs).for_each(|empty_dir| empty_dir.node = node.into());
-    Ok(NodeReport { report, received: Timestamp::now() })
+    // A decoded list has room for more entries than it holds, and a copy does not.
+    Ok(NodeReport { report: report.clone(), received: Timestamp::now() })
 }
 
 /// Notes that a node's agent has spoken, and puts its latest report in place unless it is there already.
