@@ -45,9 +45,10 @@ pub fn run(nodes: usize, span: Duration) -> anyhow::Result<()> {
     load::with_churn(&api, cluster, CHANGES_PER_SECOND, || {
         println!("under {CHANGES_PER_SECOND} pod changes a second");
         steady_state(&api, &aggregator, &queries, cluster, span)?;
-        whole_cluster_queries(&aggregator)?;
         relist(&api, &queries, cluster)?;
-        report("  memory, after those and a relist", Usage::of(aggregator.process.id())?);
+        report("  memory, after that", Usage::of(aggregator.process.id())?);
+        whole_cluster_queries(&aggregator)?;
+        report("  memory, after those", Usage::of(aggregator.process.id())?);
         let killed = Instant::now();
         aggregator.restart();
         until_current(&queries, cluster)?;

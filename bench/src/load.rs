@@ -30,6 +30,7 @@ use tonic::transport::{Certificate, ClientTlsConfig, Endpoint};
 use crate::cluster::{Cluster, node_name};
 
 const HEARTBEAT: Duration = Duration::from_secs(30);
+const BETWEEN_NODE_CHANGES: Duration = Duration::from_secs(5);
 const FIRST_RETRY: Duration = Duration::from_millis(500);
 const LONGEST_RETRY: Duration = Duration::from_secs(15);
 
@@ -66,7 +67,7 @@ pub fn agents(
     Ok(agents)
 }
 
-/// Deletes and creates this many pods a second, in turn, while `measure` runs.
+/// Deletes and creates this many pods a second, in turn, while `measure` runs. Now and then an empty node comes or goes.
 pub fn with_churn<T>(api: &FakeApi, cluster: Cluster, per_second: u32, measure: impl FnOnce() -> T) -> T {
     struct Stop<'a>(&'a AtomicBool);
     impl Drop for Stop<'_> {
@@ -89,6 +90,16 @@ pub fn with_churn<T>(api: &FakeApi, cluster: Cluster, per_second: u32, measure: 
                 api.apply(cluster.pod(slot, generations[slot]));
                 due += 2 * Duration::from_secs(1) / per_second;
                 thread::sleep(due.saturating_duration_since(Instant::now()));
+            }
+        });
+        scope.spawn(|| {
+            // One past the node that the soak's real agent has.
+            let spare = cluster.nodes + 1;
+            while !stopped.load(Ordering::Relaxed) {
+                api.apply(cluster.node(spare));
+                thread::sleep(BETWEEN_NODE_CHANGES);
+                api.delete("Node", "", &node_name(spare));
+                thread::sleep(BETWEEN_NODE_CHANGES);
             }
         });
         let _stop = Stop(&stopped);

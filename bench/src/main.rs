@@ -29,8 +29,12 @@ enum Benchmark {
     Walk {
         #[arg(long, default_value_t = 1_000_000)]
         files: usize,
+        /// At least this long, and then until the next walk starts
         #[arg(long, default_value_t = 10)]
         minutes: u32,
+        /// Without `du` each minute in the kubelet's place, so that the files may leave the cache
+        #[arg(long)]
+        alone: bool,
     },
     /// `scale-down --from` against jq, at full size and a tenth of it, with room to spare and with none
     Dump {
@@ -64,7 +68,7 @@ fn main() -> anyhow::Result<()> {
     let span = |minutes| Duration::from_secs(60) * minutes;
     match Benchmark::parse() {
         Benchmark::Agent { minutes } => agent::run(span(minutes)),
-        Benchmark::Walk { files, minutes } => walk::run(files, span(minutes)),
+        Benchmark::Walk { files, minutes, alone } => walk::run(files, span(minutes), alone),
         Benchmark::Dump { nodes } => dump::run(nodes),
         Benchmark::Aggregator { nodes, minutes } => aggregator::run(nodes, span(minutes)),
         Benchmark::Soak { minutes } => soak::run(span(minutes)),

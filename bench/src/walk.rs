@@ -3,7 +3,8 @@
 use std::{
     fs::{self, File},
     process::Command,
-    thread::sleep,
+    sync::mpsc::{self, RecvTimeoutError},
+    thread::{self, sleep},
     time::{Duration, Instant},
 };
 
@@ -17,8 +18,14 @@ use crate::{
 };
 
 const FILES_IN_EACH_FOLDER: usize = 1000;
+/// How often a kubelet walks each emptyDir, by default.
+const KUBELET_PERIOD: Duration = Duration::from_secs(60);
+const BETWEEN_SAMPLES: Duration = Duration::from_millis(500);
+/// An agent that does not walk takes far less CPU between two samples.
+const LEAST_WHILE_WALKING: Duration = Duration::from_millis(30);
+const LONGEST_REST: Duration = Duration::from_secs(3600);
 
-pub fn run(files: usize, span: Duration) -> anyhow::Result<()> {
+pub fn run(files: usize, span: Duration, is_alone: bool) -> anyhow::Result<()> {
     let api = FakeApi::with_nodes(&[&node_name(0)]);
     let aggregator = Aggregator::start(&api, &[]);
     let mut host = Host::new(&api, aggregator.ingest, 0);
@@ -45,12 +52,49 @@ pub fn run(files: usize, span: Duration) -> anyhow::Result<()> {
     report("against du", ours.ratio(theirs));
 
     host.agent.restart();
-    let started = Instant::now();
-    sleep(span);
-    let usage = Usage::of(host.agent.process().id())?;
-    report(
-        &format!("the agent for {span:.0?}, first walk included"),
-        format!("{}; {usage}", share_of_core(usage.cpu, started.elapsed())),
-    );
+    let agent = host.agent.process().id();
+    let walks = thread::scope(|scope| {
+        let (_running, ended) = mpsc::channel::<()>();
+        scope.spawn(move || {
+            while !is_alone && ended.recv_timeout(KUBELET_PERIOD) == Err(RecvTimeoutError::Timeout) {
+                run_once(&mut du).text();
+            }
+        });
+        watch_walks(agent, span)
+    })?;
+    println!("the agent, {}", if is_alone { "alone" } else { "with du each minute in the kubelet's place" });
+    for pair in walks.windows(2) {
+        let (cpu, period) = (pair[1].cpu_before - pair[0].cpu_before, pair[1].started - pair[0].started);
+        report("  from one walk to the next", format!("{cpu:.2?} of CPU in {period:.0?}"));
+    }
+    let (first, last) = (&walks[0], &walks[walks.len() - 1]);
+    report("  over those", share_of_core(last.cpu_before - first.cpu_before, last.started - first.started));
+    report("  memory", Usage::of(agent)?);
     Ok(())
+}
+
+struct Walk {
+    started: Instant,
+    /// All that the agent had taken by then.
+    cpu_before: Duration,
+}
+
+/// Ends as a walk starts after `span`. A span that ended elsewhere would count a walk without the rest that pays for it.
+fn watch_walks(agent: u32, span: Duration) -> anyhow::Result<Vec<Walk>> {
+    let started = Instant::now();
+    let mut walks = vec![Walk { started, cpu_before: Duration::ZERO }];
+    let (mut cpu_before, mut last_busy) = (Duration::ZERO, started);
+    while walks.len() < 2 || walks[walks.len() - 1].started < started + span {
+        ensure!(last_busy.elapsed() < LONGEST_REST, "the agent has stopped walking");
+        let sampled = Instant::now();
+        sleep(BETWEEN_SAMPLES);
+        let cpu = Usage::of(agent)?.cpu;
+        if cpu - cpu_before >= LEAST_WHILE_WALKING {
+            // A walk that waits for the disk can look idle for a moment.
+            walks.extend((last_busy.elapsed() > 10 * BETWEEN_SAMPLES).then_some(Walk { started: sampled, cpu_before }));
+            last_busy = Instant::now();
+        }
+        cpu_before = cpu;
+    }
+    Ok(walks)
 }
