@@ -73,6 +73,15 @@ impl Run {
         Ok(runs[1])
     }
 
+    /// Of nine pairs of runs, that with the median ratio of CPU time, since the machine's pace drifts.
+    pub fn in_turn(ours: &Command, theirs: &Command) -> anyhow::Result<(Self, Self)> {
+        let pairs = (0..9).map(|_| Ok((Self::once(ours)?, Self::once(theirs)?)));
+        let mut pairs = pairs.collect::<anyhow::Result<Vec<_>>>()?;
+        let ratio = |(ours, theirs): &(Self, Self)| ours.cpu.div_duration_f64(theirs.cpu);
+        pairs.sort_by(|one, other| ratio(one).total_cmp(&ratio(other)));
+        Ok(pairs[pairs.len() / 2])
+    }
+
     /// How many times `other`'s each figure is.
     pub fn ratio(self, other: Self) -> String {
         let [wall, cpu] = [self.wall.div_duration_f64(other.wall), self.cpu.div_duration_f64(other.cpu)];

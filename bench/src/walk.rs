@@ -46,7 +46,7 @@ pub fn run(files: usize, span: Duration, is_alone: bool) -> anyhow::Result<()> {
     ensure!(ours.as_str() == theirs.split('\t').next(), "the walk found {ours} bytes, and du {theirs}");
 
     println!("{files} files, in the page cache");
-    let (ours, theirs) = (Run::of(&inspect)?, Run::of(&du)?);
+    let (ours, theirs) = Run::in_turn(&inspect, &du)?;
     report("nodewise-agent inspect", ours);
     report("du -sx", theirs);
     report("against du", ours.ratio(theirs));
