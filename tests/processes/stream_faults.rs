@@ -55,13 +55,12 @@ fn an_expired_watch_is_listed_again_in_pages() {
     (0..600).for_each(|index| api.add_pod("shop", &format!("pod-{index}"), "a"));
     let aggregator = Aggregator::start(&api, &[]);
     wait_for_pods(&aggregator, 600);
-    let pages = api.calls("list", "pods");
-    assert!(pages > 1, "600 pods came in one page");
+    assert_eq!(api.calls("list", "pods"), 3);
 
     api.expire_watches();
     api.delete("Pod", "shop", "pod-7");
     wait_for_pods(&aggregator, 599);
-    assert_eq!(api.calls("list", "pods"), 2 * pages);
+    assert_eq!(api.calls("list", "pods"), 6);
 }
 
 #[test]
