@@ -141,12 +141,11 @@ impl Engine {
             views.changed().await.ok()?;
             let (engine, view, started) = (self.clone(), Arc::clone(&views.borrow_and_update()), Instant::now());
             let pass = spawn_blocking(move || {
-                let (assessments, prepared) = behind_other_work(|| {
-                    (rules.advance(&view.world), Index::prepare(&view.world, view.prepared.as_deref()))
-                });
+                let assessments = behind_other_work(|| rules.advance(&view.world));
                 if assessments != engine.state().cluster_assessments {
                     engine.edit_state(|state| state.cluster_assessments = assessments);
                 }
+                let prepared = behind_other_work(|| Index::prepare(&view.world, view.prepared.as_deref()));
                 // The old index is freed after the lock is released.
                 let _old = std::mem::replace(&mut engine.state().prepared, prepared);
                 rules

@@ -141,12 +141,12 @@ impl<'a> Feed<'a> {
     }
 
     fn put(&self, raw: &RawObject) {
-        let converted = Object::from_json(self.kind, raw.json());
+        let mut converted = Object::from_json(self.kind, raw.json());
+        converted.iter_mut().for_each(Object::thin);
         self.engine.edit_state(|state| {
             let caveats = &mut state.provenance.caveats;
             match converted {
-                Ok(mut object) => {
-                    object.thin();
+                Ok(object) => {
                     if !caveats.is_empty() {
                         caveats.remove(&self.caveat_key(raw));
                     }
