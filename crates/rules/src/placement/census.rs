@@ -59,21 +59,21 @@ impl Census {
         let (mut known, mut repellers) = (FxHashMap::default(), FxHashMap::default());
         let placed = scheduler.all_residents().map(|(node, pod)| (Some(node as u32), pod));
         for (node, pod) in placed.chain(scheduler.cluster.pending_pods().map(|pod| (None, pod))) {
-            let cohort = census.cohort_like(pod).unwrap_or_else(|| {
-                let (namespace, terms) =
-                    (pod.metadata.namespace.as_str(), &pod.spec.affinity.pod_anti_affinity.required);
-                let key = (namespace, address(&*pod.metadata.labels), pod.is_terminating(), terms);
-                let cohort = *known.entry(key).or_insert_with(|| {
-                    let cohort = census.add_cohort(pod);
-                    for term in terms {
-                        let repeller = *repellers.entry((namespace, term)).or_insert_with(|| census.add_repeller(term));
-                        census.repellers[repeller].owners.push(cohort);
-                    }
-                    cohort
-                });
-                census.namespaces.entry(namespace.into()).or_default().by_likeness.insert(likeness(pod), cohort);
+            if let Some(cohort) = census.cohort_like(pod) {
+                census.cohorts[cohort].nodes.extend(node);
+                continue;
+            }
+            let (namespace, terms) = (pod.metadata.namespace.as_str(), &pod.spec.affinity.pod_anti_affinity.required);
+            let key = (namespace, address(&*pod.metadata.labels), pod.is_terminating(), terms);
+            let cohort = *known.entry(key).or_insert_with(|| {
+                let cohort = census.add_cohort(pod);
+                for term in terms {
+                    let repeller = *repellers.entry((namespace, term)).or_insert_with(|| census.add_repeller(term));
+                    census.repellers[repeller].owners.push(cohort);
+                }
                 cohort
             });
+            census.namespaces.entry(namespace.into()).or_default().by_likeness.insert(likeness(pod), cohort);
             census.cohorts[cohort].nodes.extend(node);
         }
         for index in census.namespaces.values_mut() {

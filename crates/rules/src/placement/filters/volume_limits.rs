@@ -1,6 +1,6 @@
 //! `NodeVolumeLimits`: how many volumes of one CSI driver a node can have attached. In-tree disks count too.
 
-use std::hash::{DefaultHasher, Hash, Hasher};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
 use nodewise_model::{Labels, PersistentVolumeClaim, Pod, Source, Volume};
 use rustc_hash::FxHashMap;
@@ -21,9 +21,7 @@ pub(crate) struct Disk {
 impl Disk {
     /// Stands for it in an index, which would otherwise hold a copy of every volume's names.
     fn digest(&self) -> u64 {
-        let mut hasher = DefaultHasher::new();
-        self.hash(&mut hasher);
-        hasher.finish()
+        BuildHasherDefault::<DefaultHasher>::default().hash_one(self)
     }
 }
 
