@@ -54,7 +54,11 @@ impl Options {
     }
 
     pub fn for_rules(&self) -> WorldOptions {
-        WorldOptions { autoscaler_flags: self.autoscaler_flag.clone(), silences: self.silence.clone(), baseline: None }
+        WorldOptions {
+            autoscaler_flags: self.autoscaler_flag.clone(),
+            silences: self.silence.clone(),
+            ..WorldOptions::default()
+        }
     }
 }
 

@@ -42,6 +42,9 @@ pub struct Options {
     /// An earlier dump of the same cluster, to show which DaemonSets have grown since
     #[arg(long, global = true, value_name = "DUMP")]
     baseline: Option<PathBuf>,
+    /// The cloud's machine types and prices, for Karpenter's verdicts and for costs
+    #[arg(long, global = true, value_name = "FILE")]
+    instance_types: Option<PathBuf>,
     /// Override what was read or assumed about the autoscaler. Repeatable
     #[arg(long, global = true, value_name = "FLAG=VALUE", allow_hyphen_values = true, value_parser = cluster_autoscaler::parse_override)]
     autoscaler_flag: Vec<(String, String)>,
@@ -68,9 +71,13 @@ pub enum Needs {
 }
 
 impl Options {
-    /// The `--from` or `--baseline` that an existing file is, or is part of.
+    /// The `--from`, `--baseline` or `--instance-types` that an existing file is, or is part of.
     pub fn input_containing(&self, file: &Path) -> Option<&PathBuf> {
-        self.from.iter().chain(&self.baseline).find(|source| overwrite::is_part_of(file, source))
+        self.from
+            .iter()
+            .chain(&self.baseline)
+            .chain(&self.instance_types)
+            .find(|source| overwrite::is_part_of(file, source))
     }
 
     pub async fn connect(self, needs: Needs) -> anyhow::Result<QueryClient> {
@@ -78,10 +85,15 @@ impl Options {
         if needs == Needs::Nothing {
             return local(Engine::fixed(World::default(), Provenance::default()));
         }
-        let has_local_settings =
-            self.baseline.is_some() || !self.autoscaler_flag.is_empty() || !self.silence.is_empty();
+        let has_local_settings = self.baseline.is_some()
+            || self.instance_types.is_some()
+            || !self.autoscaler_flag.is_empty()
+            || !self.silence.is_empty();
         let baseline = self.baseline.map(|path| files::read(&[path])).transpose()?.map(|dump| dump.world.cluster);
-        let options = WorldOptions { autoscaler_flags: self.autoscaler_flag, baseline, silences: self.silence };
+        let instance_types = self.instance_types.as_deref().map(nodewise_dump::instance_types::read).transpose()?;
+        let instance_types = Arc::new(instance_types.unwrap_or_default());
+        let options =
+            WorldOptions { autoscaler_flags: self.autoscaler_flag, baseline, silences: self.silence, instance_types };
         if !self.from.is_empty() {
             let mut dump = files::read(&self.from)?;
             self.assume_empty.into_iter().for_each(|kind| dump.assume_empty(kind));
@@ -105,8 +117,8 @@ impl Options {
             // An aggregator applies only its own settings. To apply others, its snapshot is judged in this process.
             (true, Needs::OneAnswer) => local(files::snapshot_of(aggregator).await?.into_engine(None, options)),
             (true, _) => bail!(
-                "--baseline, --autoscaler-flag and --silence cannot follow an aggregator's changes: ask once, or set \
-                 them in its chart values"
+                "--baseline, --instance-types, --autoscaler-flag and --silence cannot follow an aggregator's changes: \
+                 ask once, or set them in its chart values"
             ),
         }
     }

@@ -1,6 +1,6 @@
 //! Asking the autoscaler that a node or a group belongs to.
 
-use nodewise_model::{Cluster, Coverage, Kind, Node, Pod, Timestamp};
+use nodewise_model::{Cluster, Coverage, InstanceTypes, Kind, Node, Pod, Timestamp};
 use nodewise_placement::budgets::Budgets;
 use nodewise_proto::v1::Decision;
 
@@ -36,6 +36,11 @@ impl<'a> Autoscalers<'a> {
             cluster_autoscaler: ClusterAutoscaler::new(&autoscaling.cluster_autoscaler, cluster, groups, now),
             karpenter: Karpenter::new(&autoscaling.karpenter, cluster, groups, now),
         }
+    }
+
+    pub fn with_instance_types(mut self, instance_types: &'a InstanceTypes) -> Self {
+        self.karpenter.instance_types = instance_types;
+        self
     }
 
     /// The autoscaler by whose logic a group is judged. `None` if it is not autoscaled.

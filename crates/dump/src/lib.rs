@@ -8,6 +8,7 @@
 //! skipped. A file that is cut off, is not a dump or passes one of the [`limits`] is an error that says so.
 //! What is wrong with a kind that nodewise does not read is no problem at all.
 
+pub mod instance_types;
 pub mod limits;
 
 mod archive;

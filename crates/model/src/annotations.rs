@@ -14,11 +14,13 @@ pub const DO_NOT_DISRUPT: &str = "karpenter.sh/do-not-disrupt";
 /// Rule ids separated by commas, or `*`.
 pub const SILENCE: &str = "nodewise/silence";
 pub const SILENCE_REASON: &str = "nodewise/silence-reason";
+pub const POD_DELETION_COST: &str = "controller.kubernetes.io/pod-deletion-cost";
 const ISTIO_STATUS: &str = "sidecar.istio.io/status";
 
 const EVICTION_KEYS: [&str; 4] = [SAFE_TO_EVICT, SAFE_VOLUMES, SCALE_DOWN_DISABLED, DO_NOT_DISRUPT];
 const OTHER_KEYS: &[&str] = &[
     ISTIO_STATUS,
+    POD_DELETION_COST,
     SILENCE,
     SILENCE_REASON,
     "argocd.argoproj.io/tracking-id",

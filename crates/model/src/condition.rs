@@ -55,6 +55,8 @@ impl Condition {
 pub struct PodConditions {
     /// Whether the `Ready` condition is true.
     pub is_ready: bool,
+    /// Whether it is false. A pod that has not started has no such condition, and is neither ready nor unready.
+    pub is_unready: bool,
     /// When the pod last became ready or unready. `None` means unknown: the aggregator of an earlier release dropped
     /// this time from ready pods, so its snapshots lack it.
     pub ready_transition_time: Option<Timestamp>,
@@ -87,6 +89,7 @@ impl From<Vec<Condition>> for PodConditions {
         let ready = Condition::find(&all, "Ready");
         Self {
             is_ready: ready.is_some_and(Condition::is_true),
+            is_unready: ready.is_some_and(|ready| ready.status == "False"),
             ready_transition_time: ready.and_then(|ready| ready.last_transition_time),
             others,
         }
@@ -94,10 +97,17 @@ impl From<Vec<Condition>> for PodConditions {
 }
 
 impl From<PodConditions> for Vec<Condition> {
-    fn from(PodConditions { is_ready, ready_transition_time, others }: PodConditions) -> Self {
-        let ready = (is_ready || ready_transition_time.is_some()).then(|| Condition {
+    fn from(PodConditions { is_ready, is_unready, ready_transition_time, others }: PodConditions) -> Self {
+        let ready = (is_ready || is_unready || ready_transition_time.is_some()).then(|| Condition {
             r#type: "Ready".into(),
-            status: if is_ready { "True" } else { "False" }.into(),
+            status: if is_ready {
+                "True"
+            } else if is_unready {
+                "False"
+            } else {
+                "Unknown"
+            }
+            .into(),
             last_transition_time: ready_transition_time,
             ..Condition::default()
         });

@@ -18,7 +18,8 @@ pub struct Container {
     pub command: Vec<String>,
     /// Pruned as `command` is, except that a CSI registrar keeps `--kubelet-registration-path=PATH`.
     pub args: Vec<String>,
-    #[serde(skip_serializing)]
+    /// Empty, except that Karpenter keeps the settings that rules read, here and in `args`.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(crate) env: Vec<EnvVar>,
     pub resources: ResourceRequirements,
     /// Only the ports that have a `hostPort`.
@@ -66,7 +67,11 @@ impl Container {
 
     pub(crate) fn prune(&mut self, host_network: bool) {
         remove_login(&mut self.image);
-        self.prune_command_line();
+        if self.is_karpenter() {
+            self.keep_karpenter_settings()
+        } else {
+            self.prune_command_line()
+        }
         // With `hostNetwork`, the API server defaults `hostPort` to `containerPort`. Templates and rendered charts have
         // not been through that step.
         for port in self.ports.iter_mut().filter(|port| host_network && port.host_port == 0) {

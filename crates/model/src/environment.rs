@@ -2,17 +2,17 @@
 
 use std::collections::HashMap;
 
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 
 /// How many times its own size a container's text may grow by. Variables that refer to each other grow exponentially,
 /// and anyone who can create a workload can write them.
 const MAX_GROWTH: usize = 16;
 
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(default)]
 pub(crate) struct EnvVar {
-    name: String,
-    value: String,
+    pub name: String,
+    pub value: String,
 }
 
 impl EnvVar {

@@ -202,13 +202,13 @@ impl Object {
             | Self::MachineSet(custom)
             | Self::MachineDeployment(custom)
             | Self::MachinePool(custom) => Arc::make_mut(custom).prune(kind),
+            Self::NodePool(pool) => Arc::make_mut(pool).prune(),
             Self::NodeClaim(claim) => Arc::make_mut(claim).redact(),
             // Apart from their metadata, these kinds hold only names and numbers, so there is nothing to redact.
             Self::Namespace(_)
             | Self::Service(_)
             | Self::PersistentVolumeClaim(_)
             | Self::PriorityClass(_)
-            | Self::NodePool(_)
             | Self::CSINode(_)
             | Self::CSIDriver(_)
             | Self::CSIStorageCapacity(_)

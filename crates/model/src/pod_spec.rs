@@ -4,7 +4,10 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Container, LabelSelector, Labels, NodeSelector, Present, ResourceRequirements, Resources, Taint, Volume};
+use crate::{
+    Container, LabelSelector, Labels, NodeSelector, NodeSelectorTerm, Present, ResourceRequirements, Resources, Taint,
+    Volume,
+};
 
 /// The name of the service account token's volume. It is pruned, because its random suffix would make every spec
 /// unique.
@@ -63,7 +66,7 @@ impl PodSpec {
     }
 }
 
-/// Only the required rules are kept, because a preference never rejects a node.
+/// A preference never makes the scheduler reject a node, but Karpenter starts by treating it as a requirement.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Affinity {
@@ -77,6 +80,15 @@ pub struct Affinity {
 pub struct NodeAffinity {
     #[serde(rename = "requiredDuringSchedulingIgnoredDuringExecution")]
     pub required: Option<NodeSelector>,
+    #[serde(rename = "preferredDuringSchedulingIgnoredDuringExecution", skip_serializing_if = "Vec::is_empty")]
+    pub preferred: Vec<PreferredNodeTerm>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct PreferredNodeTerm {
+    pub weight: i32,
+    pub preference: NodeSelectorTerm,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -84,6 +96,15 @@ pub struct NodeAffinity {
 pub struct PodAffinity {
     #[serde(rename = "requiredDuringSchedulingIgnoredDuringExecution")]
     pub required: Vec<PodAffinityTerm>,
+    #[serde(rename = "preferredDuringSchedulingIgnoredDuringExecution", skip_serializing_if = "Vec::is_empty")]
+    pub preferred: Vec<PreferredPodTerm>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct PreferredPodTerm {
+    pub weight: i32,
+    pub pod_affinity_term: PodAffinityTerm,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]

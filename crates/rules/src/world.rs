@@ -11,7 +11,7 @@ use nodewise_autoscalers::{
 };
 use nodewise_findings::Gap;
 use nodewise_host_rules::{Host, why_no_kubelet};
-use nodewise_model::{Cluster, Node, Table, node_context};
+use nodewise_model::{Cluster, InstanceTypes, Node, Table, node_context};
 use nodewise_proto::{
     AgentTask,
     v1::{DaemonSetRequests, Decision, NodeContext, NodeStorage, NodeUsage, Observation, Report, ShutdownRecord},
@@ -90,6 +90,8 @@ pub struct WorldOptions {
     /// An earlier dump of the same cluster.
     pub baseline: Option<Cluster>,
     pub silences: Vec<Silence>,
+    /// The cloud's machine types and prices. Empty if none were given.
+    pub instance_types: Arc<InstanceTypes>,
 }
 
 impl World {
@@ -108,7 +110,7 @@ impl World {
     }
 
     pub fn autoscalers(&self) -> Autoscalers<'_> {
-        Autoscalers::new(self.autoscaling(), &self.cluster, self.now)
+        Autoscalers::new(self.autoscaling(), &self.cluster, self.now).with_instance_types(&self.options.instance_types)
     }
 
     pub fn cluster_autoscaler(&self) -> ClusterAutoscaler<'_> {

@@ -37,9 +37,10 @@ pub fn blockers(karpenter: Karpenter, pool: &NodePool, is_empty: bool) -> Vec<No
         found.push(NodeBlocker::new(Reason::NotEmpty, message).fixed_by(change));
     }
     let reason = if is_empty { "Empty" } else { "Underutilized" };
-    let limits_reason =
-        |budget: &DisruptionBudget| budget.reasons.is_empty() || budget.reasons.iter().any(|one| one == reason);
-    let closed: Vec<usize> = (disruption.budgets.iter().enumerate())
+    let limits_reason = |budget: &DisruptionBudget| {
+        budget.reasons.as_ref().is_none_or(|reasons| reasons.iter().any(|one| one == reason))
+    };
+    let closed: Vec<usize> = (disruption.budgets.iter().flatten().enumerate())
         .filter(|(position, budget)| limits_reason(budget) && karpenter.is_budget_always_closed(pool, *position))
         .map(|(position, _)| position)
         .collect();

@@ -12,7 +12,11 @@ const MAX_WINDOWS: usize = 11_000;
 /// Whether a budget allows no node, now and from now on. One whose window ends is a timer like any other.
 pub(super) fn is_always_closed(budget: &DisruptionBudget, now: Timestamp) -> bool {
     let allows_none = budget.nodes.as_ref().is_some_and(|nodes| matches!(&*nodes.to_string(), "0" | "0%"));
-    allows_none && budget.schedule.as_ref().is_none_or(|schedule| has_no_gap(schedule, &budget.duration, now).is_some())
+    allows_none
+        && budget
+            .schedule
+            .as_ref()
+            .is_none_or(|schedule| has_no_gap(schedule, budget.duration.as_deref().unwrap_or_default(), now).is_some())
 }
 
 /// `Some` if each window of the schedule starts before the last one has ended.
@@ -53,8 +57,8 @@ mod tests {
             let budget = DisruptionBudget {
                 nodes: Some(CountOrPercent::Count(0)),
                 schedule: Some(schedule.into()),
-                duration: duration.into(),
-                reasons: Vec::new(),
+                duration: Some(duration.into()),
+                reasons: None,
             };
             assert_eq!(is_always_closed(&budget, nodewise_testing::NOW), expected, "{schedule} for {duration}");
         }

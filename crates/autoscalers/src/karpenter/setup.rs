@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use nodewise_model::{Cluster, Kind, Node, NodePool, Timestamp, Version, ZONE_LABEL, owner};
+use nodewise_model::{Cluster, InstanceTypes, Kind, Node, NodePool, Timestamp, Version, ZONE_LABEL, owner};
 
 use super::schedule;
 use crate::groups::{NodeGroup, NodeGroups, Scaler};
@@ -32,7 +32,7 @@ pub(crate) fn find(cluster: &Cluster, now: Timestamp) -> (Setup, Vec<NodeGroup>)
         groups.entry(name).or_insert_with(without_pool).add(node);
     }
     let always_closed_budgets = cluster.node_pools.iter().flat_map(|pool| {
-        let budgets = pool.spec.disruption.budgets.iter().enumerate();
+        let budgets = pool.spec.disruption.budgets.iter().flatten().enumerate();
         let closed = budgets.filter(|(_, budget)| schedule::is_always_closed(budget, now));
         closed.map(|(position, _)| (pool.metadata.name.clone(), position))
     });
@@ -47,8 +47,8 @@ pub(crate) fn pool_of(node: &Node) -> Option<&str> {
     node.metadata.label(POOL_LABEL).or_else(|| node.metadata.label(PROVISIONER_LABEL))
 }
 
-fn empty_group(NodePool { metadata, spec }: &NodePool) -> NodeGroup {
-    let requirements = spec.template.spec.requirements.iter();
+fn empty_group(NodePool { metadata, spec, .. }: &NodePool) -> NodeGroup {
+    let requirements = spec.template.spec.requirements.iter().map(|wanted| &wanted.requirement);
     let zones = requirements.filter(|wanted| wanted.key == ZONE_LABEL && wanted.operator == "In");
     NodeGroup {
         name: metadata.name.clone(),
@@ -74,12 +74,13 @@ pub struct Karpenter<'a> {
     pub(super) cluster: &'a Cluster,
     pub(super) groups: &'a NodeGroups,
     pub(super) now: Timestamp,
+    pub instance_types: &'a InstanceTypes,
     setup: &'a Setup,
 }
 
 impl<'a> Karpenter<'a> {
     pub(crate) fn new(setup: &'a Setup, cluster: &'a Cluster, groups: &'a NodeGroups, now: Timestamp) -> Self {
-        Self { cluster, groups, now, setup }
+        Self { cluster, groups, now, instance_types: InstanceTypes::EMPTY, setup }
     }
 
     pub fn is_found(self) -> bool {

@@ -85,6 +85,9 @@ impl Dump {
         merged.autoscaler_flags.extend(options.autoscaler_flags);
         merged.silences.extend(options.silences);
         merged.baseline = options.baseline;
+        if !options.instance_types.is_empty() {
+            merged.instance_types = options.instance_types;
+        }
         self.clues.settle_coverage(&mut self.world.cluster, self.snapshot.absent_namespaces);
         for host in &self.hosts {
             let report = inspect(&self.world, host);
