@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use crate::{Cluster, NodeSelectorTerm, PersistentVolume, Pod, Volume};
+use crate::{Cluster, NodeSelectorTerm, PersistentVolume, Pod, Source, Volume};
 
 /// The kernel and the runtime fill these, and they are empty again after a boot.
 const VOLATILE_FOLDERS: [&str; 4] = ["/proc", "/run", "/sys", "/var/run"];
@@ -36,13 +36,22 @@ fn bound_volume<'a>(cluster: &'a Cluster, pod: &Pod, volume: &Volume) -> Option<
 pub fn writable_host_path<'a>(cluster: &'a Cluster, pod: &Pod, volume: &'a Volume) -> Option<&'a str> {
     let claimed = || bound_volume(cluster, pod, volume).filter(|bound| bound.affinity().and_then(only_node).is_none());
     let path = &volume.source.host_path.as_ref().or_else(|| claimed()?.spec.source.host_path.as_ref())?.path;
+    let belongs_to_node = pod.is_mirror() || pod.metadata.controller().is_some_and(|owner| owner.kind == "DaemonSet");
+    (can_keep_data(pod, volume, path) && !belongs_to_node).then_some(path)
+}
+
+/// The folder on the node that a pod can fill through a volume. `source` is the volume's, or its PersistentVolume's.
+pub fn writable_folder<'a>(pod: &Pod, volume: &Volume, source: &'a Source) -> Option<&'a str> {
+    let path = &source.host_path.as_ref().or(source.local.as_ref())?.path;
+    can_keep_data(pod, volume, path).then_some(path)
+}
+
+fn can_keep_data(pod: &Pod, volume: &Volume, path: &str) -> bool {
     let mounts = pod.spec.all_containers().flat_map(|container| &container.volume_mounts);
     let mut mounts = mounts.filter(|mount| mount.name == volume.name).peekable();
     // A volume with no visible mount counts as writable, since nothing shows that it is read-only.
     let is_read_only = mounts.peek().is_some() && mounts.all(|mount| mount.read_only);
-    let is_volatile = VOLATILE_FOLDERS.iter().any(|folder| Path::new(path).starts_with(folder));
-    let belongs_to_node = pod.is_mirror() || pod.metadata.controller().is_some_and(|owner| owner.kind == "DaemonSet");
-    (!is_read_only && !is_volatile && !belongs_to_node).then_some(path)
+    !is_read_only && !VOLATILE_FOLDERS.iter().any(|folder| Path::new(path).starts_with(folder))
 }
 
 /// Whether a pod's replacement can start only on the same node.

@@ -8,8 +8,8 @@ use nodewise_proto::{
 };
 
 use crate::{
-    Cluster, Coverage, Kind, Pod, PodSpec, Quantity, Role, Source, Timestamp, Volume, has_labels, local_data, owner,
-    requests, role::role_of,
+    Cluster, Container, Coverage, Kind, Pod, PodSpec, Quantity, Role, Source, Timestamp, Volume, has_labels,
+    local_data, owner, requests, role::role_of,
 };
 
 /// The kinds that a context is made from.
@@ -104,6 +104,7 @@ pub fn node_pod(cluster: &Cluster, pod: &Pod) -> NodePod {
         memory_limit_bytes: memory_limit(spec),
         ephemeral_limit_bytes: positive(requests::limit(spec, "ephemeral-storage")),
         ephemeral_request_bytes: positive(requests::of_template(spec, "ephemeral-storage")).unwrap_or(0),
+        container_ephemeral_limits: spec.containers.iter().filter_map(ephemeral_limit).collect(),
         creation_time: pod.metadata.creation_timestamp.map(time::to_proto),
         role: role.map(Role::name).unwrap_or_default().into(),
         serves_drivers,
@@ -116,6 +117,11 @@ pub fn memory_limit(spec: &PodSpec) -> Option<u64> {
     let limited = spec.resources.as_ref().is_some_and(|own| own.limits.contains_key("memory"))
         || spec.all_containers().all(|container| container.resources.limits.contains_key("memory"));
     positive(requests::limit(spec, "memory")).filter(|_| limited)
+}
+
+fn ephemeral_limit(container: &Container) -> Option<(String, u64)> {
+    let bytes = positive(requests::amount(&container.resources.limits, "ephemeral-storage"))?;
+    Some((container.name.clone(), bytes))
 }
 
 fn positive(quantity: Quantity) -> Option<u64> {
@@ -132,6 +138,7 @@ fn pod_volume(cluster: &Cluster, pod: &Pod, volume: &Volume) -> Option<PodVolume
         medium: volume.empty_dir.as_ref().map(|empty_dir| empty_dir.medium.clone()).unwrap_or_default(),
         size_limit_bytes: volume.empty_dir.as_ref().and_then(|empty_dir| positive(empty_dir.size_limit?)),
         host_path: source.host_path.as_ref().map(|host| host.path.clone()).unwrap_or_default(),
+        writable_path: local_data::writable_folder(pod, volume, source).unwrap_or_default().into(),
         persistent_volume: bound.unwrap_or_default().into(),
         claim,
         csi_driver: source.csi.as_ref().map(|csi| csi.driver.clone()).unwrap_or_default(),

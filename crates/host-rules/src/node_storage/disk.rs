@@ -45,6 +45,8 @@ pub fn node_disk(host: &Host) -> Option<NodeDisk> {
         deleted_file_bytes,
         other_bytes: in_use.map(|bytes| bytes.saturating_sub(explained)),
         eviction_order: eviction_order(host, empty_dirs.into_iter().chain(logs)),
+        file_systems: Vec::new(),
+        layers_problem: String::new(),
     })
 }
 
@@ -79,6 +81,7 @@ fn eviction_order<'a>(host: &Host, usage: impl Iterator<Item = (&'a str, u64)>) 
             used_bytes: used.get(&*pod.uid).copied().unwrap_or(0),
             request_bytes: pod.ephemeral_request_bytes,
             priority: pod.priority.unwrap_or(0),
+            inodes: 0,
         })
         .collect();
     order.sort_by_key(|pod| {

@@ -51,7 +51,15 @@ impl Limit {
 
 impl From<Limit> for EmptyDirLimit {
     fn from(limit @ Limit { kind, bytes, used_bytes, partial, seconds_left }: Limit) -> Self {
-        Self { source: kind.name().into(), bytes, used_bytes, partial, seconds_left, is_near: limit.is_near() }
+        Self {
+            source: kind.name().into(),
+            bytes,
+            used_bytes,
+            partial,
+            seconds_left,
+            is_near: limit.is_near(),
+            container: String::new(),
+        }
     }
 }
 

@@ -27,6 +27,7 @@ pub fn disk(root: &HostRoot, kubelet: &Kubelet) -> Option<Disk> {
         inodes: space.files(),
         free_inodes: space.files_free(),
         holds_logs: logs.is_some_and(|logs| logs.st_dev == device),
+        ..Disk::default()
     })
 }
 
