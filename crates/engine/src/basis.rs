@@ -19,7 +19,8 @@ pub(crate) fn describe(world: &World, provenance: &Provenance) -> Basis {
     let cluster = &world.cluster;
     let names = |kinds: &[Kind]| kinds.iter().map(ToString::to_string).collect();
     let mut absent = kinds_with(cluster, |coverage| *coverage == Coverage::Absent);
-    absent.retain(|kind| is_served(world, *kind));
+    // Admission seldom decides an answer, so the rule and the command that read it say themselves when it is absent.
+    absent.retain(|kind| is_served(world, *kind) && !Kind::ADMISSION.contains(kind));
     let (stale_kinds, oldest_stale) = (kinds_with(cluster, Coverage::is_stale), oldest_stale(cluster));
     let unreadable: BTreeSet<&String> = provenance.unreadable().collect();
     let mut basis = Basis {

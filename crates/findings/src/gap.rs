@@ -19,6 +19,8 @@ pub enum Gap {
     KindPartial(Kind, Arc<Omissions>),
     /// A verdict needs a kind as it is now, and its watch has failed.
     KindStale(Kind, ApiProblem),
+    /// A dump lacks some of the kinds of admission webhooks and policies.
+    AdmissionAbsent,
     NodesAbsent,
     CsiNodesAbsent,
     NamespacesAbsent {
@@ -117,9 +119,11 @@ impl Gap {
                 Self::cause_of(problem)
             }
             Self::KindPartial(..) | Self::PodsKnownInPart => "kind-partial",
-            Self::KindAssumedEmpty(_) | Self::KindNeeded(_, None) | Self::NodesAbsent | Self::CsiNodesAbsent => {
-                "kind-absent"
-            }
+            Self::KindAssumedEmpty(_)
+            | Self::KindNeeded(_, None)
+            | Self::AdmissionAbsent
+            | Self::NodesAbsent
+            | Self::CsiNodesAbsent => "kind-absent",
             Self::NamespacesAbsent { .. } => "namespace-absent",
             Self::NoNodes | Self::NoNodeSelected => "no-nodes",
             Self::NodeFilesAbsent | Self::NoAgents => "no-agent",
@@ -190,6 +194,11 @@ impl fmt::Display for Gap {
             ),
             Self::KindPartial(kind, omissions) => &describe_partial(*kind, omissions),
             Self::KindStale(kind, problem) => &format!("the {} are out of date, because {problem}", kind.plural()),
+            Self::AdmissionAbsent => &format!(
+                "admission webhooks and policies were not collected; add the output of `kubectl get --raw \
+                 /apis/admissionregistration.k8s.io/v1/KIND` for each of {}",
+                units::list(Kind::ADMISSION.iter().map(|kind| kind.plural()), usize::MAX)
+            ),
             Self::NodesAbsent => "the dump has no Node objects",
             Self::CsiNodesAbsent => {
                 "no CSINode says whether in-tree volumes are translated: add `kubectl get csinodes`"

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::{
-    Meta, ObjectReference,
+    Meta, ObjectReference, RefusedBy,
     redact::{redact, redact_document, redacted},
 };
 
@@ -48,6 +48,16 @@ impl Event {
         self.series.last_observed_time.or(self.last_timestamp).or_else(|| self.first_time())
     }
 
+    /// The webhook or policy that refused an eviction, if the Event says so. The API server records nothing itself, but
+    /// autoscalers and upgraders quote its answer, each with a reason of its own.
+    pub fn eviction_refused_by(&self) -> Option<RefusedBy<'_>> {
+        let refuser = RefusedBy::find_in(&self.message)?;
+        // What follows the name is the webhook's own text, which may speak of evictions when it refuses anything else.
+        let (context, _) = self.message.split_once(refuser.name())?;
+        let said = format!("{} {context}", self.reason).to_ascii_lowercase();
+        (self.reason != "FailedCreate" && (said.contains("evict") || said.contains("drain"))).then_some(refuser)
+    }
+
     /// Redacts the text of an Event that rules read. Other Events are never stored, so they skip this cost.
     pub(crate) fn prune(&mut self) {
         if self.is_relevant() {
@@ -60,6 +70,7 @@ impl Event {
 
     pub(crate) fn is_relevant(&self) -> bool {
         ["cluster-autoscaler", "karpenter"].iter().any(|name| self.component().contains(name))
+            || self.eviction_refused_by().is_some()
             || ["FailedScheduling", "ProvisioningFailed", "FailedAttachVolume", "FailedMount", "Shutdown"]
                 .contains(&self.reason.as_str())
     }

@@ -33,6 +33,14 @@ macro_rules! with_kinds {
             CSIDriver, csi_drivers, CsiDriver, "storage.k8s.io/v1", "csidrivers", false;
             CSIStorageCapacity, capacities, CsiStorageCapacity, "storage.k8s.io/v1", "csistoragecapacities", true;
             VolumeAttachment, attachments, VolumeAttachment, "storage.k8s.io/v1", "volumeattachments", false;
+            MutatingWebhookConfiguration, mutating_webhooks, WebhookConfiguration,
+                "admissionregistration.k8s.io/v1", "mutatingwebhookconfigurations", false;
+            ValidatingWebhookConfiguration, validating_webhooks, WebhookConfiguration,
+                "admissionregistration.k8s.io/v1", "validatingwebhookconfigurations", false;
+            ValidatingAdmissionPolicy, admission_policies, AdmissionPolicy,
+                "admissionregistration.k8s.io/v1", "validatingadmissionpolicies", false;
+            ValidatingAdmissionPolicyBinding, admission_bindings, AdmissionPolicyBinding,
+                "admissionregistration.k8s.io/v1", "validatingadmissionpolicybindings", false;
             ClusterAutoscaler, cluster_autoscalers, Custom, "autoscaling.openshift.io/v1", "clusterautoscalers", false;
             Machine, machines, Custom, "machine.openshift.io/v1beta1", "machines", true;
             MachineSet, machine_sets, Custom, "machine.openshift.io/v1beta1", "machinesets", true;
@@ -86,6 +94,14 @@ impl Kind {
         Self::DaemonSet,
         Self::Job,
         Self::CronJob,
+    ];
+
+    /// The kinds that can make the API server refuse a request.
+    pub const ADMISSION: &[Self] = &[
+        Self::MutatingWebhookConfiguration,
+        Self::ValidatingWebhookConfiguration,
+        Self::ValidatingAdmissionPolicy,
+        Self::ValidatingAdmissionPolicyBinding,
     ];
 
     /// The kind of an object, or `None` for one that nodewise does not read, such as another API group's `Node`. If
@@ -154,6 +170,11 @@ impl Kind {
     /// Whether this is a custom resource of OpenShift, Cluster API or Karpenter.
     pub fn is_custom(self) -> bool {
         self >= Self::ClusterAutoscaler
+    }
+
+    /// Whether some clusters do not serve this kind. Admission policies came with Kubernetes 1.30.
+    pub fn is_optional(self) -> bool {
+        self.is_custom() || matches!(self, Self::ValidatingAdmissionPolicy | Self::ValidatingAdmissionPolicyBinding)
     }
 }
 

@@ -5,6 +5,7 @@
 //! Annotations, flags and the fields of custom objects are kept only by exact name, and free text is redacted, so
 //! nothing that is built on the model can leak a secret. This crate does no I/O.
 
+mod admission;
 mod cluster;
 mod command_line;
 mod condition;
@@ -49,6 +50,7 @@ pub mod text;
 pub mod units;
 pub mod yaml;
 
+pub use admission::*;
 pub use cluster::Cluster;
 pub use command_line::{autoscaler_flag_value, is_autoscaler_script};
 pub use condition::{Condition, PodConditions};

@@ -28,6 +28,7 @@ pub struct Meta {
     pub creation_timestamp: Option<Timestamp>,
     pub deletion_timestamp: Option<Timestamp>,
     pub deletion_grace_period_seconds: Option<i64>,
+    pub finalizers: Arc<[String]>,
     pub generation: i64,
     /// Where the object was read, if it came from a file. It is boxed so that objects from a watch pay for one pointer.
     #[serde(skip)]

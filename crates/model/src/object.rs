@@ -7,10 +7,10 @@ use serde::{Serialize, de::DeserializeOwned};
 use serde_json::Value;
 
 use crate::{
-    Condition, ConfigMap, ControllerRevision, CsiDriver, CsiNode, CsiStorageCapacity, Custom, Event, InvalidObject,
-    Kind, Location, Meta, Namespace, Node, NodeClaim, NodePool, PersistentVolume, PersistentVolumeClaim, Pod,
-    PodDisruptionBudget, PodTemplate, PriorityClass, Service, StorageClass, Table, VolumeAttachment, Workload,
-    drop_nulls, kind::with_kinds,
+    AdmissionPolicy, AdmissionPolicyBinding, Condition, ConfigMap, ControllerRevision, CsiDriver, CsiNode,
+    CsiStorageCapacity, Custom, Event, InvalidObject, Kind, Location, Meta, Namespace, Node, NodeClaim, NodePool,
+    PersistentVolume, PersistentVolumeClaim, Pod, PodDisruptionBudget, PodTemplate, PriorityClass, Service,
+    StorageClass, Table, VolumeAttachment, WebhookConfiguration, Workload, drop_nulls, kind::with_kinds,
 };
 
 #[derive(Serialize)]
@@ -204,11 +204,15 @@ impl Object {
             | Self::MachinePool(custom) => Arc::make_mut(custom).prune(kind),
             Self::NodePool(pool) => Arc::make_mut(pool).prune(),
             Self::NodeClaim(claim) => Arc::make_mut(claim).redact(),
+            Self::ValidatingAdmissionPolicy(policy) => Arc::make_mut(policy).prune(),
             // Apart from their metadata, these kinds hold only names and numbers, so there is nothing to redact.
             Self::Namespace(_)
             | Self::Service(_)
             | Self::PersistentVolumeClaim(_)
             | Self::PriorityClass(_)
+            | Self::MutatingWebhookConfiguration(_)
+            | Self::ValidatingWebhookConfiguration(_)
+            | Self::ValidatingAdmissionPolicyBinding(_)
             | Self::CSINode(_)
             | Self::CSIDriver(_)
             | Self::CSIStorageCapacity(_)

@@ -166,4 +166,5 @@ pub struct ServiceSpec {
     pub selector: Labels,
     #[serde(rename = "clusterIPs")]
     pub cluster_ips: Vec<String>,
+    pub publish_not_ready_addresses: bool,
 }

@@ -4,6 +4,7 @@
 //! undone. Filters work on sets of nodes, so the code that finds a pod's first fit also gives every reason for every
 //! node, and neither has to visit the nodes one by one. Scoring, preemption and extenders are not mirrored.
 
+pub mod admission;
 pub mod attachments;
 pub mod budgets;
 pub mod claims;

@@ -192,8 +192,8 @@ impl<'a> Feed<'a> {
         }
         for api_version in api_versions {
             match self.list_version(api_version).await {
-                // Every cluster has the built-in kinds, so for them a 404 says nothing about their objects.
-                Err(ApiProblem::NotFound) if kind.is_custom() => {}
+                // Every cluster has the other kinds, so for them a 404 says nothing about their objects.
+                Err(ApiProblem::NotFound) if kind.is_optional() => {}
                 listed => return listed.map(Some),
             }
         }
