@@ -26,6 +26,8 @@ fn grants(role_kind: &str) -> BTreeSet<String> {
         let names: String = words(&rule["resourceNames"]).map(|name| format!(" {name}")).collect();
         for group in words(&rule["apiGroups"]) {
             for resource in words(&rule["resources"]) {
+                let of_any_provider = Kind::MachineTemplate.plural();
+                let resource = if resource.ends_with(of_any_provider) { of_any_provider } else { resource };
                 grants.extend(words(&rule["verbs"]).map(|verb| format!("{verb} {group}/{resource}{names}")));
             }
         }

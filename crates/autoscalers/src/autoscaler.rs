@@ -5,7 +5,10 @@ use nodewise_placement::{Plan, budgets::Budgets};
 use nodewise_proto::v1::Decision;
 use rustc_hash::FxHashMap;
 
-use crate::{assessment::Assessment, groups::NodeGroup, missing_evidence::MissingEvidence, scale_up::ScaleUpObstacle};
+use crate::{
+    assessment::Assessment, groups::NodeGroup, missing_evidence::MissingEvidence, node_templates::NodeTemplates,
+    scale_up::ScaleUpSimulator,
+};
 
 /// One autoscaler, with its settings, looking at one cluster at one time.
 pub trait Autoscaler<'a> {
@@ -37,14 +40,9 @@ pub trait Autoscaler<'a> {
     /// The annotation that makes it leave a node alone.
     fn protecting_annotation(&self) -> &'static str;
 
-    /// Why one of its groups will not grow for this pod.
-    fn scale_up_obstacle(&self, group: &NodeGroup, pod: &Pod) -> Option<ScaleUpObstacle>;
-
-    /// Whether it decides on a scale-up by trying the pod on a copy of one of the group's nodes.
-    fn simulates_template_nodes(&self) -> bool;
-
-    /// Whether it picks a machine type and a zone to suit the pods, so that a group's nodes do not show all it can add.
-    fn chooses_machines(&self) -> bool;
+    /// Its way to tell which of its groups would grow for a pending pod. `templates` must be of the same cluster, and
+    /// an autoscaler that makes up its own nodes need not use them.
+    fn scale_up_simulator(&self, templates: &'a NodeTemplates) -> Box<dyn ScaleUpSimulator<'a> + 'a>;
 
     /// What the cluster shows of its decisions, in no order.
     fn decisions(&self) -> Vec<Decision>;

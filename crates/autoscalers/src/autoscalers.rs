@@ -1,6 +1,6 @@
 //! Asking the autoscaler that a node or a group belongs to.
 
-use nodewise_model::{Cluster, Coverage, InstanceTypes, Kind, Node, Pod, Timestamp};
+use nodewise_model::{Cluster, Coverage, InstanceTypes, Kind, Node, Timestamp};
 use nodewise_placement::budgets::Budgets;
 use nodewise_proto::v1::Decision;
 
@@ -10,11 +10,13 @@ use crate::{
     autoscaling::Autoscaling,
     cluster_autoscaler::ClusterAutoscaler,
     decisions,
-    groups::{NodeGroup, NodeGroups, Scaler},
+    groups::{Exclusion, NodeGroup, NodeGroups, Scaler},
     karpenter::Karpenter,
     missing_evidence::MissingEvidence,
     node_blocker::{NodeBlocker, Reason},
-    scale_up::ScaleUpObstacle,
+    node_templates::NodeTemplates,
+    scale_up::ScaleUpSimulator,
+    template_simulator::TemplateSimulator,
 };
 
 /// The autoscalers, looking at one cluster at one time. It only borrows, so it costs nothing to make.
@@ -71,9 +73,17 @@ impl<'a> Autoscalers<'a> {
         lacking.map(MissingEvidence::Objects).chain(autoscaler).collect()
     }
 
-    pub fn scale_up_obstacle(&self, group: &NodeGroup, pod: &Pod) -> Option<ScaleUpObstacle> {
-        let autoscaler = self.of_group(group);
-        autoscaler.map_or(Some(ScaleUpObstacle::NotAutoscaled), |autoscaler| autoscaler.scale_up_obstacle(group, pod))
+    /// A simulator for each autoscaler that has a group, and one for the groups that none has.
+    pub fn scale_up_simulators(&self, templates: &'a NodeTemplates) -> Vec<Box<dyn ScaleUpSimulator<'a> + 'a>> {
+        let has = |is_own: fn(Scaler) -> bool| self.groups.all().iter().any(|group| is_own(group.scaler));
+        let is_unscaled = |scaler| scaler == Scaler::None;
+        let unscaled = || Box::new(TemplateSimulator::new(self.groups, templates, is_unscaled)) as _;
+        let simulators = [
+            has(Scaler::is_cluster_autoscaler).then(|| self.cluster_autoscaler.scale_up_simulator(templates)),
+            has(|scaler| scaler == Scaler::Karpenter).then(|| self.karpenter.scale_up_simulator(templates)),
+            has(is_unscaled).then(unscaled),
+        ];
+        simulators.into_iter().flatten().collect()
     }
 
     /// The decisions that the cluster shows now, oldest first and without findings.
@@ -99,12 +109,16 @@ impl<'a> Assessor<'a> {
         if let Some(autoscaler) = self.autoscalers.of_node(node.name()) {
             return autoscaler.assess(node, &mut self.budgets);
         }
-        let message = match self.autoscalers.groups.group_name(node.name()) {
-            "" => "It is in no node group that an autoscaler manages.".into(),
-            group => format!("No autoscaler manages its group, {group}."),
+        let group = self.autoscalers.groups.group_of(node.name());
+        let exclusion = group.and_then(|group| group.exclusion);
+        let message = match (self.autoscalers.groups.group_name(node.name()), exclusion) {
+            ("", _) => "It is in no node group that an autoscaler manages.".into(),
+            (group, None) => format!("No autoscaler manages its group, {group}."),
+            (group, Some(exclusion)) => format!("Its group {group} {exclusion}."),
         };
+        let advice = exclusion.map_or("Turn autoscaling on for its group, if it should shrink.", Exclusion::advice);
         let blocker = NodeBlocker::new(Reason::NotAutoscaled, message)
-            .advise(None, "Turn autoscaling on for its group, if it should shrink.");
+            .advise(group.and_then(|group| group.object.clone()), advice);
         Assessment { node_blockers: vec![blocker], ..Assessment::default() }
     }
 }

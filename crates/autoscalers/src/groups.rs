@@ -1,9 +1,14 @@
 //! Node groups: the nodes that an autoscaler adds and removes as one kind.
 
-use std::collections::{BTreeSet, HashMap};
+use std::{
+    collections::{BTreeSet, HashMap},
+    fmt,
+};
 
-use nodewise_model::{Labels, Node};
+use nodewise_model::{Labels, Node, SignedDuration};
 use nodewise_proto::v1::Subject;
+
+use crate::node_description::NodeDescription;
 
 /// The label by which an operator names a node's group, where no platform does.
 pub(crate) const GROUP_LABEL: &str = "nodewise/node-group";
@@ -48,6 +53,45 @@ pub struct NodeGroup {
     /// The MachineSet, MachineDeployment, MachinePool or NodePool that defines it.
     pub object: Option<Subject>,
     pub thresholds: Thresholds,
+    /// The rest of what its definition says of a new node, if that includes its CPU and memory.
+    pub description: Option<NodeDescription>,
+    /// Why Cluster Autoscaler leaves it alone although it has a minimum and a maximum.
+    pub exclusion: Option<Exclusion>,
+    /// It is a MachineDeployment that is replacing its machines.
+    pub is_rolling_out: bool,
+    /// It has a node of the control plane.
+    pub has_control_plane: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Exclusion {
+    Paused,
+    NotDiscovered,
+    /// It is at size zero, and nothing says how large its nodes are.
+    NoCapacity,
+}
+
+impl Exclusion {
+    pub fn advice(self) -> &'static str {
+        match self {
+            Self::Paused => {
+                "Once the work that it was paused for is done, remove the annotation cluster.x-k8s.io/paused."
+            }
+            Self::NotDiscovered => "Make --node-group-auto-discovery match its namespace, cluster name and labels.",
+            Self::NoCapacity => "Annotate it with capacity.cluster-autoscaler.kubernetes.io/cpu and /memory.",
+        }
+    }
+}
+
+/// Completes "the group ...".
+impl fmt::Display for Exclusion {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(match self {
+            Self::Paused => "is paused, so the autoscaler leaves it alone",
+            Self::NotDiscovered => "does not match the autoscaler's --node-group-auto-discovery",
+            Self::NoCapacity => "is at size zero, and nothing tells the autoscaler the size of its nodes",
+        })
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -63,6 +107,7 @@ pub struct Size {
 pub struct Thresholds {
     pub utilization: Option<f64>,
     pub gpu: Option<f64>,
+    pub unneeded_time: Option<SignedDuration>,
 }
 
 impl NodeGroup {
@@ -71,18 +116,46 @@ impl NodeGroup {
         self.size.filter(|size| size.target <= size.min)
     }
 
+    /// False for what nobody would grow to make room for a pod: the control plane, and nodes in no pool that nothing scales.
+    pub(crate) fn can_add_nodes(&self) -> bool {
+        self.scaler != Scaler::None || !(self.name.is_empty() || self.has_control_plane)
+    }
+
+    /// Whether it adds nodes only in its `zones`. Karpenter picks a zone to suit the pods.
+    pub fn has_fixed_zones(&self) -> bool {
+        self.scaler != Scaler::Karpenter
+    }
+
+    /// Completes "change the minimum ...".
+    pub(crate) fn where_size_is_set(&self) -> String {
+        match &self.object {
+            Some(object) if object.kind == "MachineSet" => {
+                format!("in the MachineAutoscaler or annotations of {object}")
+            }
+            Some(object) => format!("in the annotations of {object}"),
+            None => format!("of {}, in the cloud or in --nodes", self.id),
+        }
+    }
+
     /// Compares all that node and namespace rules may read of a group.
     fn treats_nodes_as(&self, other: &Self) -> bool {
         (&self.name, &self.id, self.scaler, &self.object) == (&other.name, &other.id, other.scaler, &other.object)
             && (self.thresholds, self.size_at_minimum()) == (other.thresholds, other.size_at_minimum())
+            && (self.exclusion, self.is_rolling_out) == (other.exclusion, other.is_rolling_out)
     }
 
     pub(crate) fn add(&mut self, node: &Node) {
         self.nodes.push(node.name().into());
+        self.has_control_plane |= is_control_plane(node);
         if let Some(zone) = node.zone().filter(|zone| !self.zones.contains(*zone)) {
             self.zones.insert(zone.into());
         }
     }
+}
+
+pub(crate) fn is_control_plane(node: &Node) -> bool {
+    let roles = ["node-role.kubernetes.io/control-plane", "node-role.kubernetes.io/master"];
+    roles.iter().any(|role| node.metadata.label(role).is_some())
 }
 
 /// All of a cluster's groups.

@@ -9,15 +9,16 @@ pub(crate) const REGISTRATION_FLAG: &str = "-kubelet-registration-path";
 
 /// The autoscaler's boolean flags that rules read. They never take the next word as their value.
 const READ_SWITCHES: &str = "balance-similar-node-groups enable-csi-node-aware-scheduling \
-    enable-dynamic-resource-allocation enable-provisioning-requests ignore-daemonsets-utilization \
+    enable-dynamic-resource-allocation enable-provisioning-requests force-ds ignore-daemonsets-utilization \
     ignore-mirror-pods-utilization scale-down-delay-type-local scale-down-enabled scale-down-unready-enabled \
     skip-nodes-with-custom-controller-pods skip-nodes-with-local-storage skip-nodes-with-system-pods";
 /// The autoscaler's other flags whose values rules read.
 const READ_SETTINGS: &str = "allowed-scheduler-names balancing-ignore-label balancing-label \
     blocking-system-pod-distruption-timeout bypassed-scheduler-names cloud-provider cores-total \
     expendable-pods-priority-cutoff feature-gates gpu-total ignore-taint max-allocatable-difference-ratio \
-    max-drain-parallelism max-free-difference-ratio max-scale-down-parallelism memory-difference-ratio memory-total \
-    min-replica-count namespace node-group-auto-discovery nodes scale-down-delay-after-add \
+    max-drain-parallelism max-free-difference-ratio max-nodes-total max-scale-down-parallelism \
+    memory-difference-ratio memory-total min-replica-count namespace new-pod-scale-up-delay \
+    node-group-auto-discovery node-template nodes scale-down-delay-after-add \
     scale-down-delay-after-delete scale-down-delay-after-failure scale-down-gpu-utilization-threshold \
     scale-down-unneeded-time scale-down-unready-time scale-down-utilization-threshold startup-taint \
     startup-taint-prefix status-config-map-name status-taint version";

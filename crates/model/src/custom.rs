@@ -12,10 +12,16 @@ const CLUSTER_AUTOSCALER: &[&str] = &[
     "spec podPriorityThreshold|ignoreDaemonsetsUtilization|skipNodesWithLocalStorage",
     "spec balanceSimilarNodeGroups|balancingIgnoredLabels|startupTaints",
     "spec resourceLimits cores|memory|gpus min|max|type",
+    "spec resourceLimits maxNodesTotal",
+    "spec scaleUp newPodScaleUpDelay",
 ];
 const MACHINE: &[&str] = &["status nodeRef name"];
+const MACHINE_TEMPLATE: &[&str] = &["status capacity *", "status nodeInfo architecture|operatingSystem"];
 const MACHINE_GROUP: &[&str] = &[
-    "spec replicas",
+    "spec replicas|clusterName",
+    "status replicas",
+    "spec template spec infrastructureRef name",
+    "spec template spec taints key|value|effect",
     "spec template spec failureDomain",
     "spec template spec metadata labels *",
     "spec template spec providerSpec value zone|location",
@@ -36,6 +42,7 @@ impl Custom {
         let paths = match kind {
             Kind::ClusterAutoscaler => CLUSTER_AUTOSCALER,
             Kind::Machine => MACHINE,
+            Kind::MachineTemplate => MACHINE_TEMPLATE,
             _ => MACHINE_GROUP,
         };
         keep(&mut self.spec, &below(paths, "spec"));

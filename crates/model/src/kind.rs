@@ -46,6 +46,10 @@ macro_rules! with_kinds {
             MachineSet, machine_sets, Custom, "machine.openshift.io/v1beta1", "machinesets", true;
             MachineDeployment, machine_deployments, Custom, "cluster.x-k8s.io/v1beta1", "machinedeployments", true;
             MachinePool, machine_pools, Custom, "cluster.x-k8s.io/v1beta1", "machinepools", true;
+            MachineTemplate, machine_templates, Custom, "infrastructure.cluster.x-k8s.io/v1beta1", "machinetemplates", true;
+            DeviceClass, device_classes, DeviceClass, "resource.k8s.io/v1", "deviceclasses", false;
+            ResourceSlice, resource_slices, ResourceSlice, "resource.k8s.io/v1", "resourceslices", false;
+            ResourceClaim, resource_claims, ResourceClaim, "resource.k8s.io/v1", "resourceclaims", true;
             NodePool, node_pools, NodePool, "karpenter.sh/v1", "nodepools", false;
             NodeClaim, node_claims, NodeClaim, "karpenter.sh/v1", "nodeclaims", false;
         }
@@ -107,6 +111,8 @@ impl Kind {
     /// The kind of an object, or `None` for one that nodewise does not read, such as another API group's `Node`. If
     /// `api_version` is empty, as some tools leave it, the name alone decides.
     pub fn of(api_version: &str, name: &str) -> Option<Self> {
+        // Each provider of Cluster API has its own kind, such as `AWSMachineTemplate`, and all have the same status.
+        let name = if name.ends_with(Self::MachineTemplate.name()) { Self::MachineTemplate.name() } else { name };
         let kind = *Self::ALL.iter().find(|kind| kind.name() == name)?;
         (api_version.is_empty() || kind.groups().any(|group| group == group_of(api_version))).then_some(kind)
     }
@@ -167,7 +173,7 @@ impl Kind {
         }
     }
 
-    /// Whether this is a custom resource of OpenShift, Cluster API or Karpenter.
+    /// Whether a cluster may not serve it: a custom resource, or a kind of dynamic resource allocation before 1.34.
     pub fn is_custom(self) -> bool {
         self >= Self::ClusterAutoscaler
     }

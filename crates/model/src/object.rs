@@ -8,9 +8,10 @@ use serde_json::Value;
 
 use crate::{
     AdmissionPolicy, AdmissionPolicyBinding, Condition, ConfigMap, ControllerRevision, CsiDriver, CsiNode,
-    CsiStorageCapacity, Custom, Event, InvalidObject, Kind, Location, Meta, Namespace, Node, NodeClaim, NodePool,
-    PersistentVolume, PersistentVolumeClaim, Pod, PodDisruptionBudget, PodTemplate, PriorityClass, Service,
-    StorageClass, Table, VolumeAttachment, WebhookConfiguration, Workload, drop_nulls, kind::with_kinds,
+    CsiStorageCapacity, Custom, DeviceClass, Event, InvalidObject, Kind, Location, Meta, Namespace, Node, NodeClaim,
+    NodePool, PersistentVolume, PersistentVolumeClaim, Pod, PodDisruptionBudget, PodTemplate, PriorityClass,
+    ResourceClaim, ResourceSlice, Service, StorageClass, Table, VolumeAttachment, WebhookConfiguration, Workload,
+    drop_nulls, kind::with_kinds,
 };
 
 #[derive(Serialize)]
@@ -201,8 +202,12 @@ impl Object {
             | Self::Machine(custom)
             | Self::MachineSet(custom)
             | Self::MachineDeployment(custom)
+            | Self::MachineTemplate(custom)
             | Self::MachinePool(custom) => Arc::make_mut(custom).prune(kind),
             Self::NodePool(pool) => Arc::make_mut(pool).prune(),
+            Self::DeviceClass(class) => Arc::make_mut(class).redact(),
+            Self::ResourceSlice(slice) => Arc::make_mut(slice).redact(),
+            Self::ResourceClaim(claim) => Arc::make_mut(claim).redact(),
             Self::NodeClaim(claim) => Arc::make_mut(claim).redact(),
             Self::ValidatingAdmissionPolicy(policy) => Arc::make_mut(policy).prune(),
             // Apart from their metadata, these kinds hold only names and numbers, so there is nothing to redact.

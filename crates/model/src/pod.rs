@@ -98,6 +98,8 @@ pub struct PodStatus {
     pub conditions: PodConditions,
     pub container_statuses: Arc<[ContainerStatus]>,
     pub init_container_statuses: Arc<[ContainerStatus]>,
+    #[serde(skip_serializing_if = "<[_]>::is_empty")]
+    pub resource_claim_statuses: Box<[crate::PodResourceClaim]>,
 }
 
 /// A pod in the API's shape, with `nodeName` inside the spec. Each field has its own default, because serde would build

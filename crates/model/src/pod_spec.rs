@@ -30,7 +30,7 @@ pub struct PodSpec {
     pub host_network: bool,
     pub scheduler_name: String,
     pub scheduling_gates: Vec<Present>,
-    pub resource_claims: Vec<Present>,
+    pub resource_claims: Vec<crate::PodResourceClaim>,
     pub node_selector: Labels,
     pub affinity: Affinity,
     pub tolerations: Vec<Toleration>,

@@ -42,7 +42,8 @@ fn group_alike(pods: &[PendingPod]) -> Vec<Vec<&PendingPod>> {
     let (mut lists, mut known) = (Vec::<Vec<_>>::new(), HashMap::new());
     for pod in pods {
         let workload = pod.workload.as_ref().map(ToString::to_string);
-        let list = *known.entry((workload, &pod.cause, &pod.reasons, &pod.new_node_advice)).or_insert(lists.len());
+        let advice = (&pod.new_node_advice, &pod.scale_up_advice);
+        let list = *known.entry((workload, &pod.cause, &pod.reasons, advice)).or_insert(lists.len());
         lists.resize_with(known.len(), Vec::new);
         lists[list].push(pod);
     }
@@ -69,6 +70,9 @@ impl Screen {
         if pod.schedulable != Some(true) {
             let tone = if pod.useless_scale_up { Tone::Warn } else { Tone::Plain };
             self.paragraph("  New node: ", tone.on(&pod.new_node_advice));
+            if !pod.scale_up_advice.is_empty() {
+                self.paragraph("  Scale-up: ", &pod.scale_up_advice);
+            }
         }
         pod.caveats.iter().for_each(|caveat| self.paragraph("  Note:     ", Tone::Warn.on(caveat)));
     }

@@ -47,6 +47,29 @@ rules:
   - apiGroups: [cluster.x-k8s.io]
     resources: [machinedeployments, machinepools, machines, machinesets]
     verbs: [get, list, watch]
+  # Each provider of Cluster API has its own kind of template.
+  - apiGroups: [infrastructure.cluster.x-k8s.io]
+    resources:
+      - awsmachinetemplates
+      - azuremachinetemplates
+      - cloudstackmachinetemplates
+      - dockermachinetemplates
+      - domachinetemplates
+      - gcpmachinetemplates
+      - hcloudmachinetemplates
+      - ibmpowervsmachinetemplates
+      - kubevirtmachinetemplates
+      - linodemachinetemplates
+      - metal3machinetemplates
+      - nutanixmachinetemplates
+      - ocimachinetemplates
+      - openstackmachinetemplates
+      - proxmoxmachinetemplates
+      - vspheremachinetemplates
+    verbs: [get, list, watch]
+  - apiGroups: [resource.k8s.io]
+    resources: [deviceclasses, resourceclaims, resourceslices]
+    verbs: [get, list, watch]
   - apiGroups: [karpenter.sh]
     resources: [nodeclaims, nodepools]
     verbs: [get, list, watch]

@@ -8,10 +8,11 @@ use serde_json::json;
 
 use super::{
     flag_changes::set_flags,
+    gpus,
     settings::Settings,
     setup::ClusterAutoscaler,
     taints::{DELETION_TAINT, tainted_at},
-    utilization::{self, Utilization},
+    utilization::Utilization,
 };
 use crate::{
     change::{Change, Effect},
@@ -29,6 +30,7 @@ pub fn exclusions(autoscaler: ClusterAutoscaler, node: &Node) -> Vec<NodeBlocker
         halted(autoscaler),
         switched_off(autoscaler),
         at_minimum(autoscaler, node),
+        rolling_out(autoscaler, node),
         being_deleted(autoscaler, node),
         disabled(node),
     ]
@@ -73,13 +75,16 @@ fn at_minimum(autoscaler: ClusterAutoscaler, node: &Node) -> Option<NodeBlocker>
     let group = autoscaler.groups.group_of(node.name())?;
     let size = group.size_at_minimum()?;
     let message = format!("Its group {} has a size of {} and a minimum of {}.", group.name, size.target, size.min);
-    let place = match &group.object {
-        Some(object) if object.kind == "MachineSet" => format!("in the MachineAutoscaler or annotations of {object}"),
-        Some(object) => format!("in the annotations of {object}"),
-        None => format!("of {}, in the cloud or in --nodes", group.id),
-    };
-    let advice = format!("Lower the minimum {place}.");
+    let advice = format!("Lower the minimum {}.", group.where_size_is_set());
     Some(NodeBlocker::new(Reason::NodeGroupMinSizeReached, message).advise(group.object.clone(), advice))
+}
+
+fn rolling_out(autoscaler: ClusterAutoscaler, node: &Node) -> Option<NodeBlocker> {
+    let group = autoscaler.groups.group_of(node.name()).filter(|group| group.is_rolling_out)?;
+    let message = format!("Its group {} is in a rollout: an older MachineSet still has replicas.", group.name);
+    let advice =
+        "Wait for the rollout to end. If it does not, see why the older MachineSet's machines are not deleted.";
+    Some(NodeBlocker::new(Reason::NodeGroupRollingOut, message).advise(group.object.clone(), advice))
 }
 
 pub fn being_deleted(autoscaler: ClusterAutoscaler, node: &Node) -> Option<NodeBlocker> {
@@ -116,7 +121,8 @@ pub fn is_unready(node: &Node, settings: &Settings) -> bool {
             || (key.starts_with("startup-taint.cluster-autoscaler.kubernetes.io/") && settings.version.minor >= 29)
             || settings.is_startup_taint(key)
     };
-    let awaits_gpu = utilization::gpu_resource(node, settings)
+    let awaits_gpu = gpus::resource(node, settings)
+        .filter(|_| !gpus::are_devices(node, settings))
         .is_some_and(|gpu| requests::amount(&node.status.allocatable, gpu).millis() == 0);
     !node.is_ready()
         || ["DiskPressure", "NetworkUnavailable"].iter().any(|bad| node.condition(bad).is_some_and(Condition::is_true))

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use nodewise_model::Cluster;
 use nodewise_proto::v1::Decision;
 
 use super::{listed::pool_name, setup::ClusterAutoscaler};
@@ -32,6 +33,14 @@ pub fn decisions(autoscaler: ClusterAutoscaler) -> Vec<Decision> {
         }
     });
     located.collect()
+}
+
+/// By the autoscaler's name for a group, the latest Event about a scale-up of it that failed.
+pub(super) fn scale_up_failures(cluster: &Cluster) -> HashMap<&str, &str> {
+    let reasons = ["FailedToScaleUpGroup", "ScaleUpFailed", "ScaleUpTimedOut"];
+    let mut failures: Vec<_> = cluster.events.iter().filter(|event| reasons.contains(&&*event.reason)).collect();
+    failures.sort_by_key(|event| event.last_time());
+    failures.iter().filter_map(|event| Some((word_after(&event.message, BEFORE_GROUP)?, &*event.message))).collect()
 }
 
 /// `id` is the autoscaler's name for the group.

@@ -3,10 +3,7 @@
 use nodewise_model::{Container, is_autoscaler_script};
 use nodewise_proto::v1::AutoscalerSetting;
 
-use super::{
-    known_flags,
-    value::{FlagValue, Minimum},
-};
+use super::{known_flags, value::FlagValue};
 use crate::missing_evidence::{Influence, UnmirroredFlag};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -150,6 +147,17 @@ impl Flags {
             .collect()
     }
 
+    /// As [`Self::all`], without the values that cannot be read.
+    pub fn all_of<T: FlagValue>(&mut self, name: &'static str) -> Vec<T> {
+        let texts = self.all(name);
+        let parse = |text: String| {
+            let value = T::parse(&text);
+            self.refused.extend(value.is_none().then(|| format!("--{name} takes {}, not {text:?}", T::EXPECTED)));
+            value
+        };
+        texts.into_iter().filter_map(parse).collect()
+    }
+
     /// Classifies the flags that no setting has read. The operator has said that those in `ignored` change no verdict.
     pub fn classify_the_rest(&mut self, ignored: &[String]) {
         for given @ Given { name, origin, source, .. } in &self.given {
@@ -176,11 +184,7 @@ impl Flags {
             };
             let is_off = match influence {
                 Influence::KeepsMoreNodes => bool::parse(given.text::<bool>()) == Some(false),
-                Influence::KeepsGpuNodes => {
-                    let limits = given.text::<String>().split_once(':').and_then(|(_, limits)| Minimum::parse(limits));
-                    limits.is_some_and(|Minimum(least)| least == 0)
-                }
-                Influence::Placement | Influence::Anything => false,
+                Influence::KeepsGpuNodes | Influence::Placement | Influence::Anything => false,
             };
             if !is_off {
                 self.unmirrored.push(UnmirroredFlag { name: name.clone(), influence, has_unreadable_value: false });

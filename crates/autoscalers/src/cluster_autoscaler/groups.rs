@@ -8,7 +8,7 @@ use super::{
     listed::{Listed, Listing, pool_name},
     pool::{Pool, Pools},
 };
-use crate::groups::{NodeGroup, Scaler, Size};
+use crate::groups::{Exclusion, NodeGroup, Scaler, Size, is_control_plane};
 
 /// A group for each one that is listed, and for each pool of these nodes that is not.
 pub(super) fn build(cluster: &Cluster, nodes: &[&Node], listing: Listing, only_karpenter: bool) -> Vec<NodeGroup> {
@@ -25,8 +25,8 @@ pub(super) fn build(cluster: &Cluster, nodes: &[&Node], listing: Listing, only_k
 
     let (mut groups, unlisted) = join(&listing.groups, &members);
     // A listed group that has nodes and matches no pool must own some of the nodes that have no pool label.
-    let has_unmatched_group =
-        (listing.groups.iter().zip(&groups)).any(|(listed, group)| group.nodes.is_empty() && listed.target != Some(0));
+    let has_unmatched_group = (listing.groups.iter().zip(&groups))
+        .any(|(listed, group)| group.nodes.is_empty() && listed.target != Some(0) && listed.exclusion.is_none());
     for (pool, node) in unlisted {
         let may_be_listed = has_unmatched_group && pool.name.is_empty();
         let is_assumed = !only_karpenter && !is_control_plane(node) && (!listing.is_complete || may_be_listed);
@@ -36,6 +36,8 @@ pub(super) fn build(cluster: &Cluster, nodes: &[&Node], listing: Listing, only_k
         let target = listed.target.unwrap_or(group.nodes.len() as u32);
         group.size = listed.limits.map(|(min, max)| Size { min, max, target });
     }
+    // A management cluster also holds the groups of other clusters.
+    groups.retain(|group| group.exclusion != Some(Exclusion::NotDiscovered) || !group.nodes.is_empty());
     groups.extend(others.into_values());
     groups
 }
@@ -84,16 +86,14 @@ fn join<'a>(
     (groups, unlisted)
 }
 
-fn is_control_plane(node: &Node) -> bool {
-    let roles = ["node-role.kubernetes.io/control-plane", "node-role.kubernetes.io/master"];
-    roles.iter().any(|role| node.metadata.label(role).is_some())
-}
-
 fn empty_group(listed: &Listed) -> NodeGroup {
     NodeGroup {
         name: pool_name(&listed.id).into(),
         id: listed.id.clone(),
-        scaler: Scaler::ClusterAutoscaler,
+        scaler: if listed.exclusion.is_some() { Scaler::None } else { Scaler::ClusterAutoscaler },
+        exclusion: listed.exclusion,
+        is_rolling_out: listed.is_rolling_out,
+        description: listed.description.clone(),
         zones: listed.zone.iter().cloned().collect(),
         only_zone: listed.zone.clone(),
         template_labels: listed.template_labels.clone(),

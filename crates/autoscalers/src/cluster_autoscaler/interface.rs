@@ -7,11 +7,12 @@ use nodewise_placement::{Plan, budgets::Budgets};
 use nodewise_proto::v1::Decision;
 
 use super::{
-    drain_rules, eligibility, events, pods,
+    drain_rules, eligibility, events, gpus, pods,
+    scale_up::ScaleUp,
     setup::ClusterAutoscaler,
     simulation, status_decisions,
     taints::{CANDIDATE_TAINT, DELETION_TAINT, tainted_at},
-    utilization::{self, Utilization},
+    utilization::Utilization,
 };
 use crate::{
     assessment::Assessment,
@@ -19,8 +20,9 @@ use crate::{
     decisions,
     groups::{NodeGroup, Scaler},
     missing_evidence::{Influence, MissingEvidence},
+    node_templates::NodeTemplates,
     pod_blocker::PodBlocker,
-    scale_up::ScaleUpObstacle,
+    scale_up::ScaleUpSimulator,
 };
 
 impl<'a> Autoscaler<'a> for ClusterAutoscaler<'a> {
@@ -62,7 +64,7 @@ impl<'a> Autoscaler<'a> for ClusterAutoscaler<'a> {
             _ => None,
         });
         let flags = self.settings.unmirrored.iter().filter(|flag| match flag.influence {
-            Influence::KeepsGpuNodes => utilization::gpu_resource(node, self.settings).is_some(),
+            Influence::KeepsGpuNodes => gpus::resource(node, self.settings).is_some(),
             Influence::Placement => !assessment.movable.is_empty(),
             Influence::KeepsMoreNodes | Influence::Anything => true,
         });
@@ -108,22 +110,8 @@ impl<'a> Autoscaler<'a> for ClusterAutoscaler<'a> {
         SCALE_DOWN_DISABLED
     }
 
-    fn scale_up_obstacle(&self, group: &NodeGroup, pod: &Pod) -> Option<ScaleUpObstacle> {
-        if group.size.is_some_and(|size| size.target >= size.max) {
-            Some(ScaleUpObstacle::MaxSizeReached)
-        } else if group.scaler == Scaler::Assumed && !self.install.is_found() {
-            Some(ScaleUpObstacle::NoAutoscalerFound)
-        } else {
-            pods::is_expendable(*self, pod).then_some(ScaleUpObstacle::PodIsExpendable)
-        }
-    }
-
-    fn simulates_template_nodes(&self) -> bool {
-        self.install.is_found()
-    }
-
-    fn chooses_machines(&self) -> bool {
-        false
+    fn scale_up_simulator(&self, templates: &'a NodeTemplates) -> Box<dyn ScaleUpSimulator<'a> + 'a> {
+        Box::new(ScaleUp::new(*self, templates))
     }
 
     fn decisions(&self) -> Vec<Decision> {

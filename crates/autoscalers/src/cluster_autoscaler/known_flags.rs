@@ -5,15 +5,14 @@ use crate::missing_evidence::Influence;
 /// Real flags that change no verdict, from 1.27 to 1.36. They include those of klog and of leader election.
 const HARMLESS: &str = "\
     add-dir-header address alsologtostderr async-node-groups aws-use-static-instance-list \
-    blocking-system-pod-distruption-timeout bulk-mig-instances-listing-enabled bypassed-scheduler-names \
-    capacity-buffer-controller-enabled capacity-buffer-pod-dry-run-enabled check-capacity-batch-processing \
-    check-capacity-processor-instance check-capacity-provisioning-request-batch-timebox \
-    check-capacity-provisioning-request-max-batch-size cloud-config cluster-name cluster-snapshot-parallelism \
-    clusterapi-cloud-config-authoritative cordon-node-before-terminating daemonset-eviction-for-empty-nodes \
-    daemonset-eviction-for-occupied-nodes debugging-snapshot-enabled drain-priority-config \
-    dynamic-node-delete-delay-after-taint-enabled emit-per-nodegroup-metrics enable-csi-node-aware-scheduling \
-    enable-dynamic-resource-allocation enable-inter-pod-affinity-hostname-fast-path enforce-node-group-min-size \
-    estimator expander fastpath-binpacking-enabled force-delete-failed-nodes force-delete-unregistered-nodes force-ds \
+    blocking-system-pod-distruption-timeout bulk-mig-instances-listing-enabled capacity-buffer-controller-enabled \
+    capacity-buffer-pod-dry-run-enabled check-capacity-batch-processing check-capacity-processor-instance \
+    check-capacity-provisioning-request-batch-timebox check-capacity-provisioning-request-max-batch-size cloud-config \
+    cluster-name cluster-snapshot-parallelism clusterapi-cloud-config-authoritative cordon-node-before-terminating \
+    daemonset-eviction-for-empty-nodes daemonset-eviction-for-occupied-nodes debugging-snapshot-enabled \
+    drain-priority-config dynamic-node-delete-delay-after-taint-enabled emit-per-nodegroup-metrics \
+    enable-csi-node-aware-scheduling enable-inter-pod-affinity-hostname-fast-path enforce-node-group-min-size \
+    estimator expander fastpath-binpacking-enabled force-delete-failed-nodes force-delete-unregistered-nodes \
     frequent-loops-enabled gce-concurrent-refreshes gce-expander-ephemeral-storage-support \
     gce-mig-instances-min-refresh-wait-time grpc-expander-cert grpc-expander-url initial-node-group-backoff-duration \
     kube-api-content-type kube-client-burst kube-client-qps kubeconfig kubernetes leader-elect \
@@ -24,18 +23,18 @@ const HARMLESS: &str = "\
     max-bulk-soft-taint-count max-bulk-soft-taint-time max-empty-bulk-delete max-failing-time \
     max-graceful-termination-sec max-inactivity max-node-group-backoff-duration max-node-provision-time \
     max-node-skip-eval-time-tracker-enabled max-node-startup-time max-nodegroup-binpacking-duration \
-    max-nodes-per-scaleup max-nodes-total max-pod-eviction-time max-startup-time max-total-unready-percentage \
-    namespace new-pod-scale-up-delay node-autoprovisioning-enabled node-delete-delay-after-taint \
-    node-deletion-batcher-interval node-deletion-candidate-ttl node-deletion-delay-timeout \
-    node-group-backoff-reset-timeout node-info-cache-expire-time node-removal-latency-tracking-enabled \
-    ok-total-unready-count one-output parallel-drain parallel-scale-up pending-pods-batching-timeout \
-    pod-injection-limit predicate-parallelism profiling provisioning-request-initial-backoff-time \
-    provisioning-request-max-backoff-cache-size provisioning-request-max-backoff-time record-duplicated-events \
-    regional salvo-scale-up salvo-scale-up-budget scale-down-candidates-pool-min-count \
-    scale-down-candidates-pool-ratio scale-down-non-empty-candidates-count scale-down-simulation-timeout \
-    scale-from-unschedulable scale-up-from-zero scaleup-simulation-for-skipped-node-groups-enabled scan-interval \
-    scheduler-verbosity skip-headers skip-log-headers status-config-map-name status-taint stderrthreshold \
-    unremovable-node-recheck-timeout user-agent v vmodule write-status-configmap";
+    max-nodes-per-scaleup max-pod-eviction-time max-startup-time max-total-unready-percentage namespace \
+    node-autoprovisioning-enabled node-delete-delay-after-taint node-deletion-batcher-interval \
+    node-deletion-candidate-ttl node-deletion-delay-timeout node-group-backoff-reset-timeout \
+    node-info-cache-expire-time node-removal-latency-tracking-enabled ok-total-unready-count one-output parallel-drain \
+    parallel-scale-up pending-pods-batching-timeout pod-injection-limit predicate-parallelism profiling \
+    provisioning-request-initial-backoff-time provisioning-request-max-backoff-cache-size \
+    provisioning-request-max-backoff-time record-duplicated-events regional salvo-scale-up salvo-scale-up-budget \
+    scale-down-candidates-pool-min-count scale-down-candidates-pool-ratio scale-down-non-empty-candidates-count \
+    scale-down-simulation-timeout scale-from-unschedulable scale-up-from-zero \
+    scaleup-simulation-for-skipped-node-groups-enabled scan-interval scheduler-verbosity skip-headers skip-log-headers \
+    status-config-map-name stderrthreshold unremovable-node-recheck-timeout user-agent v vmodule \
+    write-status-configmap";
 
 /// Real flags that can change a verdict in ways that nodewise does not mirror.
 const UNMIRRORED: &[(&str, Influence)] = &[
@@ -46,7 +45,6 @@ const UNMIRRORED: &[(&str, Influence)] = &[
     ("enable-proactive-scaleup", Influence::KeepsMoreNodes),
     ("enable-provisioning-requests", Influence::KeepsMoreNodes),
     ("feature-gates", Influence::Anything),
-    ("gpu-total", Influence::KeepsGpuNodes),
     ("scheduler-config-file", Influence::Placement),
 ];
 

@@ -1,13 +1,14 @@
 //! The groups that Cluster Autoscaler is known to manage, under the cloud's names for them.
 
-use nodewise_model::{Cluster, Custom, Kind, Labels, Meta, owner};
+use nodewise_model::{Cluster, Labels};
 use nodewise_proto::v1::Subject;
-use serde_json::Value;
 
-use super::{pool::Pool, settings::Settings, status::Status, value::FlagValue};
-use crate::groups::Thresholds;
+use super::{cluster_api, pool::Pool, settings::Settings, status::Status, tags};
+use crate::{
+    groups::{Exclusion, Thresholds},
+    node_description::NodeDescription,
+};
 
-const ANNOTATION_PREFIXES: [&str; 2] = ["machine.openshift.io/", "cluster.x-k8s.io/"];
 /// GKE cuts a longer pool name short in the names of its instance groups.
 const GKE_SHORTEST_CUT: usize = 14;
 
@@ -20,6 +21,9 @@ pub(super) struct Listed {
     pub template_labels: Labels,
     pub thresholds: Thresholds,
     pub object: Option<Subject>,
+    pub description: Option<NodeDescription>,
+    pub exclusion: Option<Exclusion>,
+    pub is_rolling_out: bool,
 }
 
 pub(super) struct Listing {
@@ -38,17 +42,14 @@ impl Listing {
             listed.target = group.health.cloud_provider_target;
         }
         let in_status = !listing.groups.is_empty();
-        let scalable = [
-            (Kind::MachineSet, &cluster.machine_sets),
-            (Kind::MachineDeployment, &cluster.machine_deployments),
-            (Kind::MachinePool, &cluster.machine_pools),
-        ];
-        for (kind, table) in scalable {
-            table.iter().for_each(|object| listing.add_object(kind, object));
-        }
+        cluster_api::groups(cluster, settings, &listing.groups).into_iter().for_each(|group| listing.add_object(group));
         settings.fixed_groups.iter().for_each(|flag| listing.add_flag(flag));
+        for listed in listing.groups.iter_mut().filter(|listed| listed.description.is_none()) {
+            listed.description = tags::describe(&settings.node_templates, &[&listed.id, pool_name(&listed.id)]);
+        }
         listing.is_complete = in_status
-            || (!settings.fixed_groups.is_empty() && !settings.discovers_groups)
+            || status.is_some_and(Status::lists_no_group)
+            || (!settings.fixed_groups.is_empty() && settings.discovery.is_empty())
             || listing.groups.iter().any(|listed| listed.object.is_some())
             || !(cluster.cluster_autoscalers.is_empty() || cluster.machine_sets.is_empty());
         listing
@@ -72,28 +73,9 @@ impl Listing {
         }
     }
 
-    fn add_object(&mut self, kind: Kind, Custom { metadata, spec, .. }: &Custom) {
-        let size =
-            |bound| annotation(metadata, &format!("cluster-api-autoscaler-node-group-{bound}-size"))?.parse().ok();
-        let Some(limits @ (_, 1..)) = size("min").zip(size("max")) else { return };
-        if metadata.controller().is_some_and(|owner| owner.kind == "MachineDeployment") {
-            return;
-        }
-        let option = |key| f64::parse(annotation(metadata, &format!("autoscaling-options-{key}"))?);
-        let listed = self.entry(&format!("{kind}/{}", metadata.qualified_name()));
-        listed.limits = Some(limits);
-        listed.target = spec["replicas"].as_u64().and_then(|replicas| replicas.try_into().ok()).or(listed.target);
-        listed.object = Some(owner::subject(kind, metadata));
-        listed.thresholds = Thresholds {
-            utilization: option("scaledownutilizationthreshold"),
-            gpu: option("scaledowngpuutilizationthreshold"),
-        };
-        let machine = &spec["template"]["spec"];
-        listed.template_labels = text_map(&machine["metadata"]["labels"]);
-        let pairs = metadata.annotation("capacity.cluster-autoscaler.kubernetes.io/labels").unwrap_or_default();
-        let pairs = pairs.split(',').filter_map(|pair| pair.trim().split_once('='));
-        listed.template_labels.extend(pairs.map(|(key, value)| (key.into(), value.into())));
-        listed.zone = listed.template_labels.get(nodewise_model::ZONE_LABEL).cloned().or_else(|| machine_zone(machine));
+    fn add_object(&mut self, object: Listed) {
+        let listed = self.entry(&object.id);
+        *listed = Listed { target: object.target.or(listed.target), ..object };
     }
 }
 
@@ -132,21 +114,4 @@ impl Listed {
         };
         (GKE_SHORTEST_CUT.min(pool.name.len())..=pool.name.len()).rfind(ends_in)
     }
-}
-
-fn annotation<'a>(metadata: &'a Meta, name: &str) -> Option<&'a str> {
-    ANNOTATION_PREFIXES.iter().find_map(|prefix| metadata.annotation(&format!("{prefix}{name}")))
-}
-
-/// The zone in a Machine's template: Cluster API's, or OpenShift's on AWS, Azure or GCP.
-fn machine_zone(machine: &Value) -> Option<String> {
-    let provider = &machine["providerSpec"]["value"];
-    let zones = [&machine["failureDomain"], &provider["placement"]["availabilityZone"], &provider["zone"]];
-    let zone = zones.into_iter().find_map(Value::as_str).filter(|zone| !zone.is_empty())?;
-    Some(provider["location"].as_str().map_or(zone.into(), |location| format!("{location}-{zone}")))
-}
-
-fn text_map(map: &Value) -> Labels {
-    let pairs = map.as_object().into_iter().flatten();
-    pairs.filter_map(|(key, value)| Some((key.clone(), value.as_str()?.into()))).collect()
 }

@@ -6,8 +6,10 @@ pub mod events;
 pub mod pods;
 pub mod utilization;
 
+mod cluster_api;
 mod flag_changes;
 mod flags;
+mod gpus;
 mod groups;
 mod install;
 mod interface;
@@ -16,11 +18,14 @@ mod listed;
 mod openshift;
 mod pool;
 mod resource_limits;
+mod scale_up;
+mod scale_up_limits;
 mod settings;
 mod setup;
 mod simulation;
 mod status;
 mod status_decisions;
+mod tags;
 mod taints;
 #[cfg(test)]
 mod tests;

@@ -18,19 +18,29 @@ const FIELDS: &[(&str, &str)] = &[
     ("startup-taint", "/startupTaints"),
     ("cores-total", "/resourceLimits/cores"),
     ("memory-total", "/resourceLimits/memory"),
+    ("gpu-total", "/resourceLimits/gpus"),
+    ("max-nodes-total", "/resourceLimits/maxNodesTotal"),
+    ("new-pod-scale-up-delay", "/scaleUp/newPodScaleUpDelay"),
 ];
 
 /// The flags that a `spec` stands for.
 pub(super) fn flags(spec: &Value) -> Vec<(&'static str, String)> {
-    let texts = |field: &Value| match field {
-        Value::Null => vec![],
-        Value::String(text) => vec![text.clone()],
-        Value::Array(items) => items.iter().filter_map(Value::as_str).map(String::from).collect(),
-        Value::Object(_) => vec![format!("{}:{}", field["min"].as_i64().unwrap_or(0), field["max"])],
-        plain => vec![plain.to_string()],
-    };
     let given = FIELDS.iter().filter_map(|(flag, path)| Some((*flag, texts(spec.pointer(path)?))));
     given.flat_map(|(flag, values)| values.into_iter().map(move |value| (flag, value))).collect()
+}
+
+/// One value for each time that the flag is given.
+fn texts(field: &Value) -> Vec<String> {
+    match field {
+        Value::Null => vec![],
+        Value::String(text) => vec![text.clone()],
+        Value::Array(items) => items.iter().flat_map(texts).collect(),
+        Value::Object(_) => {
+            let gpu_type = field["type"].as_str().map(|name| format!("{name}:")).unwrap_or_default();
+            vec![format!("{gpu_type}{}:{}", field["min"].as_i64().unwrap_or(0), field["max"])]
+        }
+        plain => vec![plain.to_string()],
+    }
 }
 
 /// The merge patch that sets a flag, if some field stands for it.

@@ -19,6 +19,13 @@ pub fn is_expendable(autoscaler: ClusterAutoscaler, pod: &Pod) -> bool {
     pod.spec.priority.is_some_and(|priority| priority < autoscaler.settings.expendable_cutoff)
 }
 
+/// Whether it looks for a place for this pending pod. Mirrors `ArrangePodsBySchedulability`.
+pub(super) fn is_unschedulable(autoscaler: ClusterAutoscaler, pod: &Pod) -> bool {
+    let reason = pod.condition("PodScheduled").map_or("", |scheduled| &scheduled.reason);
+    let is_bypassed = reason.is_empty() && autoscaler.settings.bypassed_schedulers.contains(&pod.spec.scheduler_name);
+    !pod.is_terminating() && pod.status.nominated_node_name.is_empty() && (reason == "Unschedulable" || is_bypassed)
+}
+
 pub fn is_daemon(pod: &Pod) -> bool {
     pod.is_owned_by_daemon_set()
         || pod.metadata.annotation("cluster-autoscaler.kubernetes.io/daemonset-pod") == Some("true")

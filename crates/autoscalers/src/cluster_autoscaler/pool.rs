@@ -18,6 +18,20 @@ const POOL_LABELS: &[&str] = &[
     "agentpool",
     "kops.k8s.io/instancegroup",
     HIVE_LABEL,
+    "doks.digitalocean.com/node-pool",
+    "lke.linode.com/pool-id",
+    "k8s.scaleway.com/pool-name",
+    "vke.vultr.com/node-pool",
+    "kubernetes.civo.com/civo-node-pool",
+    "hcloud/node-group",
+    "node.exoscale.net/nodepool-id",
+    "magnum.openstack.org/nodegroup",
+    "worker.gardener.cloud/pool",
+    "ibm-cloud.kubernetes.io/worker-pool-name",
+    "alibabacloud.com/nodepool-id",
+    "cce.cloud.com/cce-nodepool",
+    "tke.cloud.tencent.com/nodepool-id",
+    "yandex.cloud/node-group-id",
 ];
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -44,7 +58,10 @@ impl<'a> Pools<'a> {
         let set = self.cluster.machine_sets.get(namespace, owner).map(|set| &set.metadata);
         let deployment = set.and_then(|set| set.controller()).filter(|top| top.kind == "MachineDeployment");
         let maker = deployment.map_or(owner, |deployment| &deployment.name);
+        // Operators set `nodepool` by hand for other ends, so it counts only where the provider sets it.
+        let is_on_ovh = || node.metadata.labels.keys().any(|key| key.starts_with("node.k8s.ovh/"));
         let label = POOL_LABELS.iter().find_map(|key| node.metadata.label(key));
+        let label = label.or_else(|| node.metadata.label("nodepool").filter(|_| is_on_ovh()));
         Pool { name: label.or_else(|| set?.label(HIVE_LABEL)).unwrap_or(maker), maker }
     }
 

@@ -22,8 +22,8 @@ impl ResourceLimits {
             (minimum > 0).then(|| total().saturating_sub(minimum))
         };
         Self {
-            cores_left: above("cpu", settings.min_cores),
-            memory_bytes_left: above("memory", settings.min_memory_gib.saturating_mul(1 << 30)),
+            cores_left: above("cpu", settings.cores.min),
+            memory_bytes_left: above("memory", settings.memory_gib.min.saturating_mul(1 << 30)),
         }
     }
 

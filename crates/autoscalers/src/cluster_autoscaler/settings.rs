@@ -7,9 +7,10 @@ use super::{
     flags::{Flags, Origin},
     install::{self, Install, Program},
     openshift,
-    value::{Minimum, Release},
+    tags::Tag,
+    value::{GpuLimit, Range, Release},
 };
-use crate::missing_evidence::UnmirroredFlag;
+use crate::missing_evidence::{Influence, UnmirroredFlag};
 
 const OLDEST_KNOWN: u32 = 27;
 const NEWEST_KNOWN: u32 = 36;
@@ -43,8 +44,19 @@ pub struct Settings {
     pub delay_is_local: bool,
     pub max_parallelism: i32,
     pub max_drain_parallelism: i32,
-    pub min_cores: i64,
-    pub min_memory_gib: i64,
+    pub cores: Range,
+    pub memory_gib: Range,
+    pub(super) gpus: Vec<GpuLimit>,
+    /// Zero for no limit.
+    pub max_nodes: i32,
+    pub new_pod_delay: SignedDuration,
+    /// It does not wait for these schedulers to mark a pod `Unschedulable`.
+    pub(super) bypassed_schedulers: Vec<String>,
+    /// A template node gets every DaemonSet's pod, even those that the node it copies lacks.
+    pub(crate) forces_daemon_sets: bool,
+    /// Whether it looks at dynamic resource allocation.
+    pub uses_devices: bool,
+    pub(crate) status_taints: Vec<String>,
     pub startup_taints: Vec<String>,
     pub startup_taint_prefixes: Vec<String>,
     pub balance: bool,
@@ -55,7 +67,8 @@ pub struct Settings {
     pub free_difference: f64,
     /// Each as `min:max:name`.
     pub(super) fixed_groups: Vec<String>,
-    pub(super) discovers_groups: bool,
+    pub discovery: Vec<String>,
+    pub(super) node_templates: Vec<Tag>,
     /// Where each of the above came from.
     pub(crate) sources: Vec<AutoscalerSetting>,
     /// Flags that can change a verdict, and that the above do not reflect.
@@ -92,6 +105,8 @@ impl Settings {
         let has_system_pod_timeout = version >= Version::v1(33, 0)
             || flags.is_given(SYSTEM_POD_TIMEOUT)
             || (program.install == Install::Gke && newest_kubelet(cluster) >= Some(Version::v1(32, 4)));
+        let bypassed = flags.all("bypassed-scheduler-names");
+        let devices_default = if version >= Version::v1(35, 0) { "true" } else { "false" };
         let mut settings = Self {
             version,
             enabled: flags.deciding("scale-down-enabled", "true"),
@@ -114,8 +129,16 @@ impl Settings {
             delay_is_local: flags.one("scale-down-delay-type-local", "false"),
             max_parallelism: flags.one("max-scale-down-parallelism", "10"),
             max_drain_parallelism: flags.one("max-drain-parallelism", "1"),
-            min_cores: flags.deciding::<Minimum>("cores-total", "0:320000").0,
-            min_memory_gib: flags.deciding::<Minimum>("memory-total", "0:6400000").0,
+            cores: flags.deciding("cores-total", "0:320000"),
+            memory_gib: flags.deciding("memory-total", "0:6400000"),
+            gpus: flags.all_of("gpu-total"),
+            max_nodes: flags.one("max-nodes-total", "0"),
+            new_pod_delay: flags.one("new-pod-scale-up-delay", "0s"),
+            bypassed_schedulers: bypassed.iter().flat_map(|names| names.split(',')).map(String::from).collect(),
+            forces_daemon_sets: flags.one("force-ds", "false"),
+            uses_devices: flags.one::<bool>("enable-dynamic-resource-allocation", devices_default)
+                && version >= Version::v1(32, 0),
+            status_taints: flags.all("status-taint"),
             startup_taints: [flags.all("startup-taint"), flags.all("ignore-taint")].concat(),
             startup_taint_prefixes: flags.all("startup-taint-prefix"),
             balance: flags.one("balance-similar-node-groups", "false"),
@@ -126,7 +149,8 @@ impl Settings {
             free_difference: flags.one("max-free-difference-ratio", "0.05"),
             cloud_provider: flags.one("cloud-provider", ""),
             fixed_groups: flags.all("nodes"),
-            discovers_groups: !flags.all("node-group-auto-discovery").is_empty(),
+            discovery: flags.all("node-group-auto-discovery"),
+            node_templates: flags.all_of("node-template"),
             sources: Vec::new(),
             unmirrored: Vec::new(),
             refused_overrides: Vec::new(),
@@ -136,6 +160,11 @@ impl Settings {
         let ignored = flags.all("ignore");
         flags.classify_the_rest(&ignored);
         settings.unmirrored = flags.unmirrored;
+        // Only the maximum of GPUs is mirrored.
+        if settings.gpus.iter().any(|GpuLimit(_, range)| range.min > 0) && !ignored.contains(&"gpu-total".into()) {
+            let (name, influence) = ("gpu-total".into(), Influence::KeepsGpuNodes);
+            settings.unmirrored.push(UnmirroredFlag { name, influence, has_unreadable_value: false });
+        }
         notes.append(&mut flags.notes);
         (settings.sources, settings.refused_overrides) = (flags.sources, flags.refused);
         settings

@@ -1,6 +1,8 @@
 //! Cluster Autoscaler as it is set up in one cluster.
 
-use nodewise_model::{Cluster, Kind, Node, Timestamp};
+use std::collections::HashMap;
+
+use nodewise_model::{Cluster, Kind, Node, ResourceSlice, Timestamp};
 use nodewise_proto::v1::Subject;
 
 use super::{
@@ -22,13 +24,18 @@ pub struct Setup {
     others: Vec<Subject>,
     /// Its status says that too many nodes are unready, so it does nothing.
     is_halted: bool,
+    /// Its status lists no node group.
+    has_no_group: bool,
     limits: ResourceLimits,
+    /// By node, the names of the ResourceSlices that are local to it.
+    slices: HashMap<String, Vec<String>>,
 }
 
 impl Setup {
-    /// Leaves out the resource limits, which change with every node and which no rule about a single node reads.
+    /// Leaves out what changes with every node. A rule about a single node does not read the resource limits, and
+    /// lists the slices among its inputs.
     pub(crate) fn treats_nodes_as(&self, other: &Self) -> bool {
-        let Self { install, settings, others, is_halted, limits: _ } = self;
+        let Self { install, settings, others, is_halted, has_no_group: _, limits: _, slices: _ } = self;
         (install, settings, others, is_halted) == (&other.install, &other.settings, &other.others, &other.is_halted)
     }
 }
@@ -50,9 +57,14 @@ pub(crate) fn find(
     if !others.is_empty() {
         groups::keep_only_named(cluster, &mut groups, &settings.fixed_groups);
     }
+    let has_no_group = status.as_ref().is_some_and(status::Status::lists_no_group);
+    let mut slices: HashMap<String, Vec<String>> = HashMap::new();
+    for slice in cluster.resource_slices.iter().filter(|slice| !slice.spec.node_name.is_empty()) {
+        slices.entry(slice.spec.node_name.clone()).or_default().push(slice.metadata.name.clone());
+    }
     let is_halted = status.is_some_and(|status| status.cluster_wide.health.status == "Unhealthy");
     let limits = ResourceLimits::of(cluster, &settings);
-    (Setup { install: program.install, settings, others, is_halted, limits }, groups)
+    (Setup { install: program.install, settings, others, is_halted, has_no_group, limits, slices }, groups)
 }
 
 /// All that Cluster Autoscaler's logic may look at.
@@ -66,12 +78,31 @@ pub struct ClusterAutoscaler<'a> {
     pub limits: &'a ResourceLimits,
     pub(super) others: &'a [Subject],
     pub(super) is_halted: bool,
+    pub has_no_group: bool,
+    slices: &'a HashMap<String, Vec<String>>,
 }
 
 impl<'a> ClusterAutoscaler<'a> {
     pub(crate) fn new(setup: &'a Setup, cluster: &'a Cluster, groups: &'a NodeGroups, now: Timestamp) -> Self {
-        let Setup { install, settings, others, is_halted, limits } = setup;
-        Self { cluster, groups, now, install, settings, limits, others, is_halted: *is_halted }
+        let Setup { install, settings, others, is_halted, has_no_group, limits, slices } = setup;
+        Self {
+            cluster,
+            groups,
+            now,
+            install,
+            settings,
+            limits,
+            others,
+            is_halted: *is_halted,
+            has_no_group: *has_no_group,
+            slices,
+        }
+    }
+
+    /// The ResourceSlices that are local to a node.
+    pub(crate) fn slices_of(self, node: &Node) -> impl Iterator<Item = &'a ResourceSlice> + use<'a> {
+        let names = self.slices.get(node.name()).into_iter().flatten();
+        names.filter_map(move |name| self.cluster.resource_slices.named(name))
     }
 }
 

@@ -1,9 +1,9 @@
 //! The cluster as Cluster Autoscaler simulates it when it tries to remove a node.
 
-use std::sync::LazyLock;
+use std::{cmp::Reverse, sync::LazyLock};
 
 use nodewise_model::{Pod, Taint, Version};
-use nodewise_placement::{Options, Plan, Scheduler, without};
+use nodewise_placement::{NodeSet, Options, Plan, Scheduler, without};
 
 use super::{eligibility, pods, setup::ClusterAutoscaler, taints::DELETION_TAINT};
 use crate::removal::RemovalSimulator;
@@ -19,18 +19,31 @@ impl<'a> ClusterAutoscaler<'a> {
         Scheduler::new(self.cluster, options)
     }
 
-    /// Nodes that are cordoned or being deleted take no pods, whatever those tolerate. Pending pods get room first, as in
-    /// `filterOutSchedulablePodListProcessor`. `scheduler` must be that of the same cluster.
+    /// Pending pods get room first, by priority, as in `filterOutSchedulablePodListProcessor`. `scheduler` must be that
+    /// of the same cluster.
     pub fn removal_simulator(self, scheduler: &'a Scheduler) -> RemovalSimulator<'a> {
-        let (mut plan, nodes) = (Plan::new(scheduler), scheduler.nodes());
-        let staying = nodes.iter().filter(|(_, node)| eligibility::being_deleted(self, node).is_none());
-        let destinations = without(nodes.set_of(staying.map(|(position, _)| position)), plan.cordoned());
-        let waits =
-            |pod: &&Pod| pod.condition("PodScheduled").is_some_and(|scheduled| scheduled.reason == "Unschedulable");
-        for pod in self.cluster.pending_pods().filter(waits).filter(|pod| !pods::is_expendable(self, pod)) {
+        let (mut plan, destinations) = self.snapshot(scheduler);
+        let waits = |pod: &&Pod| pods::is_unschedulable(self, pod) && !pods::is_expendable(self, pod);
+        let mut waiting: Vec<&Pod> = self.cluster.pending_pods().filter(waits).collect();
+        waiting.sort_by_key(|pod| Reverse(pod.spec.priority.unwrap_or(0)));
+        for pod in waiting {
             plan.schedule(pod, &destinations);
         }
         RemovalSimulator { plan, destinations }
+    }
+
+    /// The cluster at the start of a loop, with each nominated pod on its node, and the nodes that may take pods. Those
+    /// that are cordoned or being deleted take none, whatever the pods tolerate.
+    pub(super) fn snapshot(self, scheduler: &'a Scheduler) -> (Plan<'a>, NodeSet) {
+        let (mut plan, nodes) = (Plan::new(scheduler), scheduler.nodes());
+        for pod in self.cluster.pending_pods().filter(|pod| !pod.is_terminating() && !pods::is_expendable(self, pod)) {
+            if let Some(node) = nodes.position(&pod.status.nominated_node_name) {
+                plan.add_pod(pod, node);
+            }
+        }
+        let staying = nodes.iter().filter(|(_, node)| eligibility::being_deleted(self, node).is_none());
+        let destinations = without(nodes.set_of(staying.map(|(position, _)| position)), plan.cordoned());
+        (plan, destinations)
     }
 }
 

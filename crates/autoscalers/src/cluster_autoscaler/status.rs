@@ -34,6 +34,14 @@ pub(crate) struct State {
     pub min_size: Option<u32>,
     pub max_size: Option<u32>,
     pub backoff_info: Backoff,
+    pub node_counts: NodeCounts,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(crate) struct NodeCounts {
+    /// The machines that have not become nodes within `--max-node-provision-time`.
+    pub long_unregistered: u32,
 }
 
 #[derive(Debug, Default, Deserialize)]
@@ -44,9 +52,24 @@ pub(crate) struct Backoff {
 }
 
 impl Status {
+    /// Whether the autoscaler has finished a loop, and manages nothing.
+    pub fn lists_no_group(&self) -> bool {
+        self.node_groups.is_empty()
+            && self.autoscaler_status != "Initializing"
+            && !self.cluster_wide.health.status.is_empty()
+    }
+
     /// When the autoscaler last wrote it.
     pub fn time(&self) -> Option<Timestamp> {
         go_time(&self.time)
+    }
+}
+
+impl Backoff {
+    /// The cloud's code and message. Empty if there is neither.
+    pub fn error(&self) -> String {
+        let parts = [&*self.error_code, &self.error_message];
+        parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(": ")
     }
 }
 
@@ -122,6 +145,7 @@ fn text_state(text: &str) -> State {
         cloud_provider_target: number("cloudProviderTarget="),
         min_size: number("minSize="),
         max_size: number("maxSize="),
+        node_counts: NodeCounts { long_unregistered: number("longUnregistered=").unwrap_or(0) },
         ..State::default()
     }
 }

@@ -41,9 +41,8 @@ pub(super) fn decisions(autoscaler: ClusterAutoscaler) -> Vec<Decision> {
 
 /// The states of the cluster or of a group that are not the resting one.
 fn notable(scope: &Scope) -> impl Iterator<Item = (&'static str, &State, String)> {
-    let backoff = &scope.scale_up.backoff_info;
-    let error = [&backoff.error_code, &backoff.error_message].into_iter().filter(|part| !part.is_empty());
-    let error: String = error.map(|part| format!(": {part}")).collect();
+    let error = scope.scale_up.backoff_info.error();
+    let error = if error.is_empty() { error } else { format!(": {error}") };
     let unhealthy = match scope.name.as_str() {
         "" => ("ClusterUnhealthy", "Too many nodes are unready, so nothing is scaled"),
         _ => ("NodeGroupUnhealthy", "Too many of the group's nodes are unready or missing, so it is not scaled up"),

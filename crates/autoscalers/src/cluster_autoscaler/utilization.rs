@@ -4,18 +4,10 @@
 
 use nodewise_model::{Node, Version, requests, units};
 
-use super::{pods, settings::Settings, setup::ClusterAutoscaler};
+use super::{gpus, pods, settings::Settings, setup::ClusterAutoscaler};
 
 pub const IGNORE_DAEMON_SETS: &str = "ignore-daemonsets-utilization";
 pub const IGNORE_MIRROR_PODS: &str = "ignore-mirror-pods-utilization";
-
-const NVIDIA_GPU: &str = "nvidia.com/gpu";
-const GPU_LABELS: &[&str] = &[
-    "k8s.amazonaws.com/accelerator",
-    "cloud.google.com/gke-accelerator",
-    "kubernetes.azure.com/accelerator",
-    "cluster-api/accelerator",
-];
 
 /// What is requested of one resource, in thousandths.
 #[derive(Clone, Copy, Debug, Default)]
@@ -88,7 +80,7 @@ impl Utilization {
     pub fn of(autoscaler: ClusterAutoscaler, node: &Node) -> Self {
         let settings = autoscaler.settings;
         let own = autoscaler.groups.group_of(node.name()).map(|group| group.thresholds).unwrap_or_default();
-        let (resources, threshold) = match gpu_resource(node, settings) {
+        let (resources, threshold) = match gpus::resource(node, settings) {
             Some(gpu) => ([ResourceRequests::of(autoscaler, node, gpu); 2], own.gpu.unwrap_or(settings.gpu_threshold)),
             None => (
                 ["cpu", "memory"].map(|resource| ResourceRequests::of(autoscaler, node, resource)),
@@ -137,21 +129,4 @@ impl Utilization {
 
 pub fn admits_equal(settings: &Settings) -> bool {
     settings.has_change(Version::v1(35, 0), &[Version::v1(32, 6), Version::v1(33, 4), Version::v1(34, 3)])
-}
-
-/// For a GPU node, the one resource that counts.
-pub fn gpu_resource(node: &Node, settings: &Settings) -> Option<&'static str> {
-    let knows_others = settings.has_change(Version::v1(35, 0), &[Version::v1(34, 3)]);
-    let known = [
-        (NVIDIA_GPU, true),
-        ("habana.ai/gaudi", knows_others),
-        ("amd.com/gpu", knows_others),
-        ("microsoft.com/directx", knows_others),
-        ("gpu.intel.com/xe", settings.version >= Version::v1(35, 0)),
-    ];
-    let is_allocatable = |resource| requests::amount(&node.status.allocatable, resource).millis() > 0;
-    let has_label = GPU_LABELS.iter().any(|label| node.metadata.label(label).is_some())
-        || (settings.cloud_provider == "azure" && node.metadata.label("accelerator").is_some());
-    let present = known.into_iter().find(|(resource, is_known)| *is_known && is_allocatable(resource));
-    present.map(|(resource, _)| resource).or(has_label.then_some(NVIDIA_GPU))
 }

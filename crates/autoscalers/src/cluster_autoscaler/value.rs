@@ -56,15 +56,32 @@ impl FlagValue for String {
     }
 }
 
-/// The first half of `min:max`.
-#[derive(Default)]
-pub(super) struct Minimum(pub i64);
+/// `min:max`.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Range {
+    pub min: i64,
+    pub max: i64,
+}
 
-impl FlagValue for Minimum {
+impl FlagValue for Range {
     const EXPECTED: &str = "min:max";
 
     fn parse(text: &str) -> Option<Self> {
-        text.split_once(':')?.0.parse().ok().map(Self)
+        let (min, max) = text.split_once(':')?;
+        Some(Self { min: min.parse().ok()?, max: max.parse().ok()? })
+    }
+}
+
+/// The limits on the GPUs of one type, which is the value of the provider's GPU label.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(super) struct GpuLimit(pub String, pub Range);
+
+impl FlagValue for GpuLimit {
+    const EXPECTED: &str = "type:min:max";
+
+    fn parse(text: &str) -> Option<Self> {
+        let (name, range) = text.split_once(':')?;
+        Some(Self(name.into(), Range::parse(range)?))
     }
 }
 

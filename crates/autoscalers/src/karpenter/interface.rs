@@ -9,10 +9,12 @@ use crate::{
     assessment::Assessment,
     autoscaler::{Autoscaler, RemovedNodes},
     cluster_autoscaler,
-    groups::NodeGroup,
+    groups::Scaler,
     missing_evidence::MissingEvidence,
+    node_templates::NodeTemplates,
     pod_blocker::PodBlocker,
-    scale_up::ScaleUpObstacle,
+    scale_up::ScaleUpSimulator,
+    template_simulator::TemplateSimulator,
 };
 
 impl<'a> Autoscaler<'a> for Karpenter<'a> {
@@ -77,17 +79,9 @@ impl<'a> Autoscaler<'a> for Karpenter<'a> {
         DO_NOT_DISRUPT
     }
 
-    /// A NodePool's limits are not read, so nothing is known to stop it.
-    fn scale_up_obstacle(&self, _: &NodeGroup, _: &Pod) -> Option<ScaleUpObstacle> {
-        None
-    }
-
-    fn simulates_template_nodes(&self) -> bool {
-        false
-    }
-
-    fn chooses_machines(&self) -> bool {
-        true
+    /// Its nodes show only that some machine would do, and a NodePool's limits are not read.
+    fn scale_up_simulator(&self, templates: &'a NodeTemplates) -> Box<dyn ScaleUpSimulator<'a> + 'a> {
+        Box::new(TemplateSimulator::new(self.groups, templates, |scaler| scaler == Scaler::Karpenter))
     }
 
     fn decisions(&self) -> Vec<Decision> {

@@ -190,8 +190,14 @@ impl<'a> Feed<'a> {
             api_versions.extend(["cluster.x-k8s.io/v1beta1", "cluster.x-k8s.io/v1beta2"]);
             api_versions.dedup();
         }
-        for api_version in api_versions {
-            match self.list_version(api_version).await {
+        let resources = match kind {
+            Kind::MachineTemplate => {
+                Vec::from_iter(self.within(DISCOVERY_TIMEOUT, discovery::machine_templates(self.client)).await?)
+            }
+            _ => api_versions.iter().map(|version| discovery::resource(version, kind.name(), kind.plural())).collect(),
+        };
+        for resource in resources {
+            match self.list_resource(resource).await {
                 // Every cluster has the other kinds, so for them a 404 says nothing about their objects.
                 Err(ApiProblem::NotFound) if kind.is_optional() => {}
                 listed => return listed.map(Some),
@@ -201,15 +207,7 @@ impl<'a> Feed<'a> {
         Ok(None)
     }
 
-    async fn list_version(&self, api_version: &str) -> Result<Position, ApiProblem> {
-        let (group, version) = api_version.split_once('/').unwrap_or(("", api_version));
-        let resource = ApiResource {
-            group: group.into(),
-            version: version.into(),
-            api_version: api_version.into(),
-            kind: self.table.kind.name().into(),
-            plural: self.table.kind.plural().into(),
-        };
+    async fn list_resource(&self, resource: ApiResource) -> Result<Position, ApiProblem> {
         let api = Api::<RawObject>::all_with(self.client.clone(), &resource);
         let mut pager = Pager::new(&api, self.table.kind, self.field_selector());
         let mut listed = Listed::default();

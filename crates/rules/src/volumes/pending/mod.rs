@@ -7,8 +7,9 @@ mod missing;
 mod new_node;
 mod new_node_limits;
 mod node_sets;
+mod scale_up;
 
-use nodewise_autoscalers::{NodeTemplates, missing_kind};
+use nodewise_autoscalers::{NodeTemplates, ScaleUpSimulator, missing_kind};
 use nodewise_model::{Pod, Version, owner, units};
 use nodewise_placement::{
     Diagnosis, Plan,
@@ -34,6 +35,7 @@ pub struct Explainer<'a> {
     index: NodeIndex<'a>,
     templates: &'a NodeTemplates,
     plan: Plan<'a>,
+    simulators: Vec<Box<dyn ScaleUpSimulator<'a> + 'a>>,
     events: Events<'a>,
     /// The pods for which the scheduler is preempting others.
     nominated: Vec<&'a Pod>,
@@ -48,6 +50,7 @@ impl<'a> Explainer<'a> {
             index: NodeIndex::of(world),
             templates,
             plan: Plan::new(&templates.scheduler),
+            simulators: world.autoscalers().scale_up_simulators(templates),
             events: Events::of(cluster),
             nominated: cluster.pending_pods().filter(|pod| !pod.status.nominated_node_name.is_empty()).collect(),
             max_listed: MAX_LISTED,
@@ -86,7 +89,7 @@ impl<'a> Explainer<'a> {
         }
         let new_nodes = match (&held, diagnosis.feasible.is_clear()) {
             (Some(_), _) => NewNodes::settled(Some(false), "No: the scheduler is not looking for a node."),
-            (_, true) if !may_fit_unknown_node => NewNodes::of(index, self.templates, &mut self.plan, pod, &diagnosis),
+            (_, true) if !may_fit_unknown_node => NewNodes::of(index, &mut self.simulators, pod, &diagnosis),
             _ if schedulable.is_some() => NewNodes::settled(Some(false), "None is needed."),
             _ => NewNodes::settled(None, "Unknown, since it is not known what keeps the pod waiting."),
         };
@@ -113,6 +116,8 @@ impl<'a> Explainer<'a> {
             node_set_count,
             new_node_helps: new_nodes.helps.filter(|_| schedulable.is_some()),
             new_node_advice: new_nodes.advice,
+            scales_up: new_nodes.scale_up.happens,
+            scale_up_advice: new_nodes.scale_up.advice,
             useless_scale_up: new_nodes.is_useless,
             new_node_count: new_nodes.options.len() as u32,
             new_nodes: new_nodes.options.into_iter().take(self.max_listed).collect(),

@@ -1,15 +1,16 @@
-//! Whether a new node would help a pod that fits none of those there are.
+//! Whether a new node would help a pod that fits none of those there are, and whether an autoscaler will add one.
 
 use std::{collections::BTreeSet, fmt};
 
-use nodewise_autoscalers::{Autoscaler, NodeGroup, NodeTemplate, NodeTemplates, ScaleUpObstacle, missing_kind};
+use nodewise_autoscalers::{Exclusion, NodeSource, ScaleUpObstacle, ScaleUpOption, ScaleUpSimulator, missing_kind};
 use nodewise_model::{Pod, units};
-use nodewise_placement::{Diagnosis, Plan, Reason, claims::Doubt};
+use nodewise_placement::Diagnosis;
 use nodewise_proto::v1::NewNode;
 
 use super::{
     missing,
     new_node_limits::{NewNodeLimits, NoNodeHelps},
+    scale_up::ScaleUp,
 };
 use crate::volumes::{node_index::NodeIndex, text};
 
@@ -20,220 +21,155 @@ pub(super) struct NewNodes {
     pub is_useless: bool,
     /// Those that help come first.
     pub options: Vec<NewNode>,
+    pub scale_up: ScaleUp,
 }
 
-/// One node that a group could add, like an `expander.Option` of Cluster Autoscaler.
-struct ScaleUpOption<'a> {
-    group: &'a str,
-    /// Empty if it is not known.
-    zone: &'a str,
-    /// The node that the template is a copy of.
-    sample: Option<&'a str>,
-    fits: Option<bool>,
-    /// What the autoscaler concludes from its own template, if it uses one.
-    autoscaler_expects_fit: Option<bool>,
-    objections: Vec<Objection<'a>>,
-    obstacle: Option<Obstacle>,
+/// An autoscaler's option, with what the pod's volumes and selectors add where its node is not known.
+pub(super) struct Candidate<'a> {
+    pub option: ScaleUpOption<'a>,
+    ruled_out: Option<RuledOut<'a>>,
 }
 
-/// Why the pod would not fit a new node, or may not.
-enum Objection<'a> {
-    Filter(Reason<'a>),
-    Doubt(Doubt),
+enum RuledOut<'a> {
     AnyNode(NoNodeHelps<'a>),
     /// The group is in none of these zones.
     WrongZone(BTreeSet<String>),
-    NoTemplate,
-}
-
-/// Why the node may not be added even if the pod would fit it.
-enum Obstacle {
-    Autoscaler(ScaleUpObstacle),
-    /// The pod needs a particular zone, and the cloud decides where a group that spans zones grows.
-    GroupSpansZones,
 }
 
 impl NewNodes {
-    /// For an answer that needs no look at the node groups.
+    /// For an answer that needs no look at the node groups. It is also that to whether an autoscaler adds a node.
     pub fn settled(helps: Option<bool>, advice: &str) -> Self {
-        Self { helps, advice: advice.into(), is_useless: false, options: Vec::new() }
+        let scale_up = ScaleUp { happens: helps, advice: String::new() };
+        Self { helps, advice: advice.into(), is_useless: false, options: Vec::new(), scale_up }
     }
 
     /// `diagnosis` is for the nodes that exist.
     pub fn of<'a>(
         index: &NodeIndex<'a>,
-        templates: &'a NodeTemplates,
-        plan: &mut Plan<'a>,
+        simulators: &mut [Box<dyn ScaleUpSimulator<'a> + 'a>],
         pod: &'a Pod,
         diagnosis: &Diagnosis<'a>,
     ) -> Self {
         let limits = NewNodeLimits::of(index, pod, diagnosis);
-        let of_template = |template| ScaleUpOption::of_template(index, plan, pod, &limits, template);
-        let mut options: Vec<_> = templates.all.iter().map(of_template).collect();
-        for (position, group) in index.world.node_groups().all().iter().enumerate() {
-            // Where the autoscaler chooses a machine for the pod, its nodes show only that some machine would do.
-            if chooses_machines(index, group) || templates.all.iter().all(|template| template.group != position) {
-                options.push(ScaleUpOption::without_template(index, group, pod, &limits));
-            }
-        }
-        options.sort_by_key(|option| match option.fits {
-            Some(true) => u8::from(option.obstacle.is_some()),
-            _ if option.misleads_autoscaler() => 2,
-            None => 3,
-            Some(false) => 4,
-        });
-        let useless = options.iter().find(|option| option.misleads_autoscaler() && option.obstacle.is_none());
-        let (mut helps, mut advice) = verdict(&options, &limits);
+        let options = simulators.iter_mut().flat_map(|simulator| simulator.options(pod));
+        let mut candidates: Vec<_> = options.map(|option| Candidate::new(option, &limits)).collect();
+        candidates.sort_by_key(|candidate| (candidate.rank(), &candidate.option.group.name));
+        let useless = candidates.iter().find(|one| one.misleads_autoscaler() && one.may_be_added());
+        let (mut helps, mut advice) = verdict(&candidates, &limits);
         let rests_on_groups = helps.filter(|helps| *helps || limits.no_node_helps.is_none());
         if let Some(kind) = rests_on_groups.and_then(|helps| missing::for_new_node(index.world, pod, helps)) {
             (helps, advice) = (None, format!("Unknown: {}.", missing_kind(&index.world.cluster, kind)));
         }
-        if let Some(option) = useless {
+        if let Some(Candidate { option, .. }) = useless {
             advice += &format!(" The autoscaler expects one {option} to fit, so it adds nodes in vain.");
         }
         Self {
             helps,
             advice,
             is_useless: useless.is_some(),
-            options: options.iter().map(ScaleUpOption::to_proto).collect(),
+            options: candidates.iter().map(Candidate::to_proto).collect(),
+            scale_up: ScaleUp::of(index.world, pod, &candidates),
         }
     }
 }
 
-/// `options` has the best first.
-fn verdict(options: &[ScaleUpOption], limits: &NewNodeLimits) -> (Option<bool>, String) {
-    if let Some(best) = options.first().filter(|best| best.fits == Some(true)) {
-        let but = best.obstacle.as_ref().map(|obstacle| format!(", but {obstacle}")).unwrap_or_default();
-        return (Some(true), format!("Yes: one {best} would fit{but}."));
+/// `candidates` has the best first.
+fn verdict(candidates: &[Candidate], limits: &NewNodeLimits) -> (Option<bool>, String) {
+    if let Some(best) = candidates.first().map(|best| &best.option).filter(|best| best.fits == Some(true)) {
+        return (Some(true), format!("Yes: one {best} would fit."));
     }
     if let Some(why) = &limits.no_node_helps {
         return (Some(false), format!("No: {why}."));
     }
     let needed = limits.zones.as_ref().map(|zones| format!(" It would have to be in {}.", text::zone_names(zones)));
-    let unknown: Vec<_> = options.iter().filter(|option| option.fits.is_none()).collect();
-    if !unknown.is_empty() || options.is_empty() {
+    // The autoscaler does not take an empty group without a capacity for a group at all.
+    let groups: Vec<_> =
+        candidates.iter().filter(|one| one.option.group.exclusion != Some(Exclusion::NoCapacity)).collect();
+    let unknown: Vec<_> = groups.iter().filter(|one| one.option.fits.is_none()).collect();
+    if !unknown.is_empty() || groups.is_empty() {
         // Several groups can read the same, as those without a name do.
-        let places = units::list(unknown.iter().map(ToString::to_string).collect::<BTreeSet<_>>(), 3);
+        let places = units::list(unknown.iter().map(|one| one.option.to_string()).collect::<BTreeSet<_>>(), 3);
         let advice = format!("Unknown: no template is known for a node {places}");
         return (None, format!("{}.{}", advice.trim_end(), needed.unwrap_or_default()));
     }
-    let in_zone = options.iter().filter(|option| limits.zones.as_ref().is_none_or(|zones| zones.contains(option.zone)));
-    let advice = match in_zone.min_by_key(|option| option.objections.len()) {
-        Some(nearest) => format!("No: even one {nearest} is ruled out: {}.", nearest.reasons().join(", ")),
+    let in_zone =
+        groups.iter().filter(|one| limits.zones.as_ref().is_none_or(|zones| zones.contains(&one.option.zone)));
+    let advice = match in_zone.min_by_key(|one| one.option.objections.len()) {
+        Some(nearest) => format!("No: even one {} is ruled out: {}.", nearest.option, nearest.reasons().join(", ")),
         None => format!("No: no group is known to add nodes in the right zone.{}", needed.unwrap_or_default()),
     };
     (Some(false), advice)
 }
 
-impl<'a> ScaleUpOption<'a> {
-    fn of_template(
-        index: &NodeIndex<'a>,
-        plan: &mut Plan<'a>,
-        pod: &'a Pod,
-        limits: &NewNodeLimits,
-        template: &'a NodeTemplate,
-    ) -> Self {
-        let (autoscalers, scheduler) = (index.world.autoscalers(), plan.scheduler());
-        let group = &index.world.node_groups().all()[template.group];
-        let mut explain_on = |node| {
-            plan.dry_run(|plan| {
-                let sample = scheduler.nodes().position(&template.sample);
-                plan.add_node(node, sample.into_iter().flat_map(|sample| scheduler.daemon_pods(sample)));
-                plan.explain(pod, &scheduler.nodes().set_of([node]))
-            })
-        };
-        let Diagnosis { feasible, rejections, doubts, .. } = explain_on(template.as_it_will_be);
-        let is_simulated = autoscalers.of_group(group).is_some_and(Autoscaler::simulates_template_nodes);
-        let zone_matters = group.zones.len() > 1 && is_simulated && limits.zones.is_some() && !feasible.is_clear();
-        let of_filters = rejections.into_iter().map(|(reason, _)| Objection::Filter(reason));
-        Self {
-            group: &group.name,
-            zone: &template.zone,
-            sample: Some(&template.sample),
-            fits: if feasible.is_clear() { Some(false) } else { doubts.is_empty().then_some(true) },
-            autoscaler_expects_fit: is_simulated.then(|| !explain_on(template.as_simulated).feasible.is_clear()),
-            objections: of_filters.chain(doubts.into_iter().map(Objection::Doubt)).collect(),
-            obstacle: obstacle(index, group, pod).or(zone_matters.then_some(Obstacle::GroupSpansZones)),
+impl<'a> Candidate<'a> {
+    fn new(mut option: ScaleUpOption<'a>, limits: &NewNodeLimits<'a>) -> Self {
+        let group = option.group;
+        let zones_are_fixed = group.has_fixed_zones() && !group.zones.is_empty();
+        let elsewhere = limits.zones.clone().filter(|zones| zones_are_fixed && zones.is_disjoint(&group.zones));
+        let ruled_out = limits.no_node_helps.clone().map(RuledOut::AnyNode).or(elsewhere.map(RuledOut::WrongZone));
+        let ruled_out = ruled_out.filter(|_| option.source == NodeSource::Unknown);
+        if ruled_out.is_some() {
+            option.fits = Some(false);
+        }
+        Self { option, ruled_out }
+    }
+
+    pub fn scales_up(&self) -> Option<bool> {
+        match (&self.ruled_out, &self.option.obstacle) {
+            // The autoscaler does not translate volumes, so it may not see that the driver's labels are missing.
+            (Some(RuledOut::AnyNode(NoNodeHelps::DriverMissing { .. })), obstacle) => {
+                obstacle.as_ref().and_then(ScaleUpObstacle::stops_scale_up).filter(|stops| *stops).map(|_| false)
+            }
+            _ => self.option.scales_up(),
         }
     }
 
-    fn without_template(index: &NodeIndex, group: &'a NodeGroup, pod: &Pod, limits: &NewNodeLimits<'a>) -> Self {
-        let zones_are_fixed = !chooses_machines(index, group) && !group.zones.is_empty();
-        let elsewhere = limits.zones.clone().filter(|zones| zones_are_fixed && zones.is_disjoint(&group.zones));
-        let differs =
-            |(key, value): (&String, &String)| group.template_labels.get(key).is_some_and(|given| given != value);
-        let unselected = pod.spec.node_selector.iter().any(differs).then_some(Objection::Filter(Reason::NodeAffinity));
-        let of_any_node = limits.no_node_helps.clone().map(Objection::AnyNode);
-        let objection = of_any_node.or(elsewhere.map(Objection::WrongZone)).or(unselected);
-        Self {
-            group: &group.name,
-            zone: group.zones.first().filter(|_| zones_are_fixed && group.zones.len() == 1).map_or("", String::as_str),
-            sample: None,
-            fits: objection.is_some().then_some(false),
-            autoscaler_expects_fit: None,
-            objections: vec![objection.unwrap_or(Objection::NoTemplate)],
-            obstacle: obstacle(index, group, pod),
+    fn rank(&self) -> u8 {
+        match self.option.fits {
+            Some(true) => u8::from(self.scales_up() != Some(true)),
+            _ if self.misleads_autoscaler() => 2,
+            None => 3,
+            Some(false) => 4,
         }
+    }
+
+    fn may_be_added(&self) -> bool {
+        self.scales_up() != Some(false)
     }
 
     fn misleads_autoscaler(&self) -> bool {
-        self.fits == Some(false) && self.autoscaler_expects_fit == Some(true)
+        self.option.fits == Some(false) && self.option.autoscaler_expects_fit == Some(true)
     }
 
     fn reasons(&self) -> Vec<String> {
-        self.objections.iter().map(ToString::to_string).collect()
+        match &self.ruled_out {
+            Some(why) => vec![why.to_string()],
+            None => self.option.objections.iter().map(ToString::to_string).collect(),
+        }
     }
 
     fn to_proto(&self) -> NewNode {
+        let ScaleUpOption { group, zone, source, fits, autoscaler_expects_fit, obstacle, .. } = &self.option;
         NewNode {
-            node_group: self.group.into(),
-            zone: self.zone.into(),
-            fits: self.fits,
-            autoscaler_expects_fit: self.autoscaler_expects_fit,
+            node_group: group.name.clone(),
+            zone: zone.clone(),
+            fits: *fits,
+            autoscaler_expects_fit: *autoscaler_expects_fit,
             reasons: self.reasons(),
-            template_node: self.sample.unwrap_or_default().into(),
-            obstacle: self.obstacle.as_ref().map(ToString::to_string).unwrap_or_default(),
+            template_node: if let NodeSource::Copy(sample) = source { (*sample).into() } else { String::new() },
+            instance_type: if let NodeSource::InstanceType(name) = source { name.clone() } else { String::new() },
+            obstacle: obstacle.as_ref().map(ToString::to_string).unwrap_or_default(),
+            obstacle_reason: obstacle.as_ref().map_or("", ScaleUpObstacle::name).into(),
+            scales_up: self.scales_up(),
         }
     }
 }
 
-fn obstacle(index: &NodeIndex, group: &NodeGroup, pod: &Pod) -> Option<Obstacle> {
-    index.world.autoscalers().scale_up_obstacle(group, pod).map(Obstacle::Autoscaler)
-}
-
-fn chooses_machines(index: &NodeIndex, group: &NodeGroup) -> bool {
-    index.world.autoscalers().of_group(group).is_some_and(Autoscaler::chooses_machines)
-}
-
-/// Completes "a node ...", as in `of group web in zone-a`.
-impl fmt::Display for ScaleUpOption<'_> {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match (self.group, self.sample) {
-            ("", None) => write!(out, "outside any known group")?,
-            ("", Some(sample)) => write!(out, "like {sample}")?,
-            (group, _) => write!(out, "of group {group}")?,
-        }
-        if self.zone.is_empty() { Ok(()) } else { write!(out, " in {}", self.zone) }
-    }
-}
-
-impl fmt::Display for Objection<'_> {
+impl fmt::Display for RuledOut<'_> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Filter(reason) => reason.fmt(out),
-            Self::Doubt(doubt) => doubt.fmt(out),
             Self::AnyNode(why) => why.fmt(out),
             Self::WrongZone(zones) => write!(out, "is not in {}", text::zone_names(zones)),
-            Self::NoTemplate => write!(out, "its size, labels and taints are not known"),
-        }
-    }
-}
-
-impl fmt::Display for Obstacle {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Autoscaler(obstacle) => obstacle.fmt(out),
-            Self::GroupSpansZones => write!(out, "the group spans zones, and the autoscaler cannot choose among them"),
         }
     }
 }

@@ -40,7 +40,8 @@ fn every_reason_is_given_and_the_group_that_helps() {
 #[test]
 fn a_new_node_starts_with_its_daemons_and_within_its_groups_limit() {
     let at_maximum = explain(&crowded().with_groups(&[("a", 2, 2), ("b", 2, 9)]).world());
-    assert!(at_maximum.new_node_advice.ends_with("but the group is at its maximum size."));
+    assert!(at_maximum.scale_up_advice.ends_with("for pool-a, the group is at its maximum size."));
+    assert_eq!((at_maximum.new_node_helps, at_maximum.scales_up), (Some(true), Some(false)));
 
     let owner = json!({"metadata": {"ownerReferences": [{"kind": "DaemonSet", "name": "logs", "controller": true}]}});
     let pod = explain(&crowded().with("Pod/a1", owner).world());
