@@ -1,6 +1,8 @@
 //! Admission webhooks and policies. Only what decides whether they see an eviction is kept: never a URL, a CA bundle
 //! or a CEL expression, any of which may hold a secret.
 
+use std::fmt;
+
 use serde::{Deserialize, Serialize};
 
 use crate::{LabelSelector, Meta, Present, redact::redact};
@@ -150,6 +152,15 @@ impl<'a> RefusedBy<'a> {
     pub fn name(self) -> &'a str {
         let (Self::Webhook(name) | Self::Policy(name)) = self;
         name
+    }
+}
+
+impl fmt::Display for RefusedBy<'_> {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Webhook(name) => write!(formatter, "the webhook {name}"),
+            Self::Policy(name) => write!(formatter, "the admission policy {name}"),
+        }
     }
 }
 

@@ -154,6 +154,11 @@ impl<'a> AdmissionCheck<'a> {
         )
     }
 
+    /// Whether an Event names a pod that it refused, and that is still there.
+    pub fn has_refused_pods(&self) -> bool {
+        !self.refused_pods.is_empty()
+    }
+
     /// Whether it was written for evictions, and does not merely see them among other requests.
     pub fn is_only_for_evictions(&self) -> bool {
         matching::is_only_for_evictions(match &self.definition {

@@ -4,6 +4,7 @@
 //! each rule; [`registry`] lists them all.
 
 pub mod decisions;
+pub mod drains;
 pub mod registry;
 pub mod scale_down;
 pub mod shutdown;

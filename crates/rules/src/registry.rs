@@ -5,11 +5,12 @@ use std::sync::LazyLock;
 use nodewise_host_rules as host_rules;
 use nodewise_proto::v1::RulePage;
 
-use crate::{Check, Rule, agent_degraded, agent_silent, emptydir_fills_memory, scale_down, shutdown, volumes};
+use crate::{Check, Rule, agent_degraded, agent_silent, drains, emptydir_fills_memory, scale_down, shutdown, volumes};
 
 /// Each area's name, the rules that the agent runs, and those that the engine runs.
 const AREAS: &[(&str, &[&host_rules::Rule], &[&Rule])] = &[
     ("Scale-down", &[], scale_down::RULES),
+    ("Drains", &[], drains::RULES),
     ("Volumes", &[], volumes::RULES),
     ("Static pods", host_rules::static_pods::RULES, &[]),
     ("Shutdown", host_rules::shutdown::RULES, &[&shutdown::failed::RULE]),

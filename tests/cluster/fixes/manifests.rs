@@ -78,3 +78,20 @@ pub fn bound_volume(name: &str, source: &Value, (key, value): (&str, &str)) -> [
     let volume = json!({"apiVersion": "v1", "kind": "PersistentVolume", "metadata": {"name": name}, "spec": merged(spec, source)});
     [volume, merged(claim(name), &json!({"spec": {"volumeName": name}}))]
 }
+
+/// A webhook on evictions that fails closed, and whose Service does not exist. `more` is merged into it.
+pub fn unserved_webhook(name: &str, more: &Value) -> Value {
+    let webhook = json!({
+        "name": format!("{name}.lab.test"),
+        "admissionReviewVersions": ["v1"],
+        "sideEffects": "None",
+        "clientConfig": {"service": {"namespace": "default", "name": "absent"}},
+        "rules": [{"operations": ["CREATE"], "apiGroups": [""], "apiVersions": ["v1"], "resources": ["pods/eviction"]}],
+    });
+    json!({
+        "apiVersion": "admissionregistration.k8s.io/v1",
+        "kind": "ValidatingWebhookConfiguration",
+        "metadata": {"name": name},
+        "webhooks": [merged(webhook, more)],
+    })
+}

@@ -11,7 +11,9 @@ use serde_json::{Value, json};
 use super::{
     Proof,
     harness::{Fault, WORKER, prove},
-    manifests::{annotated, autoscaler, bound_volume, claim, closed_budget, container, merged, pod, workload},
+    manifests::{
+        annotated, autoscaler, bound_volume, claim, closed_budget, container, merged, pod, unserved_webhook, workload,
+    },
 };
 
 const ABOUT_PODS: &[&str] = &[
@@ -26,8 +28,10 @@ const ABOUT_FLAGS: &[&str] =
 const ABOUT_VOLUMES: &[&str] = &["last-node-in-zone", "local-volume-at-risk", "volume-node-gone"];
 const ABOUT_LABELS: &[&str] = &["node-zone-label-inconsistent", "volume-topology-label-missing"];
 const ABOUT_CLASSES: &[&str] = &["storage-class-zone-has-no-nodes"];
+const ABOUT_DRAINS: &[&str] = &["pod-tolerates-cordon", "webhook-blocks-eviction"];
 
 pub const PROOFS: &[Proof] = &[
+    (ABOUT_DRAINS, a_toleration_is_narrowed_and_a_webhook_fails_open),
     (ABOUT_PODS, patches_of_workloads_and_budgets_free_the_node),
     (ABOUT_FLAGS, flags_add_up_in_a_container_with_no_args),
     (ABOUT_VOLUMES, nodes_with_volumes_are_kept_and_a_claim_is_released),
@@ -128,6 +132,14 @@ fn a_class_is_made_again_after_the_edit() {
         fs::write(folder.join("class-fast.yaml"), edited).unwrap();
     };
     prove(&Fault { rules: ABOUT_CLASSES, findings: 1, objects: vec![class], edit: Some(edit), ..Fault::default() });
+}
+
+#[test]
+#[ignore = "needs the lab: tests/cluster/run"]
+fn a_toleration_is_narrowed_and_a_webhook_fails_open() {
+    let tolerant = json!({"spec": {"tolerations": [{"operator": "Exists", "effect": "NoSchedule"}]}});
+    let objects = vec![workload("Deployment", "operator", &tolerant), unserved_webhook("gate", &json!({}))];
+    prove(&Fault { rules: ABOUT_DRAINS, findings: 2, objects, ready_pods: 1, ..Fault::default() });
 }
 
 /// A source of a volume that needs no driver.

@@ -12,5 +12,5 @@ mod interface;
 mod schedule;
 mod setup;
 
-pub use setup::{Karpenter, Setup};
+pub use setup::{DISRUPTED_TAINT, Karpenter, Setup};
 pub(crate) use setup::{find, pool_of};

@@ -8,7 +8,7 @@ use super::schedule;
 use crate::groups::{NodeGroup, NodeGroups, Scaler};
 
 pub(super) const POOL_LABEL: &str = "karpenter.sh/nodepool";
-pub(super) const DISRUPTED_TAINT: &str = "karpenter.sh/disrupted";
+pub const DISRUPTED_TAINT: &str = "karpenter.sh/disrupted";
 const PROVISIONER_LABEL: &str = "karpenter.sh/provisioner-name";
 /// The last release before NodePools.
 const LAST_WITH_PROVISIONERS: Version = Version { major: 0, minor: 31, patch: 0 };

@@ -13,7 +13,7 @@ use nodewise_model::{
     owner,
 };
 use nodewise_proto::v1::{Detection, NotChecked};
-use nodewise_rules::{Rule, World};
+use nodewise_rules::{Rule, World, drains::Departure};
 
 /// Time alone can change an outcome, so every node and namespace is judged again once in this many seconds.
 const REFRESH_SECONDS: i64 = 60;
@@ -74,9 +74,12 @@ impl<'a> Changes<'a> {
                 }
             }
         }
-        // A namespace rule may ask which autoscaler has a pod's node.
+        // A namespace rule may ask which autoscaler has a pod's node, and whether that is being drained.
         for (_, node) in after.cluster.changed_since(&before.cluster, Kind::Node) {
-            if before.node_groups().scaler_of(node) != after.node_groups().scaler_of(node) {
+            let state_in = |world: &World| {
+                (world.node_groups().scaler_of(node), world.cluster.nodes.named(node).and_then(Departure::of))
+            };
+            if state_in(before) != state_in(after) {
                 for pod in after.cluster.pods_on(node) {
                     namespaces.entry(Kind::Pod).or_default().insert(&pod.metadata.namespace);
                 }

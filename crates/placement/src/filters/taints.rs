@@ -7,7 +7,7 @@ use nodewise_model::{Taint, Toleration};
 use crate::{diagnosis::Diagnosis, node_set::NodeSet, nodes::Nodes, reason::Reason};
 
 /// The node lifecycle controller puts this on a cordoned node.
-pub(crate) static UNSCHEDULABLE: LazyLock<Taint> = LazyLock::new(|| Taint {
+pub static UNSCHEDULABLE: LazyLock<Taint> = LazyLock::new(|| Taint {
     key: "node.kubernetes.io/unschedulable".into(),
     effect: "NoSchedule".into(),
     ..Taint::default()

@@ -10,7 +10,7 @@ use nodewise_proto::Severity;
 use serde_json::json;
 
 use super::severity;
-use crate::{Check, Rule, World, node_data, scale_down::data_at_risk};
+use crate::{Check, Rule, World, drains::Departure, node_data, scale_down::data_at_risk};
 
 /// How long a pod may be unready before it is taken to be stuck, outside a rollout and in one.
 const PATIENCE: SignedDuration = SignedDuration::from_mins(10);
@@ -26,7 +26,9 @@ pub static RULE: Rule = Rule {
         budgets select one pod, which the Eviction API always refuses; the disruption controller cannot compute it; or \
         pods that have been unready for ten minutes use it up and are shielded by it. A budget that a normal rollout \
         has used up is left alone, and one that a storage engine keeps closed on purpose is info.\n\
-        It is info on a cluster with one node, or where nothing shows that an autoscaler removes nodes.",
+        It is a warning wherever a node that is cordoned or being removed waits on the budget, and there it also fires \
+        for a budget that has stayed used up for ten minutes, as when a replacement has nowhere to go. Otherwise it is \
+        info on a cluster with one node, or where nothing shows that an autoscaler removes nodes.",
     fix: "Allow one pod to be unavailable, give each pod a single budget, and set unhealthyPodEvictionPolicy: AlwaysAllow.",
     needs: &[Kind::PodDisruptionBudget, Kind::Pod],
     reads: &[
@@ -38,7 +40,7 @@ pub static RULE: Rule = Rule {
     ],
     check: Check::Namespace(|world, namespace, outcome| {
         check(world, namespace, outcome);
-        severity::lower_for_cluster(world, outcome);
+        severity::lower_unless_drain_waits(world, outcome);
     }),
 };
 
@@ -68,7 +70,11 @@ fn check(world: &World, namespace: &str, outcome: &mut Outcome) {
     for (budget, pods) in covered.into_values().filter(|(budget, _)| budget.status.disruptions_allowed < 1) {
         let budget = PodDisruptionBudget { status: status(cluster, budget), ..budget.clone() };
         if budget.status.disruptions_allowed < 1 {
+            let found_before = outcome.detections.len();
             check_spent(world, &budget, &pods, outcome);
+            if outcome.detections.len() == found_before {
+                check_holding_drain(world, &budget, &pods, outcome);
+            }
         }
     }
 }
@@ -153,6 +159,36 @@ fn check_unready(
         found.fix("To let drains and Karpenter evict unready pods:").patch(fix::patch(subject, "merge", &body));
         found.at_risk(stuck.iter().flat_map(|pod| node_data::lost_on_restart(world, pod)));
     }
+}
+
+/// A budget that is sound, and that a drain has waited on for too long.
+fn check_holding_drain(world: &World, budget: &PodDisruptionBudget, pods: &[&Pod], outcome: &mut Outcome) {
+    let cluster = &world.cluster;
+    let is_long_ago = |since: Option<_>| since.is_some_and(|since| world.now.duration_since(since) > PATIENCE);
+    let closed = Condition::find(&budget.status.conditions, "DisruptionAllowed").filter(|found| !found.is_true());
+    let is_held = |pod: &&&Pod| {
+        let departure = cluster.nodes.named(&pod.node_name).and_then(Departure::of);
+        pod.is_ready() && departure.is_some_and(|departure| is_long_ago(departure.since()))
+    };
+    let Some(held) = pods.iter().find(is_held) else { return };
+    if !closed.is_some_and(|closed| is_long_ago(closed.last_transition_time)) {
+        return;
+    }
+    let is_awaited = |pod: &&Pod| !pod.is_ready() && !pod.is_finished() && budget.selects(&pod.metadata.labels);
+    let awaited: Vec<&Pod> = cluster.pods.in_namespace(&budget.metadata.namespace).filter(is_awaited).collect();
+    // A slow rollout keeps a budget used up too, but each of its pods is new.
+    if !awaited.is_empty() && !awaited.iter().any(|pod| is_long_ago(pod.metadata.creation_timestamp)) {
+        return;
+    }
+    let message = "The budget stays used up, because the pods that it waits for do not become ready.";
+    let mut found = report(budget, "holds drain", message, pods, outcome);
+    for pod in awaited.iter().take(3) {
+        let state = if pod.node_name.is_empty() { "has no node" } else { "is not ready" };
+        found.evidence(format!("pod {} {state}", pod.metadata.name));
+    }
+    found
+        .fix("Make room for the missing pods, or repair them. This says what the drain waits for:")
+        .read_only_command(format!("nodewise drain {}", fix::quote(&held.node_name)));
 }
 
 /// How long a pod may be unready, if its workload is in a rollout.
