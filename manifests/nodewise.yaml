@@ -86,6 +86,15 @@ metadata:
 apiVersion: v1
 kind: Secret
 metadata:
+  name: nodewise-history-evictions
+  namespace: "nodewise"
+  labels:
+    app.kubernetes.io/name: nodewise-history-evictions
+    app.kubernetes.io/part-of: nodewise
+---
+apiVersion: v1
+kind: Secret
+metadata:
   name: nodewise-history-log-0
   namespace: "nodewise"
   labels:
@@ -308,6 +317,7 @@ rules:
       - nodewise-history-state
       - nodewise-history-decisions
       - nodewise-history-shutdowns
+      - nodewise-history-evictions
       - nodewise-history-log-0
       - nodewise-history-log-1
       - nodewise-history-log-2

@@ -45,6 +45,19 @@ impl Session {
         self.global.namespace.clone().unwrap_or_default()
     }
 
+    /// The namespace and the name in an `NS/POD` argument. Without a namespace of its own, it takes that of `-n`.
+    pub fn pod_named(&self, argument: Option<&str>) -> anyhow::Result<(String, String)> {
+        let (asked, flag) = (argument.unwrap_or_default(), self.namespace());
+        let (namespace, name) = match asked.split_once('/') {
+            // As `kubectl get -o name` prints it.
+            Some(("pod" | "pods", name)) => (flag.as_str(), name),
+            Some((namespace, name)) => (namespace, name),
+            None => (flag.as_str(), asked),
+        };
+        anyhow::ensure!(flag.is_empty() || flag == namespace, "{asked:?} is not in namespace {flag:?}: leave out -n");
+        Ok((namespace.into(), name.into()))
+    }
+
     pub fn wants_namespace(&self, namespace: &str) -> bool {
         self.global.namespace.as_ref().is_none_or(|wanted| wanted.is_empty() || wanted == namespace)
     }

@@ -5,6 +5,7 @@
 
 mod agent_health;
 mod client;
+mod eviction;
 pub mod ingest;
 pub mod json;
 pub mod older;
@@ -15,6 +16,7 @@ mod verdict;
 
 pub use agent_health::{AgentTask, FaultKind};
 pub use client::{Bearer, QueryClient, all_pages, query_client};
+pub use eviction::EvictionCause;
 pub use severity::Severity;
 pub use verdict::Verdict;
 

@@ -7,6 +7,7 @@
 mod api_outage;
 mod connections;
 mod crashes;
+mod evictions;
 mod faults_kill;
 mod faults_store;
 mod gates;

@@ -18,7 +18,11 @@ use rusqlite_migration::{M, Migrations};
 use super::error::Error;
 
 /// Only ever append to this list: a store's version is the number of migrations that were applied to it.
-const MIGRATIONS: &[M] = &[M::up(include_str!("migrations/1.sql")), M::up(include_str!("migrations/2.sql"))];
+const MIGRATIONS: &[M] = &[
+    M::up(include_str!("migrations/1.sql")),
+    M::up(include_str!("migrations/2.sql")),
+    M::up(include_str!("migrations/3.sql")),
+];
 const APPLICATION_ID: i64 = 0x6e6f_6477;
 const MENTION_FAILURE_FOR: Duration = Duration::from_secs(60);
 

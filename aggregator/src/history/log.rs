@@ -40,6 +40,7 @@ pub struct Extent {
     pub stopped: bool,
     pub decisions_removed_until: Timestamp,
     pub shutdowns_removed_until: Timestamp,
+    pub evictions_removed_until: Timestamp,
 }
 
 /// Begins the log after a sequence, unless it has begun already.
@@ -60,6 +61,7 @@ pub fn extent(connection: &Connection) -> rusqlite::Result<Extent> {
             stopped: row.get("stopped")?,
             decisions_removed_until: time("decisions_removed_until")?,
             shutdowns_removed_until: time("shutdowns_removed_until")?,
+            evictions_removed_until: time("evictions_removed_until")?,
         })
     })
 }

@@ -10,6 +10,7 @@ mod database;
 mod decisions;
 mod entry;
 mod error;
+mod evictions;
 mod gaps;
 mod log;
 mod open_findings;
@@ -21,6 +22,7 @@ mod shutdowns;
 mod store;
 #[cfg(test)]
 mod tests;
+mod usage;
 mod writer;
 
 pub use self::{backup::task::Backup, entry::EntryKind, options::Options, recorder::open, store::Store};

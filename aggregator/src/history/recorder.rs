@@ -20,6 +20,7 @@ use super::{
     error::Error,
     options::Options,
     store::{Restore, Save, Store},
+    usage,
     writer::Writer,
 };
 use crate::metrics::Metrics;
@@ -118,13 +119,20 @@ impl Recorder {
         let (view, now) = (self.engine.view(), Timestamp::now());
         match job {
             Job::Record => self.writer.record(&view, now),
-            Job::Stop => self.writer.record(&view, now).and_then(|()| self.writer.mark_stopped()),
+            Job::Stop => {
+                self.writer.record(&view, now)?;
+                self.writer.mark_stopped()?;
+                self.writer.save_usage(&view.world, now, usize::MAX)
+            }
             Job::Restore((saved, reply)) => {
                 // The backup reports a failure, and tries again.
                 reply.send(self.writer.restore(*saved)).ok();
                 Ok(())
             }
-            Job::Prune => self.writer.prune(&view.world.cluster, now),
+            Job::Prune => {
+                self.writer.prune(&view.world.cluster, now)?;
+                self.writer.save_usage(&view.world, now, usage::BYTES_PER_TURN)
+            }
             Job::Save(saves) => {
                 let (records, replies): (Vec<_>, Vec<_>) = saves.into_iter().unzip();
                 let outcome = self.writer.save_shutdowns(&records, &view.world.cluster, now);

@@ -1,7 +1,7 @@
 //! Deletes old rows from the store, by age and by size.
 //!
-//! Shutdown records, decisions and DaemonSet requests each have a share of the size, so that no flood of entries can
-//! push them out, and so that the memory they take in the engine is bounded. The log gets what is left.
+//! Shutdown records, decisions, DaemonSet requests, evictions and usage samples each have a share of the size, so that no
+//! flood of entries can push them out, and so that the memory they take in the engine is bounded. The log gets the rest.
 
 use jiff::Timestamp;
 use nodewise_model::{Cluster, Kind};
@@ -50,6 +50,17 @@ pub fn prune_autoscaling(
         + trim(connection, &DECISIONS, options.retention_size)?.len()
         + expire_requests(connection, cutoff, cluster)?
         + trim(connection, &REQUESTS, options.retention_size)?.len())
+}
+
+/// Returns how many went.
+pub fn prune_evictions(connection: &Connection, options: &Options, now: Timestamp) -> rusqlite::Result<usize> {
+    Ok(connection.execute("DELETE FROM evictions WHERE time < ?", [cutoff(options, now).as_microsecond()])?
+        + trim(connection, &EVICTIONS, options.retention_size)?.len())
+}
+
+pub fn prune_usage(connection: &Connection, options: &Options, now: Timestamp) -> rusqlite::Result<()> {
+    connection.execute("DELETE FROM usage WHERE time < ?", [cutoff(options, now).as_microsecond()])?;
+    trim(connection, &USAGE, options.retention_size).map(drop)
 }
 
 /// What is older than this goes.
@@ -112,6 +123,8 @@ struct Share {
 
 const SHUTDOWNS: Share = Share { table: "shutdowns", one_in: 8, owner: "node", newest_of_owner: "started" };
 const DECISIONS: Share = Share { table: "decisions", one_in: 64, owner: "''", newest_of_owner: "time" };
+const EVICTIONS: Share = Share { table: "evictions", one_in: 64, owner: "workload", newest_of_owner: "time" };
+const USAGE: Share = Share { table: "usage", one_in: 16, owner: "''", newest_of_owner: "time" };
 const REQUESTS: Share =
     Share { table: "daemon_set_requests", one_in: 256, owner: "namespace || '/' || name", newest_of_owner: "rowid" };
 

@@ -9,7 +9,7 @@ use nodewise_proto::{
     time::from_proto,
     v1::{Decision, ShutdownRecord},
 };
-use nodewise_rules::{Gap, GapCause, HistoryLimits, Past, decisions as autoscaling};
+use nodewise_rules::{Gap, GapCause, HistoryLimits, Past, World, decisions as autoscaling};
 use rusqlite::Connection;
 use tokio::sync::{Mutex, mpsc, watch};
 
@@ -19,12 +19,14 @@ use super::{
     decisions,
     entry::{EntryKind, NewEntry},
     error::Error,
+    evictions,
     gaps::{self, Progress},
     log,
     open_findings::OpenFindings,
     options::Options,
     requests, retention, shutdowns,
     store::{Restore, Save, Store},
+    usage,
 };
 use crate::metrics::{HistoryMetrics, Metrics};
 
@@ -46,6 +48,7 @@ pub struct Writer {
     recorded: Option<Arc<View>>,
     /// The decisions that were visible in it, and how often each had been repeated.
     seen: HashMap<String, u32>,
+    unsaved_usage: usage::Unsaved,
 }
 
 impl Writer {
@@ -61,6 +64,7 @@ impl Writer {
             progress: Progress::default(),
             recorded: None,
             seen: HashMap::new(),
+            unsaved_usage: usage::Unsaved::default(),
         }
     }
 
@@ -85,6 +89,9 @@ impl Writer {
             self.progress = Progress::up_to_date(now);
             self.progress.write(&connection, false)?;
         }
+        let samples = usage::load(&connection)?;
+        self.engine.edit(|world| usage::restore(world, samples));
+        self.unsaved_usage = usage::Unsaved::default();
         self.lock().replace(connection);
         self.take_over(loaded);
         Ok(())
@@ -119,7 +126,7 @@ impl Writer {
         self.lock().with(|connection| self.progress.write(connection, true))
     }
 
-    /// A new store that continues the sequence, and keeps the shutdown records that are still in memory.
+    /// A new store that continues the sequence, and keeps the shutdown records and evictions that are still in memory.
     fn replacement(&self, aside: &Path, now: Timestamp) -> Result<Connection, Error> {
         let mut connection = database::connect(&self.options.store)?;
         let transaction = connection.transaction()?;
@@ -129,6 +136,7 @@ impl Writer {
         for record in self.past.shutdowns.iter().flatten() {
             shutdowns::save(&transaction, now, record, "")?;
         }
+        self.past.evictions.iter().try_for_each(|eviction| evictions::insert(&transaction, eviction))?;
         transaction.commit()?;
         Ok(connection)
     }
@@ -167,12 +175,17 @@ impl Writer {
         let old_requests = Arc::clone(&self.past.daemon_set_requests);
         let new_requests = requests::changes(&old_requests, autoscaling::daemon_set_requests(&view.world));
         let has_autoscaling_changes = !new_decisions.is_empty() || !new_requests.is_empty();
-        if has_autoscaling_changes || !findings.is_empty() || gap.is_some() {
+        let (mut all_evictions, before) = (self.past.evictions.clone(), self.recorded.as_ref().map(|view| &view.world));
+        let new_evictions =
+            evictions::changes(&mut all_evictions, &view.world, before, retention::cutoff(&self.options, now));
+        if has_autoscaling_changes || !findings.is_empty() || !new_evictions.is_empty() || gap.is_some() {
             let progress = if sees_cluster { Progress::up_to_date(now) } else { self.progress };
             self.write(progress, |transaction, past| {
                 gap.into_iter().try_for_each(|gap| log::append(transaction, now, gaps::new_entry(gap)))?;
                 new_requests.iter().try_for_each(|change| requests::save(transaction, now, change))?;
                 new_decisions.iter().try_for_each(|decision| decisions::save(transaction, now, decision))?;
+                new_evictions.iter().try_for_each(|eviction| evictions::insert(transaction, eviction))?;
+                past.evictions = all_evictions;
                 findings.iter_mut().try_for_each(|change| change.write(transaction, now))?;
                 if has_autoscaling_changes { reload_autoscaling(transaction, past) } else { Ok(()) }
             })?;
@@ -221,12 +234,31 @@ impl Writer {
         })
     }
 
+    /// Writes the samples that have changed, up to about this many bytes of them.
+    pub fn save_usage(&mut self, world: &World, now: Timestamp, max_bytes: usize) -> Result<(), Error> {
+        let deleted = usage::of_deleted_nodes(world);
+        if !deleted.is_empty() {
+            self.engine.edit(|world| deleted.iter().for_each(|node| drop(world.usage.remove("", node))));
+        }
+        let left = self.lock().with(|connection| {
+            let transaction = connection.transaction()?;
+            let left = self.unsaved_usage.write(&transaction, &world.usage, now, max_bytes)?;
+            transaction.commit().map(|()| left)
+        })?;
+        self.unsaved_usage = left;
+        Ok(())
+    }
+
     pub fn prune(&mut self, cluster: &Cluster, now: Timestamp) -> Result<(), Error> {
         let options = self.options.clone();
         self.lock().with(|connection| retention::prune_log(connection, &options, now))?;
         self.write(self.progress, |transaction, past| {
             let nodes = retention::prune_shutdowns(transaction, &options, cluster, now)?;
             shutdowns::refresh(transaction, &mut past.shutdowns, &nodes)?;
+            retention::prune_usage(transaction, &options, now)?;
+            if retention::prune_evictions(transaction, &options, now)? > 0 {
+                past.evictions = evictions::load(transaction)?;
+            }
             match retention::prune_autoscaling(transaction, &options, cluster, now)? {
                 0 => Ok(()),
                 _ => reload_autoscaling(transaction, past),
@@ -276,6 +308,7 @@ impl Writer {
         let is_same = past.since == self.past.since
             && past.limits == self.past.limits
             && past.shutdowns.is_same(&self.past.shutdowns)
+            && past.evictions.is_same(&self.past.evictions)
             && Arc::ptr_eq(&past.decisions, &self.past.decisions)
             && Arc::ptr_eq(&past.daemon_set_requests, &self.past.daemon_set_requests);
         if !is_same {
@@ -313,7 +346,7 @@ struct LoadedState {
 
 impl LoadedState {
     fn read(connection: &Connection) -> rusqlite::Result<Self> {
-        let mut past = Past::default();
+        let mut past = Past { evictions: evictions::load(connection)?, ..Past::default() };
         reload_autoscaling(connection, &mut past)?;
         shutdowns::refresh(connection, &mut past.shutdowns, &shutdowns::nodes(connection)?)?;
         Ok(Self { open_findings: OpenFindings::load(connection)?, past, status: StoreStatus::of(connection)? })

@@ -1,6 +1,7 @@
 //! One module for each command.
 
 mod decisions;
+mod evictions;
 mod findings;
 mod history;
 mod pending;
@@ -12,7 +13,9 @@ mod ui;
 mod zones;
 
 use clap::Subcommand;
-use nodewise_proto::v1::{ExplainRulesRequest, GetNodeRequest, GetSummaryRequest, ListFindingsRequest, WhatIf};
+use nodewise_proto::v1::{
+    ExplainRulesRequest, GetNodeRequest, GetSummaryRequest, ListEvictionsRequest, ListFindingsRequest, WhatIf,
+};
 
 use crate::{exit::Exit, session::Session, source::Needs};
 
@@ -35,6 +38,8 @@ pub enum Command {
     Zones(zones::Options),
     /// emptyDir usage, mounts, and what fills the disk
     Storage(storage::Options),
+    /// Why pods were evicted, and what held the bytes then
+    Evictions(evictions::Options),
     /// The order in which a node will stop its pods, and what happened last time
     Shutdown(shutdown::Options),
     /// Changes over time
@@ -90,6 +95,7 @@ impl Command {
             Self::Pending(options) => return options.run(session).await,
             Self::Zones(options) => return options.run(session).await,
             Self::Storage(options) => return options.run(session).await,
+            Self::Evictions(options) => return options.run(session).await,
             Self::Shutdown(options) => return options.run(session).await,
             Self::History(options) => return options.run(session).await,
             Self::Snapshot(options) => {
@@ -116,6 +122,10 @@ impl Command {
             }
             Self::Shutdown(options) => on_node(Some(options.node())),
             Self::Storage(options) => on_node(options.node()),
+            Self::Evictions(options) => {
+                let ListEvictionsRequest { namespace, node, zone, .. } = options.request(session)?;
+                ListFindingsRequest { namespace, node, zone, ..on_node(None) }
+            }
             // Its selector is for pods, and would match no node.
             Self::Pending(options) => {
                 let namespace = options.request(session)?.namespace;

@@ -29,17 +29,10 @@ impl Options {
     }
 
     pub fn request(&self, session: &Session) -> anyhow::Result<ExplainPendingRequest> {
-        let (asked, flag) = (self.pod.as_deref().unwrap_or_default(), session.namespace());
-        let (namespace, name) = match asked.split_once('/') {
-            // As `kubectl get -o name` prints it.
-            Some(("pod" | "pods", name)) => (flag.as_str(), name),
-            Some((namespace, name)) => (namespace, name),
-            None => (flag.as_str(), asked),
-        };
-        anyhow::ensure!(flag.is_empty() || flag == namespace, "{asked:?} is not in namespace {flag:?}: leave out -n");
+        let (namespace, name) = session.pod_named(self.pod.as_deref())?;
         Ok(ExplainPendingRequest {
-            namespace: namespace.into(),
-            name: name.into(),
+            namespace,
+            name,
             pod_selector: session.selector(),
             uncapped: session.is_wide(),
             page_token: String::new(),

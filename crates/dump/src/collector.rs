@@ -6,9 +6,10 @@ use nodewise_model::{Kind, Location};
 use serde_json::Value;
 
 use crate::{
-    Error, HostTree, Item, ListScope, Problem, SNAPSHOT_API_VERSION, TypedList,
+    Error, HostTree, Item, ListScope, Problem, TypedList,
     converter::{Converted, Converter},
     error::Limit,
+    item::is_of_snapshot,
     layout::{kind_of_list_file, kind_of_object_file, kind_sampled_by_insights},
     relevance::{file_may_matter, is_other_kind},
 };
@@ -91,7 +92,7 @@ impl<'a> Collector<'a> {
     /// Takes a document that is not a list. It is ignored if nodewise does not read its kind.
     pub fn object(&mut self, line: usize, of: TypeMeta, json: &[u8]) {
         self.has_documents |= !of.kind.is_empty();
-        if of.api_version == SNAPSHOT_API_VERSION {
+        if is_of_snapshot(of.api_version) {
             self.flush();
             (self.found)(Item::Snapshot(json.to_vec()));
         } else if let Some(kind) = Kind::of(of.api_version, of.kind) {

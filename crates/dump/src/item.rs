@@ -8,6 +8,12 @@ use crate::TypedList;
 
 /// The `apiVersion` of the documents in a snapshot that are not Kubernetes objects.
 pub const SNAPSHOT_API_VERSION: &str = "nodewise/v1";
+/// That of the documents which were added after release 0.1.0. It passes over them, but refuses a new kind in its own.
+pub const LATER_SNAPSHOT_API_VERSION: &str = "nodewise/v1.1";
+
+pub(crate) fn is_of_snapshot(api_version: &str) -> bool {
+    [SNAPSHOT_API_VERSION, LATER_SNAPSHOT_API_VERSION].contains(&api_version)
+}
 
 /// Something found in a dump.
 #[derive(Debug)]

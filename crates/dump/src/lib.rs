@@ -33,5 +33,5 @@ mod yaml_node;
 
 pub use error::{Error, Problem};
 pub use files::read;
-pub use item::{HostTree, Item, SNAPSHOT_API_VERSION};
+pub use item::{HostTree, Item, LATER_SNAPSHOT_API_VERSION, SNAPSHOT_API_VERSION};
 pub use typed_list::{ListScope, TypedList};

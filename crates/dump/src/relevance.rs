@@ -7,7 +7,7 @@ use memchr::memmem;
 use nodewise_model::Kind;
 
 use crate::{
-    SNAPSHOT_API_VERSION,
+    item::is_of_snapshot,
     layout::{is_other_custom_resource, kind_of_list_file, kind_of_object_file},
 };
 
@@ -15,7 +15,7 @@ use crate::{
 pub(crate) fn is_other_kind(api_version: &str, kind: &str) -> bool {
     let is_in_group = |kind: &Kind| Kind::of(api_version, kind.name()).is_some();
     match kind {
-        _ if api_version == SNAPSHOT_API_VERSION => false,
+        _ if is_of_snapshot(api_version) => false,
         "" => !Kind::ALL.iter().any(is_in_group),
         "List" => false,
         _ => Kind::of(api_version, kind.strip_suffix("List").unwrap_or(kind)).is_none(),

@@ -37,6 +37,9 @@ pub(crate) enum Caveat {
     /// What the store says is wrong with it or with its backup.
     HistoryStore(String),
     NoDecisionHistory,
+    NoEvictionHistory,
+    /// Pods or Events were not read, and each shows evictions that the other does not.
+    EvictionsWithout(Kind),
     NoShutdownHistory,
     /// The number of a node's shutdown records that are kept.
     ShutdownsCapped(usize),
@@ -57,6 +60,7 @@ impl Caveat {
             | Self::SomeNamespaces(kinds)
             | Self::Unavailable { kinds, .. } => &kinds[..],
             Self::NoEvents => &[Kind::Event],
+            Self::EvictionsWithout(kind) => std::slice::from_ref(kind),
             _ => &[],
         };
         let kinds = kinds.iter().map(ToString::to_string).collect();
@@ -74,7 +78,9 @@ impl Caveat {
             Self::HistoryStartsLater { .. } | Self::ShutdownsCapped(_) => "history-too-short",
             Self::HistoryGap(_) | Self::EarlierHistoryGaps(_) => "history-gap",
             Self::HistoryStore(_) => "history-store",
-            Self::NoDecisionHistory | Self::NoShutdownHistory => "needs-history",
+            Self::NoDecisionHistory | Self::NoEvictionHistory | Self::NoShutdownHistory => "needs-history",
+            Self::EvictionsWithout(Kind::Event) => "no-events",
+            Self::EvictionsWithout(_) => "kind-absent",
             Self::AutoscalerSettings(_) => "autoscaler-settings",
             Self::NoAutoscaler => "no-autoscaler",
             Self::NoEvents => "no-events",
@@ -131,6 +137,12 @@ impl fmt::Display for Caveat {
                 &format!("History has {} too: see `nodewise history --kind gap`.", units::count(*count, "earlier gap"))
             }
             Self::NoDecisionHistory => "There is no history here, and a cluster keeps Events for about an hour.",
+            Self::NoEvictionHistory => {
+                "There is no history here. An evicted pod that was deleted shows only in Events, which last about an \
+                 hour, and a drain leaves none."
+            }
+            Self::EvictionsWithout(Kind::Event) => "No Events were read, so evicted pods that are gone may be missing.",
+            Self::EvictionsWithout(_) => "No pods were read, so evictions that have no Event may be missing.",
             Self::NoShutdownHistory => {
                 "There is no history here: only an aggregator and its snapshots have shutdown records."
             }

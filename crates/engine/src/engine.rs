@@ -19,6 +19,7 @@ use tokio::{
 use crate::{
     Provenance, View,
     evaluation::{Assessments, ClusterRules, LocalRules, all_failed},
+    evicted_pods::EvictedPods,
     index::Index,
     usage,
 };
@@ -44,6 +45,7 @@ pub(crate) struct State {
     pub world: World,
     pub interner: Interner,
     pub provenance: Provenance,
+    pub evicted_pods: EvictedPods,
     cluster_assessments: Assessments,
     prepared: Option<Arc<Index>>,
 }
@@ -65,6 +67,7 @@ impl Engine {
             world,
             interner: Interner::default(),
             provenance,
+            evicted_pods: EvictedPods::default(),
             cluster_assessments: Assessments::new(),
             prepared: None,
         };
@@ -114,7 +117,9 @@ impl Engine {
     pub(crate) fn current(&self) -> (World, Provenance, Assessments) {
         let (view, mut state) = (self.view(), self.state());
         // Sampling and copying share one lock, so that no report can arrive between them and miss its sample.
-        usage::sample(&mut state.world, &view.world);
+        let State { world, evicted_pods, .. } = &mut *state;
+        usage::sample(world, &view.world);
+        evicted_pods.expire(world, Timestamp::now());
         let mut world = state.world.fork();
         world.now = Timestamp::now();
         (world, state.provenance.clone(), state.cluster_assessments.clone())

@@ -28,6 +28,10 @@ impl HistoryCoverage {
         Self { kept_since: past.since.max(past.limits.decisions_removed_until), ..Self::of_entries(past, asked_since) }
     }
 
+    pub fn of_evictions(past: &Past, asked_since: Option<Timestamp>) -> Self {
+        Self { kept_since: past.since.max(past.limits.evictions_removed_until), ..Self::of_entries(past, asked_since) }
+    }
+
     pub fn of_shutdowns(past: &Past) -> Self {
         Self { kept_since: past.since.max(past.limits.shutdowns_removed_until), ..Self::of_entries(past, None) }
     }

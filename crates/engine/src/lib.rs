@@ -15,6 +15,7 @@ mod basis;
 mod caveat;
 mod engine;
 mod evaluation;
+mod evicted_pods;
 mod history_coverage;
 mod index;
 mod kind_coverage;

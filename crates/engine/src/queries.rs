@@ -116,6 +116,12 @@ impl QueryService for Queries {
         self.answer(request, answers::storage::get).await
     }
 
+    async fn list_evictions(&self, request: Request<ListEvictionsRequest>) -> Reply<ListEvictionsResponse> {
+        let mut reply = self.answer(request, answers::evictions::list).await?;
+        self.add_history_problems(&mut reply.get_mut().basis).await;
+        Ok(reply)
+    }
+
     async fn explain_rules(&self, request: Request<ExplainRulesRequest>) -> Reply<ExplainRulesResponse> {
         self.answer(request, answers::rules::explain).await
     }

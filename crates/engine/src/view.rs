@@ -96,6 +96,7 @@ impl View {
         known.extend(cluster.volumes.iter().filter_map(|volume| Some(&*volume.spec.claim_ref.as_ref()?.namespace)));
         known.extend(cluster.absent_namespaces().iter().map(String::as_str));
         known.extend(self.world.past.decisions.iter().filter_map(|one| Some(&*one.subject.as_ref()?.namespace)));
+        known.extend(self.world.past.evictions.namespaces());
         let observed = self.world.reports.iter().filter_map(|latest| latest.report.observation.as_ref());
         let manifests = observed.filter_map(|observed| observed.static_pods.as_ref()).flat_map(|pods| &pods.manifests);
         known.extend(manifests.filter_map(|manifest| Some(&*manifest.pod.as_ref()?.namespace)));

@@ -12,7 +12,7 @@ pub struct Condition {
     /// `True`, `False` or `Unknown`.
     pub status: String,
     pub reason: String,
-    /// Empty, except where a pod is not scheduled or a budget could not be worked out.
+    /// Empty, except where a pod is not scheduled or is disrupted, or a budget could not be worked out.
     pub message: String,
     pub last_transition_time: Option<Timestamp>,
     /// Used only to work out when a dump was taken. A [`Cluster`](crate::Cluster) clears it, so that a node's heartbeat
@@ -33,7 +33,7 @@ impl Condition {
         if self.reason.contains(|character: char| !character.is_ascii_alphanumeric()) {
             redact(&mut self.reason);
         }
-        if self.r#type == "PodScheduled" || self.reason == "SyncFailed" {
+        if matches!(&*self.r#type, "PodScheduled" | "DisruptionTarget") || self.reason == "SyncFailed" {
             redact(&mut self.message);
         } else {
             self.message = String::new();

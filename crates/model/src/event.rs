@@ -16,6 +16,8 @@ pub struct Event {
     pub metadata: Meta,
     #[serde(alias = "regarding")]
     pub involved_object: ObjectReference,
+    /// The second object, such as the pod that preempted the first.
+    pub related: Option<Box<ObjectReference>>,
     pub r#type: String,
     pub reason: String,
     #[serde(alias = "note")]
@@ -68,9 +70,17 @@ impl Event {
         }
     }
 
+    /// Whether the reason or the reporter is one that tells of a pod's eviction.
+    pub fn may_tell_of_eviction(&self) -> bool {
+        const REASONS: &[&str] = &["Evicted", "EvictedByVPA", "Preempted", "Preempting", "TaintManagerEviction"];
+        self.involved_object.kind == "Pod"
+            && (REASONS.contains(&self.reason.as_str()) || self.component().contains("descheduler"))
+    }
+
     pub(crate) fn is_relevant(&self) -> bool {
         ["cluster-autoscaler", "karpenter"].iter().any(|name| self.component().contains(name))
             || self.eviction_refused_by().is_some()
+            || self.may_tell_of_eviction()
             || ["FailedScheduling", "ProvisioningFailed", "FailedAttachVolume", "FailedMount", "Shutdown"]
                 .contains(&self.reason.as_str())
     }
@@ -80,6 +90,8 @@ impl Event {
 #[serde(default, rename_all = "camelCase")]
 pub struct EventSource {
     pub component: String,
+    /// The node, in a kubelet's Event.
+    pub host: String,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]

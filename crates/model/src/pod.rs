@@ -5,9 +5,11 @@ use std::sync::Arc;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use crate::{Condition, ContainerStatus, Meta, PodConditions, PodSpec};
+use crate::{Condition, ContainerStatus, Meta, PodConditions, PodSpec, redact::redacted};
 
 const MIRROR_ANNOTATION: &str = "kubernetes.io/config.mirror";
+/// The values of `status.reason` with which the kubelet ends a pod that it evicts, preempts or stops for a shutdown.
+const EVICTION_REASONS: [&str; 4] = ["Evicted", "Preempting", "Shutdown", "Terminated"];
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(from = "ApiPod", into = "ApiPod")]
@@ -52,6 +54,12 @@ impl Pod {
     }
 
     pub(crate) fn prune(&mut self) {
+        let PodStatus { reason, message, .. } = &mut self.status;
+        if EVICTION_REASONS.contains(&&**reason) {
+            *message = redacted(message).into();
+        } else {
+            (*reason, *message) = Default::default();
+        }
         let spec = Arc::make_mut(&mut self.spec);
         spec.prune();
         // The DaemonSet controller pins each pod to its node with `matchFields`. Once the pod is bound, that term only
@@ -91,6 +99,9 @@ impl Phase {
 #[serde(default, rename_all = "camelCase")]
 pub struct PodStatus {
     pub phase: Phase,
+    /// Why the kubelet stopped the pod, and its account of that. Both are empty unless it was an eviction.
+    pub reason: Box<str>,
+    pub message: Box<str>,
     #[serde(rename = "podIP")]
     pub pod_ip: Box<str>,
     pub nominated_node_name: Box<str>,

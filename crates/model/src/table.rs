@@ -108,7 +108,8 @@ impl<T> Table<T> {
         changed
     }
 
-    pub(crate) fn shared(&self, namespace: &str, name: &str) -> Option<&Arc<T>> {
+    /// As [`Table::get`], for a caller that keeps the value.
+    pub fn shared(&self, namespace: &str, name: &str) -> Option<&Arc<T>> {
         self.0.get(namespace)?.get(name)
     }
 

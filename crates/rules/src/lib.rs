@@ -5,6 +5,7 @@
 
 pub mod decisions;
 pub mod drains;
+pub mod evictions;
 pub mod registry;
 pub mod scale_down;
 pub mod shutdown;

@@ -5,7 +5,9 @@ use std::sync::LazyLock;
 use nodewise_host_rules as host_rules;
 use nodewise_proto::v1::RulePage;
 
-use crate::{Check, Rule, agent_degraded, agent_silent, drains, emptydir_fills_memory, scale_down, shutdown, volumes};
+use crate::{
+    Check, Rule, agent_degraded, agent_silent, drains, emptydir_fills_memory, evictions, scale_down, shutdown, volumes,
+};
 
 /// Each area's name, the rules that the agent runs, and those that the engine runs.
 const AREAS: &[(&str, &[&host_rules::Rule], &[&Rule])] = &[
@@ -14,7 +16,11 @@ const AREAS: &[(&str, &[&host_rules::Rule], &[&Rule])] = &[
     ("Volumes", &[], volumes::RULES),
     ("Static pods", host_rules::static_pods::RULES, &[]),
     ("Shutdown", host_rules::shutdown::RULES, &[&shutdown::failed::RULE]),
-    ("Node storage", host_rules::node_storage::RULES, &[&emptydir_fills_memory::RULE]),
+    (
+        "Node storage",
+        host_rules::node_storage::RULES,
+        &[&emptydir_fills_memory::RULE, &evictions::pod_evicted_for_storage::RULE],
+    ),
     ("Self", &[], &[&agent_silent::RULE, &agent_degraded::RULE]),
 ];
 

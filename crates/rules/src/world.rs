@@ -11,13 +11,13 @@ use nodewise_autoscalers::{
 };
 use nodewise_findings::Gap;
 use nodewise_host_rules::{Host, why_no_kubelet};
-use nodewise_model::{Cluster, InstanceTypes, Node, Table, node_context};
+use nodewise_model::{Cluster, InstanceTypes, Node, Pod, Table, node_context};
 use nodewise_proto::{
     AgentTask,
     v1::{DaemonSetRequests, Decision, NodeContext, NodeStorage, NodeUsage, Observation, Report, ShutdownRecord},
 };
 
-use crate::{HistoryLimits, Memos, Silence};
+use crate::{HistoryLimits, Memos, Silence, evictions::Evictions};
 
 /// A cluster, its nodes' reports and its past, at one moment. A clone costs a few pointer copies.
 #[derive(Clone, Debug, Default)]
@@ -28,8 +28,11 @@ pub struct World {
     /// When each node's agent was last heard from, by the aggregator's clock. Apart from the reports, so that a
     /// heartbeat makes no rule run again.
     pub heard: Table<Timestamp>,
-    /// How each node's emptyDirs have filled. It is kept in memory only.
+    /// How each node's emptyDirs, writable layers and logs have filled.
     pub usage: Table<NodeUsage>,
+    /// Pods that a watch saw being evicted in the last minutes, as they were then, by namespace and UID. Such a pod can
+    /// leave the cluster between two views.
+    pub evicted_pods: Table<Pod>,
     pub agents: Agents,
     pub past: Past,
     pub options: Arc<WorldOptions>,
@@ -75,6 +78,7 @@ pub struct Past {
     pub daemon_set_requests: Arc<Vec<DaemonSetRequests>>,
     /// By node, under the empty namespace; oldest first. They outlive the Node.
     pub shutdowns: Table<Vec<ShutdownRecord>>,
+    pub evictions: Evictions,
 }
 
 impl Past {

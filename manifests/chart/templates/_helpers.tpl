@@ -87,7 +87,7 @@ imagePullSecrets:
 
 {{/* The names of the Secrets that hold the backup of history, as a JSON list. The aggregator uses the same names. */}}
 {{- define "nodewise.historySecrets" -}}
-{{- $names := list "nodewise-history-state" "nodewise-history-decisions" "nodewise-history-shutdowns" -}}
+{{- $names := list "nodewise-history-state" "nodewise-history-decisions" "nodewise-history-shutdowns" "nodewise-history-evictions" -}}
 {{- range until 13 -}}
 {{- $names = append $names (printf "nodewise-history-log-%d" .) -}}
 {{- end -}}

@@ -1,5 +1,6 @@
 //! Every printed command works: a fault is made, its commands are run as printed and in both orders, and it clears.
 
+mod after_evictions;
 #[path = "../../cases/released/causes.rs"]
 mod causes;
 mod harness;

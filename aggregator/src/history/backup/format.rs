@@ -8,7 +8,7 @@
 use std::io::{self, Read, Write};
 
 use flate2::{Compression, read::MultiGzDecoder, write::GzEncoder};
-use nodewise_proto::v1::{DaemonSetRequests, Decision, Finding, HistoryEntry, ShutdownRecord};
+use nodewise_proto::v1::{DaemonSetRequests, Decision, Eviction, Finding, HistoryEntry, ShutdownRecord};
 use prost::Message;
 
 /// A Secret holds 1 MiB. The rest is room for the header and for gzip's own bytes.
@@ -38,6 +38,10 @@ pub struct Contents {
     pub shutdowns: Vec<Shutdown>,
     #[prost(int64, tag = "9")]
     pub shutdowns_removed_until: i64,
+    #[prost(message, repeated, tag = "10")]
+    pub evictions: Vec<Eviction>,
+    #[prost(int64, tag = "11")]
+    pub evictions_removed_until: i64,
 }
 
 /// What the whole backup covered when a Secret was written. Each has one, so that any of them can be lost.
@@ -60,6 +64,9 @@ pub struct Header {
     /// When the aggregator that saved it had started. Of two that run at once, the later one saves.
     #[prost(int64, tag = "7")]
     pub writer_started_at: i64,
+    /// Whether that aggregator recorded evictions. An earlier one did not, so its backup is whole without their Secret.
+    #[prost(bool, tag = "8")]
+    pub has_evictions: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Message)]

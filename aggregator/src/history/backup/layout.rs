@@ -74,6 +74,10 @@ impl Layout {
         if self.has_changed(Part::Shutdowns, &shutdowns) {
             packed.push((Part::Shutdowns, self.pack_shutdowns(shutdowns)?));
         }
+        let evictions = self.read(store, |connection| rows::evictions(connection, MAX_UNPACKED_BYTES))?;
+        if self.has_changed(Part::Evictions, &evictions) {
+            packed.push((Part::Evictions, self.pack_evictions(evictions)?));
+        }
         packed.push((Part::State, self.pack_state(state)?));
 
         let mut writes = Vec::new();
@@ -173,6 +177,17 @@ impl Layout {
             }
         }
         Ok(packer.finish(&Contents { shutdowns_removed_until: removed_until, ..Contents::default() })?)
+    }
+
+    fn pack_evictions(&self, all: Contents) -> anyhow::Result<Vec<u8>> {
+        let (mut packer, mut removed_until) = (Packer::new(self.capacity), all.evictions_removed_until);
+        for eviction in all.evictions {
+            let time = microseconds(eviction.time);
+            if !packer.add(&Contents { evictions: vec![eviction], ..Contents::default() })? {
+                removed_until = removed_until.max(time);
+            }
+        }
+        Ok(packer.finish(&Contents { evictions_removed_until: removed_until, ..Contents::default() })?)
     }
 
     /// Findings come last because leaving one out loses nothing: after a restore it is recorded as opened again.

@@ -6,9 +6,9 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 
 use nodewise_proto::{
     time::to_proto,
-    v1::{DaemonSetRequests, Decision, HistoryEntry},
+    v1::{DaemonSetRequests, Decision, Eviction, HistoryEntry},
 };
-use nodewise_rules::Gap;
+use nodewise_rules::{Gap, evictions::Evictions};
 use prost::Message;
 use rusqlite::Connection;
 use sha2::{Digest, Sha256};
@@ -73,6 +73,8 @@ fn join(earlier: Contents, mut later: Contents, mut gaps: Vec<Gap>) -> Contents 
         decisions_removed_until: earlier.decisions_removed_until.max(later.decisions_removed_until),
         shutdowns: shutdowns([earlier.shutdowns, later.shutdowns].concat()),
         shutdowns_removed_until: earlier.shutdowns_removed_until.max(later.shutdowns_removed_until),
+        evictions: evictions([earlier.evictions, later.evictions].concat()),
+        evictions_removed_until: earlier.evictions_removed_until.max(later.evictions_removed_until),
     }
 }
 
@@ -156,6 +158,13 @@ fn shutdowns(mut all: Vec<Shutdown>) -> Vec<Shutdown> {
     all.retain(|shutdown| seen.insert((shutdown.body.node.clone(), shutdown.body.boot_id.clone())));
     all.sort_by_key(|shutdown| std::cmp::Reverse(shutdown.received));
     all
+}
+
+/// One record for each eviction, newest first.
+fn evictions(all: Vec<Eviction>) -> Vec<Eviction> {
+    let mut joined: Vec<Eviction> = Evictions::from_iter(all).iter().cloned().collect();
+    joined.sort_by_key(|eviction| std::cmp::Reverse(eviction.unix_seconds()));
+    joined
 }
 
 fn owner(requests: &DaemonSetRequests) -> (String, String) {

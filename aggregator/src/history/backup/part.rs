@@ -8,13 +8,14 @@ pub enum Part {
     Log(usize),
     Decisions,
     Shutdowns,
+    Evictions,
     /// The open findings and the DaemonSets' requests. It is written last, so its header marks a complete save.
     State,
 }
 
 impl Part {
     pub fn all() -> impl Iterator<Item = Self> {
-        (0..LOG_SEGMENTS).map(Self::Log).chain([Self::Decisions, Self::Shutdowns, Self::State])
+        (0..LOG_SEGMENTS).map(Self::Log).chain([Self::Decisions, Self::Shutdowns, Self::Evictions, Self::State])
     }
 
     pub fn secret_name(self, prefix: &str) -> String {
@@ -22,6 +23,7 @@ impl Part {
             Self::Log(index) => format!("{prefix}-log-{index}"),
             Self::Decisions => format!("{prefix}-decisions"),
             Self::Shutdowns => format!("{prefix}-shutdowns"),
+            Self::Evictions => format!("{prefix}-evictions"),
             Self::State => format!("{prefix}-state"),
         }
     }

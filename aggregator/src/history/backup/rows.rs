@@ -1,7 +1,7 @@
 //! Reads the store's tables into [`Contents`], and writes them back.
 
 use nodewise_model::redact::redact;
-use nodewise_proto::v1::{Decision, HistoryEntry};
+use nodewise_proto::v1::{Decision, Eviction, HistoryEntry};
 use prost::Message;
 use rusqlite::{Connection, OptionalExtension, Row, params};
 
@@ -9,13 +9,13 @@ use super::format::{Contents, Entry, Header, OpenFinding, Shutdown, microseconds
 use crate::history::{
     database, decisions,
     entry::{self, NewEntry},
-    log, requests, shutdowns,
+    evictions, log, requests, shutdowns,
 };
 
 pub fn header(connection: &Connection) -> rusqlite::Result<Header> {
     let log::Extent { since, recorded_until, pruned, latest, stopped, .. } = log::extent(connection)?;
     let (since, recorded_until) = (since.as_microsecond(), recorded_until.as_microsecond());
-    Ok(Header { since, recorded_until, pruned, latest, stopped, ..Header::default() })
+    Ok(Header { since, recorded_until, pruned, latest, stopped, has_evictions: true, ..Header::default() })
 }
 
 pub fn time_of_entry(connection: &Connection, sequence: i64) -> rusqlite::Result<Option<i64>> {
@@ -65,9 +65,29 @@ pub fn shutdowns(connection: &Connection, max_bytes: usize) -> rusqlite::Result<
     })
 }
 
+/// Each workload's newest before any workload's second newest, so that a flood from one leaves room for the others.
+pub fn evictions(connection: &Connection, max_bytes: usize) -> rusqlite::Result<Contents> {
+    let select = "SELECT body FROM evictions
+        ORDER BY row_number() OVER (PARTITION BY workload ORDER BY time DESC, id), time DESC, id";
+    Ok(Contents {
+        evictions: read(connection, select, [], max_bytes, |body, _| Ok(body))?,
+        evictions_removed_until: log::extent(connection)?.evictions_removed_until.as_microsecond(),
+        ..Contents::default()
+    })
+}
+
+/// Whether the store has each of these evictions, or has had it and removed it.
+pub fn has_evictions(connection: &Connection, saved: &[Eviction]) -> rusqlite::Result<bool> {
+    let removed_until = log::extent(connection)?.evictions_removed_until.as_microsecond();
+    let mut select = connection.prepare_cached("SELECT 1 FROM evictions WHERE id = ?")?;
+    let mut expected = saved.iter().filter(|eviction| microseconds(eviction.time) > removed_until);
+    expected.try_fold(true, |has_all, eviction| Ok(has_all && select.exists([&eviction.id])?))
+}
+
 pub fn everything(connection: &Connection) -> rusqlite::Result<Contents> {
     let Contents { decisions, decisions_removed_until, .. } = decisions(connection, usize::MAX)?;
     let Contents { shutdowns, shutdowns_removed_until, .. } = shutdowns(connection, usize::MAX)?;
+    let Contents { evictions, evictions_removed_until, .. } = evictions(connection, usize::MAX)?;
     Ok(Contents {
         header: Some(header(connection)?),
         entries: entries(connection, 0, i64::MAX, usize::MAX)?,
@@ -75,6 +95,8 @@ pub fn everything(connection: &Connection) -> rusqlite::Result<Contents> {
         decisions_removed_until,
         shutdowns,
         shutdowns_removed_until,
+        evictions,
+        evictions_removed_until,
         ..state(connection)?
     })
 }
@@ -82,7 +104,7 @@ pub fn everything(connection: &Connection) -> rusqlite::Result<Contents> {
 pub fn replace_everything(connection: &Connection, contents: Contents) -> rusqlite::Result<()> {
     connection.execute_batch(
         "DELETE FROM entries; DELETE FROM open_findings; DELETE FROM daemon_set_requests; DELETE FROM decisions;
-         DELETE FROM shutdowns",
+         DELETE FROM shutdowns; DELETE FROM evictions",
     )?;
     for Entry { body, namespace, zones, nodes } in contents.entries {
         log::insert(connection, &NewEntry { entry: body, namespace, zones, nodes })?;
@@ -101,6 +123,10 @@ pub fn replace_everything(connection: &Connection, contents: Contents) -> rusqli
     for Shutdown { body, received } in contents.shutdowns.iter().rev() {
         shutdowns::insert(connection, database::time(*received), body)?;
     }
+    for eviction in contents.evictions.iter().rev() {
+        evictions::insert(connection, eviction)?;
+    }
+    connection.execute("UPDATE extent SET evictions_removed_until = ?", [contents.evictions_removed_until])?;
     let Header { since, recorded_until, pruned, latest, stopped, .. } = contents.header.unwrap_or_default();
     let update = "UPDATE extent SET since = ?, recorded_until = ?, pruned = ?, latest = ?, stopped = ?,
         decisions_removed_until = ?, shutdowns_removed_until = ?";

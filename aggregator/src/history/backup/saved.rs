@@ -58,8 +58,12 @@ impl SavedHistory {
         header.latest = header.latest.max(entries.last().map_or(0, Entry::sequence));
         saved.contents.header = Some(header);
 
-        let has_every_table =
-            [Part::Decisions, Part::Shutdowns, Part::State].iter().all(|part| headers.contains_key(part));
+        let mut tables = vec![Part::Decisions, Part::Shutdowns, Part::State];
+        match header.has_evictions {
+            true => tables.push(Part::Evictions),
+            false => saved.contents.evictions_removed_until = header.recorded_until,
+        }
+        let has_every_table = tables.iter().all(|part| headers.contains_key(part));
         saved.losses = match has_every_table {
             true => saved.holes_in_log(&header),
             false => vec![loss(header.since, header.recorded_until)],
@@ -72,7 +76,9 @@ impl SavedHistory {
         let store = rows::header(connection)?;
         let Some(header) = self.contents.header else { return Ok(self.damaged.is_empty() || store.latest > 0) };
         let began_in_time = store.since <= header.since || (store.pruned > 0 && store.since <= header.recorded_until);
-        Ok(began_in_time && store.latest >= header.latest && match_store(&self.segments, connection)?)
+        let has_log = began_in_time && store.latest >= header.latest && match_store(&self.segments, connection)?;
+        // Evictions make no entries, so the log says nothing about them.
+        Ok(has_log && rows::has_evictions(connection, &self.contents.evictions)?)
     }
 
     fn add(&mut self, part: Part, contents: Contents) {
@@ -84,6 +90,8 @@ impl SavedHistory {
         all.requests.extend(contents.requests);
         all.decisions.extend(contents.decisions);
         all.shutdowns.extend(contents.shutdowns);
+        all.evictions.extend(contents.evictions);
+        all.evictions_removed_until = all.evictions_removed_until.max(contents.evictions_removed_until);
         all.decisions_removed_until = all.decisions_removed_until.max(contents.decisions_removed_until);
         all.shutdowns_removed_until = all.shutdowns_removed_until.max(contents.shutdowns_removed_until);
     }

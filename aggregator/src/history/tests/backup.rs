@@ -12,16 +12,17 @@ use crate::history::backup::{
     saved::SavedHistory,
 };
 
-type Secrets = BTreeMap<Part, Vec<u8>>;
+pub type Secrets = BTreeMap<Part, Vec<u8>>;
 
+const SAMPLES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/src/history/tests");
 const SMALL_SECRET: usize = 4000;
 
-fn layout(run: &Run, capacity: usize) -> Layout {
+pub fn layout(run: &Run, capacity: usize) -> Layout {
     Layout::new(capacity, run.wait(run.store.generation()), std::iter::empty(), &[])
 }
 
 /// Returns the parts that were written.
-fn save(run: &mut Run, layout: &mut Layout, secrets: &mut Secrets) -> Vec<Part> {
+pub fn save(run: &mut Run, layout: &mut Layout, secrets: &mut Secrets) -> Vec<Part> {
     run.writer.mark_stopped().unwrap();
     let writes = layout.plan(&run.store, Header { stopped: true, ..Header::default() }).unwrap();
     for (part, bytes) in &writes {
@@ -31,11 +32,22 @@ fn save(run: &mut Run, layout: &mut Layout, secrets: &mut Secrets) -> Vec<Part> 
     writes.into_iter().map(|(part, _)| part).collect()
 }
 
-fn restored(secrets: &Secrets, now: Timestamp) -> (Run, TempDir) {
+pub fn restored(secrets: &Secrets, now: Timestamp) -> (Run, TempDir) {
     let folder = TempDir::new().unwrap();
     let mut run = Run::open_at(&folder, now).unwrap();
     run.writer.restore(SavedHistory::assemble(secrets)).unwrap();
     (run, folder)
+}
+
+pub fn open_sample(name: &str) -> (Run, TempDir) {
+    let folder = TempDir::new().unwrap();
+    fs::copy(format!("{SAMPLES}/{name}"), options(&folder).store).unwrap();
+    (Run::open_at(&folder, hours(5)).unwrap(), folder)
+}
+
+pub fn backup_sample(name: &str) -> Secrets {
+    let read = |part: Part| fs::read(format!("{SAMPLES}/{name}/{}.gz", part.secret_name("history"))).ok();
+    Part::all().filter_map(|part| Some((part, read(part)?))).collect()
 }
 
 fn entries(run: &Run) -> Vec<HistoryEntry> {
@@ -57,15 +69,8 @@ fn busy_hours(folder: &TempDir, count: i64) -> (Run, Layout, Secrets) {
 /// The samples hold the same history as `version-1.db`. Never regenerate them: add new ones for each new version.
 #[test]
 fn a_version_1_backup_and_a_version_2_store_open_whole() {
-    let samples = PathBuf::from(concat!(env!("CARGO_MANIFEST_DIR"), "/src/history/tests"));
-    let open = |name: &str| {
-        let folder = TempDir::new().unwrap();
-        fs::copy(samples.join(name), options(&folder).store).unwrap();
-        (Run::open_at(&folder, hours(5)).unwrap(), folder)
-    };
-    let (original, _folder) = open("version-1.db");
-    let read = |part: Part| Some((part, fs::read(samples.join(part.secret_name("backup-1/history") + ".gz")).ok()?));
-    for (mut run, _folder) in [restored(&Part::all().filter_map(read).collect(), hours(5)), open("version-2.db")] {
+    let (original, _folder) = open_sample("version-1.db");
+    for (mut run, _folder) in [restored(&backup_sample("backup-1"), hours(5)), open_sample("version-2.db")] {
         assert_eq!(entries(&run), entries(&original));
         let (past, expected) = (run.past(), original.past());
         assert_eq!((past.since, past.shutdowns.named("a")), (Some(START), expected.shutdowns.named("a")));
@@ -79,7 +84,7 @@ fn a_version_1_backup_and_a_version_2_store_open_whole() {
 fn a_full_ring_keeps_the_newest_entries_and_says_since_when() {
     let folder = TempDir::new().unwrap();
     let (mut run, mut layout, mut secrets) = busy_hours(&folder, 60);
-    assert_eq!(secrets.len(), LOG_SEGMENTS + 3);
+    assert_eq!(secrets.len(), LOG_SEGMENTS + 4);
     assert!(secrets.values().all(|bytes| bytes.len() <= SMALL_SECRET + 200));
     assert_eq!(save(&mut run, &mut layout, &mut secrets), [Part::State], "nothing else has changed");
 
@@ -90,7 +95,7 @@ fn a_full_ring_keeps_the_newest_entries_and_says_since_when() {
 
     run.writer.prune(&world(&["a"]).cluster, hours(100)).unwrap();
     save(&mut run, &mut layout, &mut secrets);
-    assert_eq!(secrets.len(), 3, "what has expired leaves the Secrets too");
+    assert_eq!(secrets.len(), 4, "what has expired leaves the Secrets too");
 }
 
 #[test]

@@ -1,6 +1,7 @@
 //! The store on real files, driven one step at a time.
 
 mod backup;
+mod evictions;
 mod faults;
 mod findings;
 mod gaps;

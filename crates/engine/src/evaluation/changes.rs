@@ -101,6 +101,7 @@ impl<'a> Changes<'a> {
             || self.fix_notes
             || rule.inputs().any(|kind| self.touches_kind(kind))
             || !then.shutdowns.is_same(&now.shutdowns)
+            || !then.evictions.is_same(&now.evictions)
             || !Arc::ptr_eq(&then.decisions, &now.decisions)
             || !Arc::ptr_eq(&then.daemon_set_requests, &now.daemon_set_requests)
     }

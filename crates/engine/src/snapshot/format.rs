@@ -18,6 +18,7 @@ pub(super) enum Part {
     DaemonSetRequests { message: Value },
     ShutdownRecord { message: Value },
     NodeUsage { message: Value },
+    Eviction { message: Value },
     End,
 }
 

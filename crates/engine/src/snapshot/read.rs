@@ -74,6 +74,7 @@ impl Reader {
                 let usage: Arc<NodeUsage> = Arc::new(message(usage)?);
                 world.usage.insert("", &usage.node, Arc::clone(&usage));
             }
+            Part::Eviction { message: eviction } => drop(past.evictions.add(message(eviction)?)),
             Part::End => self.awaiting_end = false,
         }
         Ok(())

@@ -2,10 +2,10 @@
 
 use std::{collections::BTreeMap, sync::Arc};
 
-use nodewise_dump::SNAPSHOT_API_VERSION;
+use nodewise_dump::{LATER_SNAPSHOT_API_VERSION, SNAPSHOT_API_VERSION};
 use nodewise_model::{Coverage, Kind, redact::redacted};
 use nodewise_proto::json::Json;
-use nodewise_rules::{Agents, NodeReport, World};
+use nodewise_rules::{Agents, NodeReport, World, evictions};
 use serde::Serialize;
 use serde_json::Value;
 
@@ -23,8 +23,11 @@ struct Line {
 /// The lines of a view's snapshot, without their line ends.
 pub(crate) fn lines(view: &View) -> impl Iterator<Item = serde_json::Result<Vec<u8>>> {
     let World { cluster, reports, heard, past, .. } = &view.world;
-    let line =
-        |part: serde_json::Result<Part>| serde_json::to_vec(&Line { api_version: SNAPSHOT_API_VERSION, part: part? });
+    let line = |part: serde_json::Result<Part>| {
+        let is_later = matches!(part, Ok(Part::Eviction { .. }));
+        let api_version = if is_later { LATER_SNAPSHOT_API_VERSION } else { SNAPSHOT_API_VERSION };
+        serde_json::to_vec(&Line { api_version, part: part? })
+    };
     let reports = reports.iter().map(|NodeReport { report, received }| {
         Ok(Part::Report { received: *received, heard: heard.named(&report.node).copied(), message: value(report)? })
     });
@@ -33,10 +36,13 @@ pub(crate) fn lines(view: &View) -> impl Iterator<Item = serde_json::Result<Vec<
         past.daemon_set_requests.iter().map(|requests| Ok(Part::DaemonSetRequests { message: value(requests)? }));
     let shutdowns = past.shutdowns.iter().flatten().map(|record| Ok(Part::ShutdownRecord { message: value(record)? }));
     let usage = view.world.usage.iter().map(|usage| Ok(Part::NodeUsage { message: value(usage)? }));
+    let evictions: Vec<_> = evictions::all(&view.world).iter().cloned().collect();
+    let evictions = evictions.into_iter().map(|eviction| Ok(Part::Eviction { message: value(&eviction)? }));
+    let others = reports.chain(decisions).chain(requests).chain(shutdowns).chain(usage).chain(evictions);
     [line(header(view).map(Part::Snapshot))]
         .into_iter()
         .chain(Kind::ALL.iter().flat_map(|kind| cluster.objects(*kind)).map(|object| object.to_json()))
-        .chain(reports.chain(decisions).chain(requests).chain(shutdowns).chain(usage).chain([Ok(Part::End)]).map(line))
+        .chain(others.chain([Ok(Part::End)]).map(line))
 }
 
 fn header(View { world, provenance, .. }: &View) -> serde_json::Result<Header> {

@@ -3,6 +3,7 @@
 use std::{
     collections::HashSet,
     hash::{BuildHasher, RandomState},
+    sync::Arc,
 };
 
 use jiff::Timestamp;
@@ -45,6 +46,12 @@ impl Table<'_> {
                         unreadable.remove(&self.object_key(raw));
                     }
                     state.world.cluster.put(object, &mut state.interner);
+                    let (namespace, name) = raw.key();
+                    if self.kind == Kind::Pod
+                        && let Some(pod) = state.world.cluster.pods.shared(namespace, name).cloned()
+                    {
+                        state.evicted_pods.note(&mut state.world, pod);
+                    }
                 }
                 Err(invalid) => {
                     tracing::warn!(%invalid, "skipped an object");
@@ -62,7 +69,13 @@ impl Table<'_> {
 
     pub fn remove(self, raw: &RawObject) {
         let (namespace, name) = raw.key();
+        let last_state = (self.kind == Kind::Pod).then(|| Object::from_json(self.kind, raw.json()));
         self.engine.edit_state(|state| {
+            // A pod that is deleted with no grace period need never have been shown as terminating.
+            if let Some(Ok(Object::Pod(mut pod))) = last_state {
+                Arc::make_mut(&mut pod).metadata.deletion_timestamp.get_or_insert_with(Timestamp::now);
+                state.evicted_pods.note(&mut state.world, pod);
+            }
             state.provenance.unreadable_objects.remove(&self.object_key(raw));
             state.world.cluster.remove(self.kind, namespace, name);
             self.note_unreadable(&mut state.world.cluster, &state.provenance);

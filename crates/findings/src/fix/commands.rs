@@ -44,6 +44,14 @@ pub fn in_template(kind: &str, pod: Value) -> Value {
     }
 }
 
+/// A patch of a workload's pod template. `None` for a kind whose template is fixed, or is not known.
+pub fn template_patch(workload: &Subject, r#type: &str, pod: Value) -> Option<Patch> {
+    const PATCHABLE: &[&str] =
+        &["CronJob", "DaemonSet", "Deployment", "ReplicaSet", "ReplicationController", "StatefulSet"];
+    let is_patchable = PATCHABLE.contains(&workload.kind.as_str());
+    is_patchable.then(|| patch(workload.clone(), r#type, &in_template(&workload.kind, pod)))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

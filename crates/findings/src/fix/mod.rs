@@ -10,7 +10,7 @@ mod step;
 
 pub use self::{
     combine::combine,
-    commands::{in_template, kubectl, patch, quote},
+    commands::{in_template, kubectl, patch, quote, template_patch},
     manager::manager_warning,
     notes::{add_notes, with_notes},
     risk::{Risk, describe as describe_data},

@@ -6,9 +6,6 @@ use serde_json::json;
 
 use crate::Host;
 
-/// The kinds whose pod template can be patched.
-const PATCHABLE: &[&str] =
-    &["CronJob", "DaemonSet", "Deployment", "ReplicaSet", "ReplicationController", "StatefulSet"];
 /// The kubelet never evicts a pod of this priority or higher (`IsCriticalPod`).
 const CRITICAL_PRIORITY: i32 = 2_000_000_000;
 
@@ -104,8 +101,7 @@ fn lost_volume(host: &Host, pod: &NodePod, volume: &PodVolume) -> Option<DataAtR
 /// `None` where the workload's template cannot be changed by a patch.
 pub fn size_limit_patch(workload: &Subject, volumes: &[&str], size: &str) -> Option<Patch> {
     let volumes: Vec<_> = volumes.iter().map(|name| json!({"name": name, "emptyDir": {"sizeLimit": size}})).collect();
-    let body = fix::in_template(&workload.kind, json!({"spec": {"volumes": volumes}}));
-    PATCHABLE.contains(&workload.kind.as_str()).then(|| fix::patch(workload.clone(), "strategic", &body))
+    fix::template_patch(workload, "strategic", json!({"spec": {"volumes": volumes}}))
 }
 
 /// The host's volume mounts with their pods, claims and signs of hanging, sorted by namespace, pod and volume.

@@ -11,21 +11,16 @@ use crate::{
     static_pods::edit::{Change, Edit},
 };
 
-/// Kinds whose pod template can be patched. The engine says which of them keep their running pods.
-const PATCHABLE: &[&str] =
-    &["CronJob", "DaemonSet", "Deployment", "ReplicaSet", "ReplicationController", "StatefulSet"];
-
 /// Says how to set fields of a pod's spec, in whatever owns it.
 pub fn set_in_spec(found: &mut Found, host: &Host, advice: &str, owner: &Subject, fields: &Fields) {
     let mut manifests = host.observation.static_pods.iter().flat_map(|all| &all.manifests);
+    let spec: serde_json::Map<_, _> = fields.iter().map(|(key, value)| ((*key).into(), value.clone())).collect();
     if let Some(manifest) = manifests.find(|manifest| manifest.path == owner.name) {
         let Some(edit) = Edit::begin(found, host, manifest, Change::Spec(fields)) else { return };
         found.fix(format!("{advice}, in {}:", edit.target)).steps([edit.file.set_in_spec(fields)]);
         edit.finish(found);
-    } else if PATCHABLE.contains(&owner.kind.as_str()) {
-        let spec: serde_json::Map<_, _> = fields.iter().map(|(key, value)| ((*key).into(), value.clone())).collect();
-        let body = fix::in_template(&owner.kind, json!({"spec": spec}));
-        found.fix(format!("{advice}. That takes new pods:")).patch(fix::patch(owner.clone(), "merge", &body));
+    } else if let Some(patch) = fix::template_patch(owner, "merge", json!({"spec": spec})) {
+        found.fix(format!("{advice}. That takes new pods:")).patch(patch);
         found.at_risk(node_storage::lost_on_restart(host, owner));
     } else {
         let lines = host_file::spec_lines(fields, false);

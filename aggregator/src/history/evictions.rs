@@ -1,0 +1,33 @@
+//! Evictions, kept with their samples after the pods and the Events that told of them are gone.
+
+use jiff::Timestamp;
+use nodewise_proto::{time::from_proto, v1::Eviction};
+use nodewise_rules::{
+    World,
+    evictions::{self, Evictions},
+};
+use prost::Message;
+use rusqlite::{Connection, params};
+
+use super::database;
+
+pub fn load(connection: &Connection) -> rusqlite::Result<Evictions> {
+    let all: Vec<Eviction> = database::bodies(connection, "SELECT body FROM evictions ORDER BY time, id", [])?;
+    Ok(all.into_iter().collect())
+}
+
+/// Adds to `recorded` what a world shows that `before` did not, and returns the records that this made or changed.
+pub fn changes(recorded: &mut Evictions, world: &World, before: Option<&World>, cutoff: Timestamp) -> Vec<Eviction> {
+    let seen = evictions::seen(world, before).into_iter();
+    let kept = seen.filter(|eviction| from_proto(eviction.time) >= Some(cutoff));
+    kept.filter_map(|eviction| recorded.add(eviction)).collect()
+}
+
+pub fn insert(connection: &Connection, eviction: &Eviction) -> rusqlite::Result<()> {
+    let time = from_proto(eviction.time).unwrap_or_default().as_microsecond();
+    // Pods without a controller count as one workload in each namespace, or a flood of them would escape their share.
+    let workload = eviction.workload.as_ref().filter(|workload| workload.kind != "Pod");
+    let workload = workload.map_or_else(|| eviction.namespace.clone(), ToString::to_string);
+    let row = params![eviction.id, time, workload, eviction.encode_to_vec()];
+    connection.prepare_cached("REPLACE INTO evictions VALUES (?, ?, ?, ?)")?.execute(row).map(drop)
+}
