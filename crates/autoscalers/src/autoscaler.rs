@@ -6,7 +6,10 @@ use nodewise_proto::v1::Decision;
 use rustc_hash::FxHashMap;
 
 use crate::{
-    assessment::Assessment, groups::NodeGroup, missing_evidence::MissingEvidence, node_templates::NodeTemplates,
+    assessment::{Assessment, Expected},
+    groups::NodeGroup,
+    missing_evidence::MissingEvidence,
+    node_templates::NodeTemplates,
     scale_up::ScaleUpSimulator,
 };
 
@@ -16,7 +19,7 @@ pub trait Autoscaler<'a> {
     fn name(&self) -> &'static str;
 
     /// Everything that keeps one of its nodes, short of finding other nodes for the pods.
-    fn assess(&self, node: &Node, budgets: &mut Budgets<'a>) -> Assessment<'a>;
+    fn assess(&self, node: &Node, expected: &Expected<'a>, budgets: &mut Budgets<'a>) -> Assessment<'a>;
 
     /// What a verdict on this node needs and the source lacks, as far as that is known before any pod is placed.
     fn missing_evidence(&self, node: &Node, assessment: &Assessment) -> Vec<MissingEvidence>;

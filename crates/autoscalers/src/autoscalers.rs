@@ -3,9 +3,10 @@
 use nodewise_model::{Cluster, Coverage, InstanceTypes, Kind, Node, Timestamp};
 use nodewise_placement::budgets::Budgets;
 use nodewise_proto::v1::Decision;
+use rustc_hash::FxHashMap;
 
 use crate::{
-    assessment::Assessment,
+    assessment::{Assessment, Expected},
     autoscaler::Autoscaler,
     autoscaling::Autoscaling,
     cluster_autoscaler::ClusterAutoscaler,
@@ -15,6 +16,7 @@ use crate::{
     missing_evidence::MissingEvidence,
     node_blocker::{NodeBlocker, Reason},
     node_templates::NodeTemplates,
+    removal::RemovalSimulator,
     scale_up::ScaleUpSimulator,
     template_simulator::TemplateSimulator,
 };
@@ -98,16 +100,33 @@ impl<'a> Autoscalers<'a> {
 pub struct Assessor<'a> {
     autoscalers: Autoscalers<'a>,
     budgets: Budgets<'a>,
+    /// By node.
+    expected: FxHashMap<&'a str, Expected<'a>>,
 }
 
 impl<'a> Assessor<'a> {
+    /// Looks only at the pods that are bound, which needs no placement.
     pub fn new(autoscalers: Autoscalers<'a>) -> Self {
-        Self { autoscalers, budgets: Budgets::new(autoscalers.cluster) }
+        Self { autoscalers, budgets: Budgets::new(autoscalers.cluster), expected: FxHashMap::default() }
+    }
+
+    /// Counts the pending pods too, where a new simulator has put them.
+    pub fn with_pending_pods(autoscalers: Autoscalers<'a>, simulator: &RemovalSimulator<'a>) -> Self {
+        let plan = &simulator.plan;
+        let on_nodes = plan.scheduler().nodes().iter().filter_map(|(position, node)| {
+            let pods: Vec<_> = plan.added_pods(position).collect();
+            (!pods.is_empty()).then(|| (node.name(), Expected { pods, devices: plan.added_devices(position) }))
+        });
+        Self { expected: on_nodes.collect(), ..Self::new(autoscalers) }
     }
 
     pub fn assess(&mut self, node: &Node) -> Assessment<'a> {
         if let Some(autoscaler) = self.autoscalers.of_node(node.name()) {
-            return autoscaler.assess(node, &mut self.budgets);
+            return autoscaler.assess(
+                node,
+                self.expected.get(node.name()).unwrap_or(&Expected::default()),
+                &mut self.budgets,
+            );
         }
         let group = self.autoscalers.groups.group_of(node.name());
         let exclusion = group.and_then(|group| group.exclusion);

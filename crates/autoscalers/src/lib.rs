@@ -29,7 +29,7 @@ mod scale_up_obstacle;
 mod template_objects;
 mod template_simulator;
 
-pub use assessment::Assessment;
+pub use assessment::{Assessment, Expected};
 pub use autoscaler::{Autoscaler, RemovedNodes};
 pub use autoscalers::{Assessor, Autoscalers};
 pub use autoscaling::Autoscaling;

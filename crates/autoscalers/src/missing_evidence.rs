@@ -24,7 +24,7 @@ pub enum MissingEvidence {
     /// Nothing shows which of several autoscalers the node belongs to.
     OwnAutoscaler(Gap),
     Flag(UnmirroredFlag),
-    /// A pod has devices through dynamic resource allocation.
+    /// A pod has devices through dynamic resource allocation, and it is not known what the autoscaler makes of them.
     Devices,
     /// The placement of this pod could not be judged in full, for this reason.
     Placement {
@@ -117,6 +117,10 @@ impl MissingEvidence {
             ),
             // A missing pod only adds to a node's utilization, but it may be what another's affinity asks for.
             Self::Objects(Kind::Pod | Kind::CSINode | Kind::Namespace) => basis == BlockerBasis::Placement,
+            Self::Objects(Kind::ResourceSlice | Kind::ResourceClaim)
+            | Self::CurrentObjects(Kind::ResourceSlice | Kind::ResourceClaim) => {
+                matches!(basis, BlockerBasis::Utilization | BlockerBasis::Placement)
+            }
             Self::Objects(Kind::NodeClaim) => reason == Reason::NotInitialized,
             Self::Objects(_) => reason == Reason::NotAutoscaled,
             Self::CurrentObjects(Kind::Node | Kind::ConfigMap | Kind::NodePool | Kind::NodeClaim) => true,
@@ -180,8 +184,8 @@ impl MissingEvidence {
                  --autoscaler-flag {}",
                 quote(&format!("ignore={name}"))
             ),
-            Self::Devices => "devices that pods claim through dynamic resource allocation are not mirrored; the \
-                autoscaler's own log says what it makes of them"
+            Self::Devices => "pods claim devices through dynamic resource allocation, and the autoscaler may or may not \
+                look at them; for Cluster Autoscaler, give --autoscaler-flag enable-dynamic-resource-allocation=true or false"
                 .into(),
             Self::Placement { pod, doubt } => format!("for pod {pod}, {doubt}"),
             Self::Prices => {

@@ -4,9 +4,9 @@
 use std::cmp::Reverse;
 
 use nodewise_model::{Node, Pod};
-use nodewise_placement::{NodeSet, Plan, Reason, claims::Doubt};
+use nodewise_placement::{NodeSet, Plan, Reason, claims::Doubt, without};
 
-use crate::autoscaler::Autoscaler;
+use crate::{autoscaler::Autoscaler, cluster_autoscaler::pods::is_daemon};
 
 /// Tries to remove nodes from a plan. Each method takes the node's autoscaler and the pods that need a new node.
 #[derive(Debug)]
@@ -31,6 +31,8 @@ pub struct StuckPod<'a> {
     pub pod: &'a Pod,
     /// Each reason with the number of nodes that it rules out, largest first.
     pub reasons: Vec<(Reason<'a>, usize)>,
+    /// The rules about where it may run that keep it off a node which has all else that it needs.
+    pub constraints: Vec<Reason<'a>>,
 }
 
 impl<'a> RemovalSimulator<'a> {
@@ -53,10 +55,12 @@ impl<'a> RemovalSimulator<'a> {
         let (pods, destinations) = self.vacate(autoscaler, node, pods);
         for pod in pods {
             if self.plan.schedule(pod, &destinations).node.is_none() {
-                let rejections = self.plan.explain(pod, &destinations).rejections.into_iter();
+                let rejections = self.plan.explain(pod, &destinations).rejections;
+                let constraints = constraints(&rejections, &destinations & self.plan.nodes());
+                let rejections = rejections.into_iter();
                 let mut reasons: Vec<_> = rejections.map(|(reason, nodes)| (reason, nodes.count_ones(..))).collect();
                 reasons.sort_by_key(|(_, nodes)| Reverse(*nodes));
-                stuck.push(StuckPod { pod, reasons });
+                stuck.push(StuckPod { pod, reasons, constraints });
             }
         }
         self.plan.roll_back(checkpoint);
@@ -83,7 +87,9 @@ impl<'a> RemovalSimulator<'a> {
     fn vacate(&mut self, autoscaler: &dyn Autoscaler<'a>, node: &Node, pods: &[&'a Pod]) -> (Vec<&'a Pod>, NodeSet) {
         let mut destinations = self.destinations.clone();
         let Some(node) = self.position(node) else { return (Vec::new(), destinations) };
-        let pods: Vec<&Pod> = pods.iter().copied().chain(self.plan.added_pods(node)).collect();
+        // A pending pod that is expected on the node has been assessed with the node's own.
+        let is_further = |added: &&Pod| !is_daemon(added) && !pods.iter().any(|pod| std::ptr::eq(*pod, *added));
+        let pods: Vec<&Pod> = pods.iter().copied().chain(self.plan.added_pods(node).filter(is_further)).collect();
         autoscaler.vacate(&mut self.plan, node, &pods);
         destinations.remove(node);
         (pods, destinations)
@@ -92,6 +98,17 @@ impl<'a> RemovalSimulator<'a> {
     fn position(&self, node: &Node) -> Option<usize> {
         self.plan.scheduler().nodes().position(node.name()).filter(|node| self.plan.nodes().contains(*node))
     }
+}
+
+/// A selector counts only if it allows no other node at all. Otherwise it is room that the pod lacks.
+fn constraints<'a>(rejections: &[(Reason<'a>, NodeSet)], candidates: NodeSet) -> Vec<Reason<'a>> {
+    let (constraints, others): (Vec<_>, Vec<_>) = rejections.iter().partition(|(reason, nodes)| match reason {
+        Reason::NodeAffinity => candidates.is_subset(nodes),
+        Reason::Skew(_) | Reason::Port(_) | Reason::PodAffinity => true,
+        _ => matches!(reason, Reason::AntiAffinity(_) | Reason::OthersAntiAffinity(_)),
+    });
+    let open = others.into_iter().fold(candidates, |open, (_, nodes)| without(open, nodes));
+    constraints.into_iter().filter(|(_, nodes)| !nodes.is_disjoint(&open)).map(|(reason, _)| reason.clone()).collect()
 }
 
 #[cfg(test)]

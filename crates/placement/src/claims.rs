@@ -63,6 +63,14 @@ pub enum Problem<'a> {
 pub struct Doubt {
     pub claim: String,
     pub missing: Kind,
+    /// The object of that kind is there, and uses something that is not mirrored.
+    pub is_unmirrored: bool,
+}
+
+impl Doubt {
+    pub(crate) fn about_missing(claim: &str, missing: Kind) -> Self {
+        Self { claim: claim.into(), missing, is_unmirrored: false }
+    }
 }
 
 impl<'a> Claim<'a> {
@@ -91,7 +99,7 @@ fn claim<'a>(cluster: &'a Cluster, pod: &Pod, volume: &Volume) -> Option<Claim<'
         .rules_out(namespace, missing)
     {
         true => unusable(problem),
-        false => State::Unknown(Doubt { claim: name.clone(), missing: kind }),
+        false => State::Unknown(Doubt::about_missing(&name, kind)),
     };
     let is_owned =
         |claim: &PersistentVolumeClaim| claim.metadata.controller().is_some_and(|owner| owner.uid == pod.metadata.uid);
@@ -140,6 +148,9 @@ impl fmt::Display for UnusableClaim<'_> {
 
 impl fmt::Display for Doubt {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.is_unmirrored {
+            return write!(out, "resource claim {} has a selector or a device that nodewise cannot judge", self.claim);
+        }
         write!(out, "claim {} cannot be followed, since its {} is not known", self.claim, self.missing)
     }
 }

@@ -9,6 +9,7 @@ pub mod attachments;
 pub mod budgets;
 pub mod claims;
 mod deltas;
+pub mod devices;
 mod diagnosis;
 mod domain_counts;
 pub mod filters;

@@ -8,6 +8,9 @@ use crate::{
     translation::Plugin,
 };
 
+/// The kinds of dynamic resource allocation.
+pub const OF_DEVICES: [Kind; 3] = [Kind::ResourceClaim, Kind::ResourceSlice, Kind::DeviceClass];
+
 /// The incomplete kinds, apart from nodes and pods, that could keep this pod off a node that seems to fit it.
 pub fn for_pod(cluster: &Cluster, pod: &Pod) -> Vec<Kind> {
     let mut kinds = Vec::new();
@@ -30,6 +33,9 @@ pub fn for_pod(cluster: &Cluster, pod: &Pod) -> Vec<Kind> {
             _ => {}
         }
     }
+    if !pod.spec.resource_claims.is_empty() {
+        kinds.extend(OF_DEVICES);
+    }
     let affinity = &pod.spec.affinity;
     let mut terms = affinity.pod_affinity.required.iter().chain(&affinity.pod_anti_affinity.required);
     if terms.any(|term| term.namespace_selector.as_ref().is_some_and(|selector| !selector.is_empty())) {
@@ -49,6 +55,7 @@ pub fn for_rejection(cluster: &Cluster, reason: &Reason) -> Option<Kind> {
         Reason::NothingToBind(_) => &[Kind::PersistentVolume],
         Reason::NoCapacity(_) => &[Kind::PersistentVolume, Kind::CSIStorageCapacity],
         Reason::VolumeAffinity(volume) if Plugin::of(&volume.spec.source).is_some() => &[Kind::CSINode],
+        Reason::DriverMissing(_) => &[Kind::CSINode],
         _ => &[],
     };
     rests_on_absence_of.iter().copied().find(|kind| !cluster.has_all(*kind))

@@ -27,6 +27,8 @@ pub enum Reason<'a> {
     ClaimInUse(&'a PersistentVolumeClaim),
     /// The node cannot attach more volumes of the driver with this name.
     AttachLimit(&'a str),
+    /// The driver with this name keeps pods off the nodes on which it is not registered.
+    DriverMissing(&'a str),
     UnusableClaim(UnusableClaim<'a>),
     /// This in-tree volume cannot be translated for the driver that replaced its plugin.
     Untranslatable(&'a PersistentVolume, &'static Plugin, TranslationError),
@@ -47,6 +49,12 @@ pub enum Reason<'a> {
     AntiAffinity(&'a str),
     /// Another pod's anti-affinity term with this topology key rules the node out.
     OthersAntiAffinity(&'a str),
+    /// The ResourceClaim with this name does not exist, or is being deleted.
+    NoResourceClaim(&'a str),
+    /// The ResourceClaim with this name has devices that the node cannot reach.
+    DevicesElsewhere(&'a str),
+    /// The node lacks free devices for the ResourceClaims with these names.
+    NoDevices(Vec<&'a str>),
 }
 
 impl Reason<'_> {
@@ -58,7 +66,10 @@ impl Reason<'_> {
 
     /// Whether it would hold for any node, even a new one.
     pub fn is_about_the_pod(&self) -> bool {
-        matches!(self, Self::UnusableClaim(_) | Self::Untranslatable(..) | Self::ClaimInUse(_))
+        matches!(
+            self,
+            Self::UnusableClaim(_) | Self::Untranslatable(..) | Self::ClaimInUse(_) | Self::NoResourceClaim(_)
+        )
     }
 }
 
@@ -77,6 +88,10 @@ impl fmt::Display for Reason<'_> {
                 write!(out, "claim {} is ReadWriteOncePod and another pod has it", claim.metadata.name)
             }
             Self::AttachLimit(driver) => write!(out, "at the attach limit of {driver}"),
+            Self::DriverMissing(driver) => write!(out, "lacks the driver {driver}, which must be registered first"),
+            Self::NoResourceClaim(claim) => write!(out, "resource claim {claim} does not exist, or is being deleted"),
+            Self::DevicesElsewhere(claim) => write!(out, "cannot reach the devices of resource claim {claim}"),
+            Self::NoDevices(claims) => write!(out, "no free devices for resource claim {}", claims.join(" and ")),
             Self::UnusableClaim(claim) => claim.fmt(out),
             Self::Untranslatable(volume, plugin, error) => {
                 write!(out, "volume {} cannot be translated for {}: {error}", volume.metadata.name, plugin.driver)

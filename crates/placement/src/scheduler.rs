@@ -7,6 +7,7 @@ use nodewise_model::{Cluster, CsiNode, HOSTNAME_LABEL, Kind, Node, Object, Objec
 use crate::{
     attachments::{self, Attachments, Disk},
     claims,
+    devices::DeviceIndex,
     filters::{resources::FreeResources, taints::Taints},
     host_ports::{self, HostPort},
     nodes::Nodes,
@@ -24,6 +25,7 @@ pub struct Scheduler {
     pub(crate) host_ports: Vec<Vec<HostPort>>,
     pod_index: OnceLock<PodIndex>,
     attachments: OnceLock<Attachments>,
+    devices: OnceLock<DeviceIndex>,
     unbound_volumes: OnceLock<Vec<Arc<PersistentVolume>>>,
 }
 
@@ -47,6 +49,7 @@ impl Scheduler {
             snapshot,
             pod_index: OnceLock::new(),
             attachments: OnceLock::new(),
+            devices: OnceLock::new(),
             unbound_volumes: OnceLock::new(),
         }
     }
@@ -74,6 +77,10 @@ impl Scheduler {
 
     pub fn attachments(&self) -> &Attachments {
         self.attachments.get_or_init(|| Attachments::of(&self.snapshot))
+    }
+
+    pub(crate) fn devices(&self) -> &DeviceIndex {
+        self.devices.get_or_init(|| DeviceIndex::of(&self.snapshot))
     }
 
     pub(crate) fn pod_index(&self) -> &PodIndex {

@@ -132,11 +132,16 @@ pub fn is_unready(node: &Node, settings: &Settings) -> bool {
 
 pub fn busy(autoscaler: ClusterAutoscaler, utilization: &Utilization) -> Option<NodeBlocker> {
     if utilization.lacks_allocatable() && autoscaler.settings.version >= Version::v1(32, 0) {
-        return Some(NodeBlocker::new(Reason::UnexpectedError, "It reports no allocatable CPU or memory."));
+        let message = match utilization.is_of_devices() {
+            true => format!("Some ResourceSlices of its device pool {} are missing.", utilization.fullest().resource),
+            false => "It reports no allocatable CPU or memory.".into(),
+        };
+        return Some(NodeBlocker::new(Reason::UnexpectedError, message));
     }
     let load = Some(utilization.fullest()).filter(|_| utilization.is_too_high())?;
     let (ratio, threshold) = (percent(utilization.ratio().min(1.0)), percent(utilization.threshold));
-    let mut message = format!("Pods request {ratio} of its {}, and the threshold is {threshold}.", load.resource);
+    let (verb, pool) = if utilization.is_of_devices() { ("claim", "device pool ") } else { ("request", "") };
+    let mut message = format!("Pods {verb} {ratio} of its {pool}{}, and the threshold is {threshold}.", load.resource);
     let Some((flags, relieved)) = utilization.flags_to_get_under_threshold() else {
         return Some(NodeBlocker::new(Reason::NotUnderutilized, message));
     };

@@ -3,7 +3,11 @@
 use std::collections::BTreeSet;
 
 use nodewise_model::{Kind, Node, Pod, Version, annotations::SCALE_DOWN_DISABLED};
-use nodewise_placement::{Plan, budgets::Budgets};
+use nodewise_placement::{
+    Plan,
+    budgets::{self, Budgets, check_eviction},
+    missing_kinds::OF_DEVICES,
+};
 use nodewise_proto::v1::Decision;
 
 use super::{
@@ -15,7 +19,7 @@ use super::{
     utilization::Utilization,
 };
 use crate::{
-    assessment::Assessment,
+    assessment::{Assessment, Expected},
     autoscaler::{Autoscaler, RemovedNodes},
     decisions,
     groups::{NodeGroup, Scaler},
@@ -30,18 +34,19 @@ impl<'a> Autoscaler<'a> for ClusterAutoscaler<'a> {
         "cluster-autoscaler"
     }
 
-    fn assess(&self, node: &Node, budgets: &mut Budgets<'a>) -> Assessment<'a> {
+    fn assess(&self, node: &Node, expected: &Expected<'a>, budgets: &mut Budgets<'a>) -> Assessment<'a> {
         let mut assessment =
             Assessment { node_blockers: eligibility::exclusions(*self, node), ..Assessment::default() };
-        assessment.node_blockers.extend(eligibility::busy(*self, &Utilization::of(*self, node)));
+        let utilization = assessment.utilization.insert(Utilization::expecting(*self, node, expected));
+        assessment.node_blockers.extend(eligibility::busy(*self, utilization));
         assessment.node_blockers.extend(self.limits.blocker(self.settings, node, &RemovedNodes::default()));
-        for pod in pods::seen_on(*self, node.name()) {
+        for pod in pods::seen_on(*self, node.name()).chain(expected.pods.iter().copied()) {
             let mut status = drain_rules::drainability(*self, pod);
             let covering = if status.needs_place { budgets.covering(pod) } else { Vec::new() };
             let mut spent = covering.iter().copied().filter(|one| one.status.disruptions_allowed < 1).peekable();
             if status.budgets_apply && spent.peek().is_some() {
                 status.blockers.extend(spent.map(PodBlocker::Budget));
-            } else if spent.peek().is_some() || covering.len() > 1 {
+            } else if check_eviction(pod, covering.clone(), |budget| budgets::status(self.cluster, budget)).is_err() {
                 assessment.refused.push(pod);
             }
             assessment.pod_blockers.extend(status.blockers.into_iter().map(|blocker| (pod, blocker)));
@@ -73,8 +78,16 @@ impl<'a> Autoscaler<'a> for ClusterAutoscaler<'a> {
         let controllers =
             pods::seen_on(*self, node.name()).filter_map(|pod| drain_rules::unknown_controller_kind(*self, pod));
         let stale_status = self.cluster.coverage(Kind::ConfigMap).is_stale().then_some(Kind::ConfigMap);
-        let own_kinds: BTreeSet<Kind> = controllers.chain(stale_status).collect();
-        missing.extend(MissingEvidence::of_objects(self.cluster, &assessment.movable));
+        let own_kinds: BTreeSet<Kind> = controllers.chain(stale_status).chain(self.lacking_for_devices(node)).collect();
+        let of_pods =
+            MissingEvidence::of_objects(self.cluster, &assessment.movable).into_iter().filter(|gap| match gap {
+                MissingEvidence::Devices => self.settings.may_use_devices_unseen(),
+                MissingEvidence::Objects(kind) | MissingEvidence::CurrentObjects(kind) if OF_DEVICES.contains(kind) => {
+                    self.settings.uses_devices && !own_kinds.contains(kind)
+                }
+                _ => true,
+            });
+        missing.extend(of_pods);
         missing.extend(own_kinds.into_iter().map(|kind| MissingEvidence::of_kind(self.cluster, kind)));
         missing.extend(self.may_be_uncollected().then_some(MissingEvidence::Autoscaler));
         missing
@@ -126,5 +139,18 @@ impl<'a> Autoscaler<'a> for ClusterAutoscaler<'a> {
             })
         });
         events::decisions(*self).into_iter().chain(from_taints).chain(status_decisions::decisions(*self)).collect()
+    }
+}
+
+impl ClusterAutoscaler<'_> {
+    /// The incomplete kinds that a node's utilization would rest on, where something shows that devices are in use.
+    fn lacking_for_devices(self, node: &Node) -> impl Iterator<Item = Kind> {
+        let cluster = self.cluster;
+        let has_claims = pods::seen_on(self, node.name()).any(|pod| !pod.spec.resource_claims.is_empty());
+        let may_have_slices = has_claims || !cluster.resource_claims.is_empty() || !cluster.device_classes.is_empty();
+        let needed = [(Kind::ResourceSlice, may_have_slices), (Kind::ResourceClaim, has_claims)].into_iter();
+        needed
+            .filter(move |(kind, is_needed)| *is_needed && self.settings.uses_devices && !cluster.has_all(*kind))
+            .map(|(kind, _)| kind)
     }
 }

@@ -4,9 +4,11 @@ pub mod drain_rules;
 pub mod eligibility;
 pub mod events;
 pub mod pods;
+pub mod timers;
 pub mod utilization;
 
 mod cluster_api;
+mod device_pools;
 mod flag_changes;
 mod flags;
 mod gpus;
@@ -37,5 +39,6 @@ pub use resource_limits::ResourceLimits;
 pub use settings::{Settings, parse_override};
 pub(crate) use setup::find;
 pub use setup::{ClusterAutoscaler, Setup};
+pub use simulation::DrainedNode;
 pub(crate) use simulation::empty_and_taint;
 pub use taints::{CANDIDATE_TAINT, DELETION_TAINT, tainted_at};

@@ -176,6 +176,13 @@ impl Settings {
             || backports.iter().any(|patch| self.version.minor == patch.minor && self.version >= *patch)
     }
 
+    /// Whether it may look at devices by a flag that cannot be seen.
+    pub(super) fn may_use_devices_unseen(&self) -> bool {
+        !self.uses_devices
+            && self.version >= Version::v1(32, 0)
+            && self.is_assumed("enable-dynamic-resource-allocation")
+    }
+
     /// Whether a taint marks a node that is still starting, by a flag.
     pub fn is_startup_taint(&self, key: &str) -> bool {
         self.startup_taints.iter().any(|startup| startup == key)

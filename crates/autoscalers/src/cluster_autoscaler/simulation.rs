@@ -36,6 +36,9 @@ impl<'a> ClusterAutoscaler<'a> {
     /// that are cordoned or being deleted take none, whatever the pods tolerate.
     pub(super) fn snapshot(self, scheduler: &'a Scheduler) -> (Plan<'a>, NodeSet) {
         let (mut plan, nodes) = (Plan::new(scheduler), scheduler.nodes());
+        if !self.settings.uses_devices {
+            plan.ignore_devices();
+        }
         for pod in self.cluster.pending_pods().filter(|pod| !pod.is_terminating() && !pods::is_expendable(self, pod)) {
             if let Some(node) = nodes.position(&pod.status.nominated_node_name) {
                 plan.add_pod(pod, node);
@@ -47,17 +50,30 @@ impl<'a> ClusterAutoscaler<'a> {
     }
 }
 
-/// What `SimulateNodeRemoval` does with a node before it places the node's pods, in this release.
-pub(super) fn vacate<'a>(version: Version, plan: &mut Plan<'a>, node: usize, pods: &[&'a Pod]) {
-    match (version.minor, version.patch) {
-        // The node stays, with the pods that are not moved.
-        (..=31, _) | (32, ..=2) => {
-            for pod in pods {
-                plan.remove_pod(pod, node);
-            }
+/// What `SimulateNodeRemoval` does with a node before it places the node's pods.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum DrainedNode {
+    /// It stays, with the pods that are not moved.
+    Stays,
+    IsRemoved,
+    IsEmptiedAndTainted,
+}
+
+impl DrainedNode {
+    pub fn of(version: Version) -> Self {
+        match (version.minor, version.patch) {
+            (..=31, _) | (32, ..=2) => Self::Stays,
+            (32, _) | (33, ..=4) | (34, ..=3) | (35, 0) => Self::IsRemoved,
+            _ => Self::IsEmptiedAndTainted,
         }
-        (32, _) | (33, ..=4) | (34, ..=3) | (35, 0) => plan.remove_node(node),
-        _ => empty_and_taint(plan, node),
+    }
+}
+
+pub(super) fn vacate<'a>(version: Version, plan: &mut Plan<'a>, node: usize, pods: &[&'a Pod]) {
+    match DrainedNode::of(version) {
+        DrainedNode::Stays => pods.iter().for_each(|pod| _ = plan.remove_pod(pod, node)),
+        DrainedNode::IsRemoved => plan.remove_node(node),
+        DrainedNode::IsEmptiedAndTainted => empty_and_taint(plan, node),
     }
 }
 

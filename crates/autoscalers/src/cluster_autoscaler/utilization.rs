@@ -2,17 +2,25 @@
 //!
 //! This mirrors `utilization.Calculate`.
 
+use std::borrow::Cow;
+
 use nodewise_model::{Node, Version, requests, units};
 
-use super::{gpus, pods, settings::Settings, setup::ClusterAutoscaler};
+use super::{
+    device_pools::{self, PoolUse},
+    gpus, pods,
+    settings::Settings,
+    setup::ClusterAutoscaler,
+};
+use crate::assessment::Expected;
 
 pub const IGNORE_DAEMON_SETS: &str = "ignore-daemonsets-utilization";
 pub const IGNORE_MIRROR_PODS: &str = "ignore-mirror-pods-utilization";
 
 /// What is requested of one resource, in thousandths.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct ResourceRequests {
-    pub resource: &'static str,
+    pub resource: Cow<'static, str>,
     pub allocatable: f64,
     daemons: f64,
     mirrors: f64,
@@ -27,11 +35,11 @@ struct Ignored {
 }
 
 impl ResourceRequests {
-    fn of(autoscaler: ClusterAutoscaler, node: &Node, resource: &'static str) -> Self {
+    fn of(autoscaler: ClusterAutoscaler, node: &Node, expected: &Expected, resource: &'static str) -> Self {
         let allocatable = requests::amount(&node.status.allocatable, resource).millis() as f64;
-        let mut requested = Self { resource, allocatable, ..Self::default() };
+        let mut requested = Self { resource: resource.into(), allocatable, ..Self::default() };
         let settings = autoscaler.settings;
-        for pod in pods::seen_on(autoscaler, node.name()) {
+        for pod in pods::seen_on(autoscaler, node.name()).chain(expected.pods.iter().copied()) {
             let (sum, is_ignored) = match (pods::is_daemon(pod), pod.is_mirror()) {
                 (true, _) => (&mut requested.daemons, settings.ignore_daemon_sets),
                 (_, true) => (&mut requested.mirrors, settings.ignore_mirror_pods),
@@ -42,6 +50,16 @@ impl ResourceRequests {
             }
         }
         requested
+    }
+
+    /// A pool that cannot be read has nothing allocatable.
+    fn of_pool(PoolUse { name, ratio }: PoolUse) -> Self {
+        Self {
+            resource: name.into(),
+            allocatable: ratio.map_or(0.0, |_| 1.0),
+            others: ratio.unwrap_or(0.0),
+            ..Self::default()
+        }
     }
 
     /// Infinite where ignored pods take the whole node, as in the autoscaler.
@@ -66,10 +84,18 @@ impl ResourceRequests {
     }
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Measure {
+    CpuAndMemory,
+    Gpus,
+    Devices,
+}
+
+#[derive(Clone, Debug)]
 pub struct Utilization {
-    /// CPU and memory, or the GPU twice.
-    resources: [ResourceRequests; 2],
+    measure: Measure,
+    /// Not empty.
+    resources: Vec<ResourceRequests>,
     ignored: Ignored,
     pub threshold: f64,
     /// Whether a node exactly at the threshold can go.
@@ -77,24 +103,34 @@ pub struct Utilization {
 }
 
 impl Utilization {
+    /// By the pods that are bound to the node.
     pub fn of(autoscaler: ClusterAutoscaler, node: &Node) -> Self {
-        let settings = autoscaler.settings;
+        Self::expecting(autoscaler, node, &Expected::default())
+    }
+
+    pub(super) fn expecting(autoscaler: ClusterAutoscaler, node: &Node, expected: &Expected) -> Self {
+        let (settings, gpu) = (autoscaler.settings, gpus::resource(node, autoscaler.settings));
         let own = autoscaler.groups.group_of(node.name()).map(|group| group.thresholds).unwrap_or_default();
-        let (resources, threshold) = match gpus::resource(node, settings) {
-            Some(gpu) => ([ResourceRequests::of(autoscaler, node, gpu); 2], own.gpu.unwrap_or(settings.gpu_threshold)),
-            None => (
-                ["cpu", "memory"].map(|resource| ResourceRequests::of(autoscaler, node, resource)),
-                own.utilization.unwrap_or(settings.threshold),
-            ),
+        let threshold = match gpu {
+            Some(_) => own.gpu.unwrap_or(settings.gpu_threshold),
+            None => own.utilization.unwrap_or(settings.threshold),
+        };
+        let requests = |resource| ResourceRequests::of(autoscaler, node, expected, resource);
+        let (measure, resources) = if let Some(gpu) = gpu.filter(|_| !gpus::are_devices(node, settings)) {
+            (Measure::Gpus, vec![requests(gpu)])
+        } else if let Some(pool) = device_pools::fullest(autoscaler, node, expected) {
+            (Measure::Devices, vec![ResourceRequests::of_pool(pool)])
+        } else {
+            (Measure::CpuAndMemory, vec![requests("cpu"), requests("memory")])
         };
         let ignored = Ignored { daemons: settings.ignore_daemon_sets, mirrors: settings.ignore_mirror_pods };
-        Self { resources, ignored, threshold, admits_equal: admits_equal(settings) }
+        Self { measure, resources, ignored, threshold, admits_equal: admits_equal(settings) }
     }
 
     /// The resource that decides. A tie goes to memory.
-    pub fn fullest(&self) -> ResourceRequests {
-        let [cpu, memory] = self.resources;
-        if cpu.ratio(self.ignored) > memory.ratio(self.ignored) { cpu } else { memory }
+    pub fn fullest(&self) -> &ResourceRequests {
+        let (first, last) = (&self.resources[0], &self.resources[self.resources.len() - 1]);
+        if first.ratio(self.ignored) > last.ratio(self.ignored) { first } else { last }
     }
 
     pub fn ratio(&self) -> f64 {
@@ -105,12 +141,13 @@ impl Utilization {
         self.ratio() > self.threshold || (self.ratio() == self.threshold && !self.admits_equal)
     }
 
-    pub fn is_of_gpus(&self) -> bool {
-        self.resources[0].resource != "cpu"
+    /// Whether it is that of a pool of devices, which pods claim and do not request.
+    pub fn is_of_devices(&self) -> bool {
+        self.measure == Measure::Devices
     }
 
     pub fn lacks_allocatable(&self) -> bool {
-        !self.is_of_gpus() && self.resources.iter().any(|requested| requested.allocatable == 0.0)
+        self.measure != Measure::Gpus && self.resources.iter().any(|requested| requested.allocatable == 0.0)
     }
 
     /// The fewest flags that would bring a node that is too busy under the threshold, and its utilization then.
@@ -121,7 +158,7 @@ impl Utilization {
             (&[IGNORE_DAEMON_SETS, IGNORE_MIRROR_PODS], true, true),
         ];
         options.into_iter().filter(|_| self.is_too_high()).find_map(|(flags, daemons, mirrors)| {
-            let relieved = Self { ignored: Ignored { daemons, mirrors }, ..*self };
+            let relieved = Self { ignored: Ignored { daemons, mirrors }, ..self.clone() };
             (!relieved.is_too_high()).then(|| (flags, relieved.ratio()))
         })
     }

@@ -6,7 +6,7 @@ use nodewise_proto::v1::Decision;
 
 use super::{decisions, nodes, pods, setup::Karpenter};
 use crate::{
-    assessment::Assessment,
+    assessment::{Assessment, Expected},
     autoscaler::{Autoscaler, RemovedNodes},
     cluster_autoscaler,
     groups::Scaler,
@@ -22,7 +22,7 @@ impl<'a> Autoscaler<'a> for Karpenter<'a> {
         "karpenter"
     }
 
-    fn assess(&self, node: &Node, budgets: &mut Budgets<'a>) -> Assessment<'a> {
+    fn assess(&self, node: &Node, _: &Expected<'a>, budgets: &mut Budgets<'a>) -> Assessment<'a> {
         let on_node = || self.cluster.pods_on(node.name());
         let protected = on_node().filter(|pod| pods::is_protected(*self, pod));
         let mut pod_blockers: Vec<_> = protected.map(|pod| (pod, PodBlocker::DoNotDisrupt)).collect();
@@ -34,7 +34,7 @@ impl<'a> Autoscaler<'a> for Karpenter<'a> {
             node_blockers: nodes::exclusions(*self, node),
             pod_blockers,
             movable: on_node().filter(|pod| pods::needs_place(pod)).collect(),
-            refused: Vec::new(),
+            ..Assessment::default()
         }
     }
 

@@ -1,6 +1,12 @@
 //! The `NodeVolumeLimits` plugin: how many volumes of one CSI driver a node can have attached.
 
-use crate::{attachments::Disk, deltas::Deltas, scheduler::Scheduler};
+use crate::{
+    attachments::{self, Disk},
+    deltas::Deltas,
+    diagnosis::Diagnosis,
+    reason::Reason,
+    scheduler::Scheduler,
+};
 
 /// `None` means that there is no limit. Before 1.32 the node's allocatable resources could also set one.
 pub fn limit(scheduler: &Scheduler, node: usize, driver: &str) -> Option<i64> {
@@ -10,6 +16,18 @@ pub fn limit(scheduler: &Scheduler, node: usize, driver: &str) -> Option<i64> {
         let allocatable = (!snapshot.is_at_least(32)).then_some(&snapshot.nodes[node].status.allocatable)?;
         allocatable.get(&format!("attachable-volumes-csi-{driver}")).map(|limit| limit.units())
     })
+}
+
+/// Rejects the nodes without a driver that sets `preventPodSchedulingIfMissing`. The API server keeps that field only
+/// where the feature is on. A future node with no CSINode is taken to get the driver.
+pub(crate) fn filter_missing_drivers<'a>(scheduler: &Scheduler, disks: &[Disk<'a>], diagnosis: &mut Diagnosis<'a>) {
+    let (cluster, nodes) = (&scheduler.snapshot.cluster, scheduler.nodes());
+    for (driver, _) in attachments::by_driver(disks) {
+        if cluster.csi_drivers.named(driver).is_some_and(|object| object.spec.prevent_pod_scheduling_if_missing) {
+            let undescribed = (cluster.nodes.len()..nodes.len()).filter(|node| nodes.csi_node(*node).is_none());
+            diagnosis.keep(&(nodes.with_driver(driver) | &nodes.set_of(undescribed)), Reason::DriverMissing(driver));
+        }
+    }
 }
 
 /// The disks on each node of a plan. A disk is detached as soon as the last pod that uses it there has left.

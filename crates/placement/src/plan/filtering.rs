@@ -8,7 +8,7 @@ use super::{FirstFit, Plan, pod_info::PodInfo, pre_filter::PreFilterState};
 use crate::{
     attachments,
     diagnosis::Diagnosis,
-    filters::{node_affinity, volume_binding, volume_restrictions, volume_zone},
+    filters::{node_affinity, volume_binding, volume_limits, volume_restrictions, volume_zone},
     node_set::NodeSet,
     reason::Reason,
     snapshot::address,
@@ -35,6 +35,7 @@ impl<'a> Plan<'a> {
             diagnosis.reject_where(exceeds, Reason::AttachLimit(driver));
         }
         self.filter_by_topology(&info, &state, &mut diagnosis);
+        self.devices.filter(pod, &mut diagnosis);
         diagnosis
     }
 
@@ -73,6 +74,7 @@ impl<'a> Plan<'a> {
         }
         let mut diagnosis = Diagnosis::without_reasons(candidates);
         self.taints.filter(&pod.spec.tolerations, &mut diagnosis);
+        self.devices.filter(pod, &mut diagnosis);
         self.filter_volume_restrictions(info, &mut diagnosis);
         self.filter_by_topology(info, &state, &mut diagnosis);
         let node = diagnosis.feasible.ones().find(|&node| {
@@ -107,6 +109,7 @@ impl<'a> Plan<'a> {
     fn filter_by_topology(&mut self, info: &PodInfo<'a>, state: &PreFilterState<'a>, diagnosis: &mut Diagnosis<'a>) {
         volume_binding::filter(self.scheduler, info.claims(), diagnosis);
         volume_zone::filter(&self.scheduler.snapshot, info.claims(), diagnosis);
+        volume_limits::filter_missing_drivers(self.scheduler, info.disks(), diagnosis);
         state.spread.filter(&mut self.pod_counter, &self.nodes, &self.taints, diagnosis);
         state.affinities.filter(&self.pod_counter, diagnosis);
     }

@@ -23,6 +23,7 @@ use crate::{
     budgets::Budgets,
     claims::Doubt,
     deltas::Deltas,
+    devices::{DeviceName, DevicesInUse},
     domain_counts::PodCounter,
     filters::{
         ports::UsedPorts,
@@ -57,6 +58,7 @@ pub struct Plan<'a> {
     free: FreeResources,
     ports: UsedPorts<'a>,
     disks: AttachedDisks<'a>,
+    devices: DevicesInUse<'a>,
     /// By the claim's address.
     claim_users: Deltas<usize>,
     pod_counter: PodCounter<'a>,
@@ -138,6 +140,7 @@ impl<'a> Plan<'a> {
             free: scheduler.free.clone(),
             ports: UsedPorts::new(&scheduler.host_ports),
             disks: AttachedDisks::new(scheduler),
+            devices: DevicesInUse::new(scheduler),
             claim_users: Deltas::default(),
             pod_counter: PodCounter::new(scheduler),
             undo_log: Vec::new(),
@@ -171,6 +174,16 @@ impl<'a> Plan<'a> {
     /// The pods that the plan has put on a node, in that order.
     pub fn added_pods(&self, node: usize) -> impl Iterator<Item = &'a Pod> {
         self.pods[node].added.iter().map(|added| added.pod)
+    }
+
+    /// The devices that those pods hold.
+    pub fn added_devices(&self, node: usize) -> Vec<DeviceName<'a>> {
+        self.pods[node].added.iter().flat_map(|added| self.devices.names(&added.devices)).collect()
+    }
+
+    /// Leaves out pods' ResourceClaims, as a program without dynamic resource allocation does. Call it before any change.
+    pub fn ignore_devices(&mut self) {
+        self.devices.are_ignored = true;
     }
 
     /// Adds one of the scheduler's future nodes, or a node that was removed, with the pods that it starts with.
@@ -308,7 +321,8 @@ impl<'a> Plan<'a> {
         self.scheduler.snapshot.pods_on(node).filter(|pod| !removed.iter().any(|other| std::ptr::eq(*other, *pod)))
     }
 
-    fn add_pod_info(&mut self, pod: PodInfo<'a>, node: usize) {
+    fn add_pod_info(&mut self, mut pod: PodInfo<'a>, node: usize) {
+        pod.devices = self.devices.allocate(pod.pod, node);
         self.account(node, &pod, 1);
         self.pods[node].added.push(pod);
         if self.open_checkpoints > 0 {
@@ -319,7 +333,7 @@ impl<'a> Plan<'a> {
 
     fn remove_kept_pod(&mut self, node: usize, pod: &'a Pod) {
         self.pods[node].removed.push(pod);
-        let pod = self.pod_infos.of_running(pod);
+        let pod = PodInfo { devices: self.devices.of_running(pod), ..self.pod_infos.of_running(pod) };
         self.record_removal(node, pod, None);
     }
 
@@ -346,6 +360,7 @@ impl<'a> Plan<'a> {
         self.free.update(node, &info.resources.requests, by);
         self.ports.update(node, &info.resources.ports, by);
         self.disks.update(node, info.disks(), by);
+        self.devices.update(&info.devices, by);
         for claim in info.claims().iter().filter_map(|claim| claim.object) {
             self.claim_users.add(address(claim), by);
         }

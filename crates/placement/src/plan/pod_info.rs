@@ -8,6 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use crate::{
     attachments::{self, Disk},
     claims::{self, Claim},
+    devices::Holdings,
     filters::resources::{self, Request, RunningKey, SpecKey},
     host_ports::{self, HostPort},
     scheduler::Scheduler,
@@ -20,8 +21,10 @@ pub(super) struct PodInfo<'a> {
     pub resources: Rc<PodResources>,
     /// Its equivalence group in the pod index.
     pub group: Option<usize>,
+    /// Set once it is on a node.
+    pub devices: Holdings<'a>,
     /// `None` for a pod with no claim or disk, as most are.
-    volumes: Option<Rc<PodVolumes<'a>>>,
+    pub(super) volumes: Option<Rc<PodVolumes<'a>>>,
 }
 
 /// Equal values are one allocation, so the address identifies the value.
@@ -32,7 +35,7 @@ pub(super) struct PodResources {
 }
 
 #[derive(Debug)]
-struct PodVolumes<'a> {
+pub(super) struct PodVolumes<'a> {
     claims: Box<[Claim<'a>]>,
     disks: Box<[Disk<'a>]>,
 }
@@ -95,7 +98,7 @@ impl<'a> PodInfos<'a> {
 
     fn with_resources(&mut self, pod: &'a Pod, resources: Rc<PodResources>) -> PodInfo<'a> {
         let group = self.scheduler.pod_index().group_of(&self.scheduler.snapshot, pod);
-        PodInfo { pod, resources, group, volumes: self.volumes(pod) }
+        PodInfo { pod, resources, group, devices: None, volumes: self.volumes(pod) }
     }
 
     fn volumes(&mut self, pod: &'a Pod) -> Option<Rc<PodVolumes<'a>>> {

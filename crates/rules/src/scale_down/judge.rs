@@ -7,11 +7,12 @@ use nodewise_autoscalers::{
 use nodewise_findings::fix;
 use nodewise_model::{Node, Pod, owner, units};
 use nodewise_placement::Scheduler;
-use nodewise_proto::v1::{Blocker, Caveat, NodeScaleDown, node_scale_down::State};
+use nodewise_proto::v1::{Blocker, NodeScaleDown, node_scale_down::State};
 
 use super::{
     blocking_volumes,
     data_at_risk::{self, Risks},
+    note::Note,
 };
 use crate::{World, node_data::NodesWithLastingData, volumes::StrandingWarnings};
 
@@ -36,7 +37,12 @@ impl<'a> Judge<'a> {
     /// `scheduler` must be that of the same world.
     pub fn new(world: &'a World, scheduler: &'a Scheduler) -> Self {
         let simulator = world.cluster_autoscaler().removal_simulator(scheduler);
-        Self { world, assessor: Assessor::new(world.autoscalers()), simulator, risks: Risks::new(world) }
+        Self {
+            world,
+            assessor: Assessor::with_pending_pods(world.autoscalers(), &simulator),
+            simulator,
+            risks: Risks::new(world),
+        }
     }
 
     /// Works out now what verdicts would work out on first use, so that no query has to wait for it.
@@ -145,7 +151,7 @@ impl<'a> Judge<'a> {
         stuck.into_iter().map(|stuck| self.of_stuck(node, stuck)).collect()
     }
 
-    fn of_stuck(&mut self, node: &Node, StuckPod { pod, reasons }: StuckPod) -> Blocker {
+    fn of_stuck(&mut self, node: &Node, StuckPod { pod, reasons, .. }: StuckPod) -> Blocker {
         let name = pod.metadata.qualified_name();
         let counted = reasons.iter().map(|(reason, nodes)| format!("{reason} ({})", units::count(*nodes, "node")));
         let why = if reasons.is_empty() { "no other node takes pods".into() } else { units::list(counted, 8) };
@@ -162,22 +168,10 @@ fn describe(world: &World, node: &Node, assessment: &Assessment) -> NodeScaleDow
     let (autoscalers, cluster_autoscaler) = (world.autoscalers(), world.cluster_autoscaler());
     let autoscaler = autoscalers.of_node(node.name());
     // Utilization is shown for every node as Cluster Autoscaler computes it, so that all nodes can be compared.
-    let utilization = Utilization::of(cluster_autoscaler, node);
+    let utilization = assessment.utilization.clone().unwrap_or_else(|| Utilization::of(cluster_autoscaler, node));
     let fullest = utilization.fullest();
-    let caveat = |cause: &str, message: String| Caveat { cause: cause.into(), message, kinds: vec![] };
-    let replacement = autoscaler.is_some_and(Autoscaler::replaces_nodes).then(|| {
-        caveat(
-            "may-be-replaced",
-            "Karpenter removes it only if its pods fit on other nodes, or on one cheaper new node.".into(),
-        )
-    });
-    let refusal = |pod: &&Pod| {
-        let name = pod.metadata.qualified_name();
-        let message = format!(
-            "The autoscaler will try to evict {name}, and the Eviction API will refuse because of its budgets."
-        );
-        caveat("eviction-refused", message)
-    };
+    let replacement = autoscaler.is_some_and(Autoscaler::replaces_nodes).then_some(Note::MayBeReplaced);
+    let notes = assessment.refused.iter().map(|pod| Note::EvictionRefused(pod)).chain(replacement);
     let loss = data_at_risk::warning(world, node);
     NodeScaleDown {
         name: node.name().into(),
@@ -185,12 +179,12 @@ fn describe(world: &World, node: &Node, assessment: &Assessment) -> NodeScaleDow
         node_group: world.node_groups().group_name(node.name()).into(),
         autoscaler: autoscaler.map_or("", Autoscaler::name).into(),
         utilization: utilization.ratio().clamp(0.0, 1.0),
-        utilization_resource: fullest.resource.into(),
+        utilization_resource: fullest.resource.to_string(),
         threshold: autoscalers.groups.scaler_of(node.name()).is_cluster_autoscaler().then_some(utilization.threshold),
         daemon_set_share: fullest.overhead_share(),
         daemon_sets_counted: !cluster_autoscaler.settings.ignore_daemon_sets,
         pods_to_move: assessment.movable.len() as u32,
-        caveats: assessment.refused.iter().map(refusal).chain(replacement).collect(),
+        caveats: notes.map(Note::into_caveat).collect(),
         warnings: loss.into_iter().chain(StrandingWarnings::of(world).0.get(node.name()).cloned()).collect(),
         ..NodeScaleDown::default()
     }
@@ -222,7 +216,8 @@ fn describe_pod_blocker(
         [] => String::new(),
         others => format!(" The same goes for {}.", units::list(others, 10)),
     };
-    let message = format!("Pod {} {}.{others}", names[0], of_pod.describe(pod));
+    let expected = if pod.node_name.is_empty() { ", which is pending and expected here," } else { "" };
+    let message = format!("Pod {}{expected} {}.{others}", names[0], of_pod.describe(pod));
     let volumes = local_storage::blocking(pod).filter(|_| with_volumes && matches!(of_pod, PodBlocker::LocalStorage));
     Blocker {
         blocking_reason: of_pod.blocking_reason().into(),

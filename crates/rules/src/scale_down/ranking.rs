@@ -133,6 +133,8 @@ impl Changes {
         for blocker in assessment.node_blockers {
             needs.push(vec![self.index(blocker.remedy?.into_change()?)]);
         }
+        let timers = cluster_autoscaler::timers::changes_for(world.cluster_autoscaler(), node);
+        needs.extend(timers.into_iter().map(|change| vec![self.index(change)]));
         for (pod, blocker) in &assessment.pod_blockers {
             let own = blocker.remedy(&world.cluster, pod).into_change()?;
             let general = blocker.flag(pod).map(|flag| cluster_autoscaler::turn_off(world.cluster_autoscaler(), flag));

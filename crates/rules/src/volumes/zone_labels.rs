@@ -8,9 +8,10 @@ use nodewise_placement::translation::AZURE_DISK;
 use nodewise_proto::v1::{Patch, Subject};
 use serde_json::json;
 
-/// Matches the standard and the beta zone label, and those of CSI drivers.
+/// Matches the standard and the beta zone label, and those of CSI drivers. vSphere's ends in the name of a tag
+/// category, which is `k8s-zone` by convention.
 pub(super) fn is_zone_key(key: &str) -> bool {
-    key.ends_with("/zone")
+    key.ends_with("/zone") || (key.starts_with("topology.") && key.ends_with("-zone"))
 }
 
 /// The values that the terms require, with `In`, of the keys that `is_wanted` accepts.

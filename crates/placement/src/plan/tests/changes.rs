@@ -231,5 +231,5 @@ fn a_claim_of_a_kind_that_was_not_collected_is_a_doubt() {
     let scheduler = scheduler(&cluster, 34);
     let fit = Plan::new(&scheduler).first_fit(named(&cluster, "new"), &scheduler.nodes().all());
     assert_eq!(fit.node, Some(A));
-    assert_eq!(fit.doubts, [Doubt { claim: "data".into(), missing: Kind::PersistentVolumeClaim }]);
+    assert_eq!(fit.doubts, [Doubt::about_missing("data", Kind::PersistentVolumeClaim)]);
 }

@@ -20,6 +20,8 @@ pub(super) const DRAIN_INPUTS: &[Kind] = &[
     Kind::Job,
     Kind::PersistentVolume,
     Kind::PersistentVolumeClaim,
+    Kind::ResourceSlice,
+    Kind::ResourceClaim,
 ];
 
 /// A node that Cluster Autoscaler would drain, but for its pods.

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use nodewise_autoscalers::cluster_autoscaler::timers::ENDLESS;
 use nodewise_autoscalers::{
     Assessor, Effect,
     cluster_autoscaler::{CANDIDATE_TAINT, events, set_flags},
@@ -17,8 +18,6 @@ use crate::{
     scale_down::data_at_risk::{self, Risks},
 };
 
-/// A timer this long outlasts the quiet hours in which nodes would go.
-pub(super) const ENDLESS: SignedDuration = SignedDuration::from_hours(12);
 /// A burst of scale-ups is ordinary until it has lasted this long, and three times the delay.
 const SHORTEST: SignedDuration = SignedDuration::from_mins(30);
 const MAX_REPEATS: u32 = 1000;

@@ -1,4 +1,4 @@
-//! The Scale-down rules. None of them runs placement.
+//! The Scale-down rules.
 
 mod annotation_faults;
 mod annotation_ineffective;
@@ -7,11 +7,13 @@ mod autoscaler_disagrees;
 mod budget_blocks;
 mod candidates;
 mod cool_down;
+mod group_cannot_grow;
 mod groups_not_similar;
 mod local_storage;
 mod local_volume_at_risk;
 mod overhead_blocks;
 mod overhead_grew;
+mod placement_blocks;
 mod pod_blocks;
 mod severity;
 mod suppressed;
@@ -27,7 +29,9 @@ pub(crate) const RULES: &[&Rule] = &[
     &budget_blocks::RULE,
     &pod_blocks::RULE,
     &suppressed::RULE,
+    &placement_blocks::RULE,
     &local_volume_at_risk::RULE,
+    &group_cannot_grow::RULE,
     &groups_not_similar::RULE,
     &autoscaler_disagrees::RULE,
 ];

@@ -25,7 +25,7 @@ pub static RULE: Rule = Rule {
     fix: "Set --ignore-daemonsets-utilization (on OpenShift, ignoreDaemonsetsUtilization in the ClusterAutoscaler), \
         lower the largest requests, or use larger nodes.",
     needs: &[Kind::Node, Kind::Pod],
-    reads: &[Kind::PersistentVolume, Kind::PersistentVolumeClaim],
+    reads: &[Kind::PersistentVolume, Kind::PersistentVolumeClaim, Kind::ResourceSlice, Kind::ResourceClaim],
     check: Check::Node(|world, node, outcome| {
         check(world, node, outcome);
         severity::lower_for_node(world, node, outcome);
@@ -51,7 +51,7 @@ fn check(world: &World, node: &Node, outcome: &mut Outcome) {
     let version = world.cluster_autoscaler().settings.version;
     let overhead =
         pods::seen_on(world.cluster_autoscaler(), node.name()).filter(|pod| pods::is_daemon(pod) || pod.is_mirror());
-    let mut requests: Vec<_> = overhead.map(|pod| (pods::request(pod, fullest.resource, version), pod)).collect();
+    let mut requests: Vec<_> = overhead.map(|pod| (pods::request(pod, &fullest.resource, version), pod)).collect();
     requests.sort_by_key(|(request, _)| Reverse(*request));
     for (request, pod) in requests.into_iter().take(LARGEST_NAMED).filter(|(request, _)| *request > 0) {
         let workload = owner::workload_of(&world.cluster, pod);

@@ -1,6 +1,10 @@
 use nodewise_autoscalers::{
-    Effect, NodeBlocker, Reason, RemovedNodes, Scaler,
-    cluster_autoscaler::{Install, eligibility, set_flags, utilization},
+    Effect, Exclusion, NodeBlocker, Reason, RemovedNodes, Scaler,
+    cluster_autoscaler::{
+        Install, eligibility,
+        timers::{self, ENDLESS},
+        utilization,
+    },
     karpenter::{node_pools, nodes},
 };
 use nodewise_findings::{Found, Outcome, fix};
@@ -11,10 +15,7 @@ use nodewise_proto::{
 };
 use serde_json::json;
 
-use super::{
-    cool_down::{self, ENDLESS},
-    severity,
-};
+use super::{cool_down, severity};
 use crate::{
     Check, Rule, World,
     scale_down::data_at_risk::{self, Risks},
@@ -29,7 +30,7 @@ pub static RULE: Rule = Rule {
     summary: "A setting, a cool-down that never ends, or an uninitialized Karpenter node stops scale-down.",
     explanation: "Some things stop scale-down whatever runs on the nodes. In Cluster Autoscaler: scale-down turned off, \
         a threshold or parallelism of zero, a wait of 12 hours or more, resource minimums that no node can go under, no \
-        replicas, too many unready nodes, and scale-ups or failed deletions that come so often that the delay after \
+        replicas, no node group, too many unready nodes, and scale-ups or failed deletions that come so often that the delay after \
         them never runs out. In Karpenter: consolidateAfter: Never, a disruption budget that is always zero, and a node \
         that is still not initialized after 15 minutes.\n\
         It is info on a cluster with one node, or where nothing shows that an autoscaler removes nodes.",
@@ -70,6 +71,46 @@ fn check(world: &World, outcome: &mut Outcome) {
             check_settings(world, outcome);
             cool_down::check(world, outcome);
         }
+    } else {
+        check_discovery(world, outcome);
+    }
+}
+
+/// For an autoscaler that has no group. GKE and AKS run one with no group when autoscaling is off.
+fn check_discovery(world: &World, outcome: &mut Outcome) {
+    let autoscaler = world.cluster_autoscaler();
+    let passed_over =
+        world.node_groups().all().iter().filter(|group| group.exclusion == Some(Exclusion::NotDiscovered));
+    let passed_over: Vec<_> = passed_over.map(|group| format!("{} does not match that", group.id)).collect();
+    let advice = match autoscaler.install {
+        Install::Workload { scaled_to_zero: true, .. }
+        | Install::Gke
+        | Install::Aks
+        | Install::Elsewhere
+        | Install::NotFound => return,
+        _ if !autoscaler.has_no_group && passed_over.is_empty() => return,
+        Install::OpenShift(_) => "Create a MachineAutoscaler for each MachineSet that should scale.",
+        _ if autoscaler.settings.cloud_provider == "clusterapi" => {
+            "Give each group that should scale the annotations cluster.x-k8s.io/cluster-api-autoscaler-node-group-min-size \
+            and -max-size, and see that --node-group-auto-discovery matches it."
+        }
+        _ if autoscaler.settings.discovery.is_empty() => "Name the groups with --nodes or --node-group-auto-discovery.",
+        _ => {
+            "Give each group that should scale every tag that --node-group-auto-discovery asks for, or correct the flag."
+        }
+    };
+    let message = "Cluster Autoscaler has discovered no node group, so it adds and removes no node.";
+    let mut found = outcome.found("no groups", autoscaler.install.subject(), message);
+    if autoscaler.has_no_group {
+        found.evidence("its status lists no group");
+    }
+    if !autoscaler.settings.discovery.is_empty() {
+        found.evidence(autoscaler.settings.cite("node-group-auto-discovery"));
+    }
+    passed_over.into_iter().for_each(|fact| _ = found.evidence(fact));
+    found.fix(advice);
+    if world.karpenter().is_found() {
+        found.severity(Severity::Info).fix("If Karpenter has taken over from it, remove it instead.");
     }
 }
 
@@ -81,20 +122,13 @@ fn check_settings(world: &World, outcome: &mut Outcome) {
         ("scale-down-utilization-threshold", settings.threshold <= 0.0 && !admits_empty, "0.5"),
         ("max-scale-down-parallelism", settings.max_parallelism < 1, "10"),
         ("max-drain-parallelism", settings.max_drain_parallelism < 1, "1"),
-        ("scale-down-unneeded-time", settings.unneeded_time >= ENDLESS, "10m"),
-        ("scale-down-delay-after-add", settings.delay_after_add >= ENDLESS, "10m"),
-        ("scale-down-delay-after-delete", settings.delay_after_delete >= ENDLESS, "0s"),
     ];
-    for (flag, _, default) in stopping.into_iter().filter(|(_, stops, _)| *stops) {
+    let stopping = stopping.into_iter().filter(|(_, stops, _)| *stops).map(|(flag, _, default)| (flag, default));
+    for (flag, default) in stopping.chain(timers::endless(settings)) {
         let mut found =
             outcome.found(flag, install.subject(), format!("--{flag} is set so that it all but stops scale-down."));
         found.evidence(settings.cite(flag));
-        let change = set_flags(
-            world.cluster_autoscaler(),
-            &[(flag, json!(default))],
-            "Unless that is meant, go back to the default.",
-            Effect::FreesAnyNode,
-        );
+        let change = timers::back_to_default(world.cluster_autoscaler(), flag, default);
         data_at_risk::add_fix(&mut found, change, &mut Risks::new(world));
     }
     if let Install::Workload { subject, scaled_to_zero: true, .. } = install {

@@ -11,8 +11,6 @@ pub(super) enum Caveat<'a> {
     UnknownClaim(Doubt),
     /// The pod names this scheduler, which may not run the default filters.
     UnknownScheduler(&'a str),
-    /// The pod uses dynamic resource allocation.
-    ResourceClaims,
     /// Each node that the pod fits is the nominated node of a pod with at least its priority.
     RoomHeldForNominatedPods,
     /// The scheduler has nominated this node for the pod.
@@ -25,7 +23,6 @@ impl fmt::Display for Caveat<'_> {
             Self::MissingObjects(gap) => gap.fmt(out),
             Self::UnknownClaim(doubt) => doubt.fmt(out),
             Self::UnknownScheduler(name) => write!(out, "it is for the scheduler {name}, whose rules are not known"),
-            Self::ResourceClaims => write!(out, "its resource claims are not evaluated"),
             Self::RoomHeldForNominatedPods => {
                 write!(out, "on each node that it fits, room is held for a nominated pod")
             }

@@ -8,6 +8,7 @@ mod new_node;
 mod new_node_limits;
 mod node_sets;
 mod scale_up;
+mod stuck_groups;
 
 use nodewise_autoscalers::{NodeTemplates, ScaleUpSimulator, missing_kind};
 use nodewise_model::{Pod, Version, owner, units};
@@ -17,6 +18,7 @@ use nodewise_placement::{
 };
 use nodewise_proto::v1::{PendingPod, PendingVolume};
 
+pub(crate) use self::stuck_groups::StuckGroups;
 use self::{
     cause::{Cause, Hold},
     caveat::Caveat,
@@ -132,9 +134,6 @@ impl<'a> Explainer<'a> {
         let mut doubts: Vec<_> = diagnosis.doubts.iter().cloned().map(Caveat::UnknownClaim).collect();
         if !KNOWN_SCHEDULERS.contains(&pod.spec.scheduler_name.as_str()) {
             doubts.push(Caveat::UnknownScheduler(&pod.spec.scheduler_name));
-        }
-        if !pod.spec.resource_claims.is_empty() {
-            doubts.push(Caveat::ResourceClaims);
         }
         let competing = self.nominated.iter().filter(|other| !std::ptr::eq(**other, pod));
         let competing = competing.filter(|other| other.spec.priority >= pod.spec.priority);

@@ -102,7 +102,7 @@ fn verdict(candidates: &[Candidate], limits: &NewNodeLimits) -> (Option<bool>, S
 }
 
 impl<'a> Candidate<'a> {
-    fn new(mut option: ScaleUpOption<'a>, limits: &NewNodeLimits<'a>) -> Self {
+    pub fn new(mut option: ScaleUpOption<'a>, limits: &NewNodeLimits<'a>) -> Self {
         let group = option.group;
         let zones_are_fixed = group.has_fixed_zones() && !group.zones.is_empty();
         let elsewhere = limits.zones.clone().filter(|zones| zones_are_fixed && zones.is_disjoint(&group.zones));

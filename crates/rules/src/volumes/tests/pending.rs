@@ -74,7 +74,7 @@ fn what_the_filters_cannot_judge_is_unknown() {
     assert_eq!(schedulable(json!({})), Some(true));
     assert_eq!(schedulable(json!({"schedulingGates": [{"name": "wait"}]})), Some(false));
     assert_eq!(schedulable(json!({"schedulerName": "volcano"})), None);
-    assert_eq!(schedulable(json!({"resourceClaims": [{"name": "gpu"}]})), None);
+    assert_eq!(schedulable(json!({"resourceClaims": [{"name": "gpu"}]})), Some(false));
 
     let mut world = Scene::healthy().with_pod("db", &["data"], json!({})).world();
     assert_eq!(explain(&world).cause, "Claim data does not exist.");

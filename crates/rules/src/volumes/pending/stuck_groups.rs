@@ -1,0 +1,49 @@
+//! The node groups that a pending pod waits on in vain.
+
+use nodewise_autoscalers::{NodeTemplates, ScaleUpObstacle, ScaleUpOption, ScaleUpSimulator};
+use nodewise_model::{Pod, has_labels};
+use nodewise_placement::Plan;
+
+use super::{new_node::Candidate, new_node_limits::NewNodeLimits};
+use crate::{World, volumes::node_index::NodeIndex};
+
+pub(crate) struct StuckGroups<'a> {
+    index: NodeIndex<'a>,
+    plan: Plan<'a>,
+    simulators: Vec<Box<dyn ScaleUpSimulator<'a> + 'a>>,
+}
+
+impl<'a> StuckGroups<'a> {
+    /// `templates` must be of the same world.
+    pub fn new(world: &'a World, templates: &'a NodeTemplates) -> Self {
+        let simulators = world.autoscalers().scale_up_simulators(templates);
+        Self { index: NodeIndex::of(world), plan: Plan::new(&templates.scheduler), simulators }
+    }
+
+    /// The options that would suit the pod and have an obstacle. Empty if some node or group may take it.
+    pub fn of(&mut self, pod: &'a Pod) -> Vec<ScaleUpOption<'a>> {
+        let diagnosis = self.plan.explain(pod, &self.plan.scheduler().nodes().existing());
+        if !diagnosis.feasible.is_clear() {
+            return Vec::new();
+        }
+        let limits = NewNodeLimits::of(&self.index, pod, &diagnosis);
+        let options = self.simulators.iter_mut().flat_map(|simulator| simulator.options(pod));
+        let mut options: Vec<_> = options.map(|option| Candidate::new(option, &limits).option).collect();
+        options.retain(|option| option.fits != Some(false) && option.expects_fit() != Some(false));
+        let may_grow = |option: &ScaleUpOption| {
+            option.fits == Some(true) && option.obstacle.as_ref().is_none_or(|one| one.stops_scale_up().is_none())
+        };
+        if options.iter().any(may_grow) {
+            return Vec::new();
+        }
+        options.retain(|option| option.fits == Some(true) || is_likely_meant(option, pod));
+        options
+    }
+}
+
+/// For a group whose node is not known: the autoscaler has tried to grow it, or the pod selects it.
+fn is_likely_meant(option: &ScaleUpOption, pod: &Pod) -> bool {
+    let selector = &pod.spec.node_selector;
+    matches!(option.obstacle, Some(ScaleUpObstacle::BackedOff(_) | ScaleUpObstacle::NodesNeverRegister(_)))
+        || (!selector.is_empty() && has_labels(&option.group.template_labels, selector))
+}
