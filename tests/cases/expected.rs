@@ -45,8 +45,9 @@ fn pending(expected: &Value, answer: &Value) -> Vec<String> {
         let Some(pod) = items(&answer["pods"]).iter().find(|pod| pod_name(pod) == *name) else {
             return Some(format!("{name} is not in the answer"));
         };
-        let got = &pod["schedulable"];
-        (*got != want["schedulable"]).then(|| format!("{name}: want {want}, got schedulable {got}"))
+        let mut keys = ["schedulable", "newNodeHelps", "scalesUp"].into_iter();
+        let wrong = keys.find(|key| want.get(key).is_some_and(|wanted| *wanted != pod[key]))?;
+        Some(format!("{name}: want {want}, got {wrong} {}", pod[wrong]))
     };
     fields(&expected["pods"]).filter_map(fault).collect()
 }

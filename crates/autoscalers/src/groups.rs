@@ -5,7 +5,7 @@ use std::{
     fmt,
 };
 
-use nodewise_model::{Labels, Node, SignedDuration};
+use nodewise_model::{Labels, Node, Pod, SignedDuration, has_labels};
 use nodewise_proto::v1::Subject;
 
 use crate::node_description::NodeDescription;
@@ -119,6 +119,11 @@ impl NodeGroup {
     /// False for what nobody would grow to make room for a pod: the control plane, and nodes in no pool that nothing scales.
     pub(crate) fn can_add_nodes(&self) -> bool {
         self.scaler != Scaler::None || !(self.name.is_empty() || self.has_control_plane)
+    }
+
+    /// Whether a pod has a node selector, and the labels that the group's definition promises meet it.
+    pub fn is_selected_by(&self, pod: &Pod) -> bool {
+        !pod.spec.node_selector.is_empty() && has_labels(&self.template_labels, &pod.spec.node_selector)
     }
 
     /// Whether it adds nodes only in its `zones`. Karpenter picks a zone to suit the pods.

@@ -22,6 +22,8 @@ mod pool;
 mod resource_limits;
 mod scale_up;
 mod scale_up_limits;
+#[cfg(test)]
+mod scale_up_tests;
 mod settings;
 mod setup;
 mod simulation;

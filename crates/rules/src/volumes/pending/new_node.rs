@@ -55,7 +55,7 @@ impl NewNodes {
         let mut candidates: Vec<_> = options.map(|option| Candidate::new(option, &limits)).collect();
         candidates.sort_by_key(|candidate| (candidate.rank(), &candidate.option.group.name));
         let useless = candidates.iter().find(|one| one.misleads_autoscaler() && one.may_be_added());
-        let (mut helps, mut advice) = verdict(&candidates, &limits);
+        let (mut helps, mut advice) = verdict(pod, &candidates, &limits);
         let rests_on_groups = helps.filter(|helps| *helps || limits.no_node_helps.is_none());
         if let Some(kind) = rests_on_groups.and_then(|helps| missing::for_new_node(index.world, pod, helps)) {
             (helps, advice) = (None, format!("Unknown: {}.", missing_kind(&index.world.cluster, kind)));
@@ -74,7 +74,7 @@ impl NewNodes {
 }
 
 /// `candidates` has the best first.
-fn verdict(candidates: &[Candidate], limits: &NewNodeLimits) -> (Option<bool>, String) {
+fn verdict(pod: &Pod, candidates: &[Candidate], limits: &NewNodeLimits) -> (Option<bool>, String) {
     if let Some(best) = candidates.first().map(|best| &best.option).filter(|best| best.fits == Some(true)) {
         return (Some(true), format!("Yes: one {best} would fit."));
     }
@@ -82,9 +82,11 @@ fn verdict(candidates: &[Candidate], limits: &NewNodeLimits) -> (Option<bool>, S
         return (Some(false), format!("No: {why}."));
     }
     let needed = limits.zones.as_ref().map(|zones| format!(" It would have to be in {}.", text::zone_names(zones)));
-    // The autoscaler does not take an empty group without a capacity for a group at all.
-    let groups: Vec<_> =
-        candidates.iter().filter(|one| one.option.group.exclusion != Some(Exclusion::NoCapacity)).collect();
+    // The autoscaler does not take an empty group without a capacity for a group, so it counts only if the pod selects it.
+    let counts = |one: &&Candidate| {
+        one.option.group.exclusion != Some(Exclusion::NoCapacity) || one.option.group.is_selected_by(pod)
+    };
+    let groups: Vec<_> = candidates.iter().filter(counts).collect();
     let unknown: Vec<_> = groups.iter().filter(|one| one.option.fits.is_none()).collect();
     if !unknown.is_empty() || groups.is_empty() {
         // Several groups can read the same, as those without a name do.

@@ -1,7 +1,7 @@
 //! The node groups that a pending pod waits on in vain.
 
 use nodewise_autoscalers::{NodeTemplates, ScaleUpObstacle, ScaleUpOption, ScaleUpSimulator};
-use nodewise_model::{Pod, has_labels};
+use nodewise_model::Pod;
 use nodewise_placement::Plan;
 
 use super::{new_node::Candidate, new_node_limits::NewNodeLimits};
@@ -43,7 +43,6 @@ impl<'a> StuckGroups<'a> {
 
 /// For a group whose node is not known: the autoscaler has tried to grow it, or the pod selects it.
 fn is_likely_meant(option: &ScaleUpOption, pod: &Pod) -> bool {
-    let selector = &pod.spec.node_selector;
     matches!(option.obstacle, Some(ScaleUpObstacle::BackedOff(_) | ScaleUpObstacle::NodesNeverRegister(_)))
-        || (!selector.is_empty() && has_labels(&option.group.template_labels, selector))
+        || option.group.is_selected_by(pod)
 }
