@@ -150,7 +150,7 @@ impl Settings {
             cloud_provider: flags.one("cloud-provider", ""),
             fixed_groups: flags.all("nodes"),
             discovery: flags.all("node-group-auto-discovery"),
-            node_templates: flags.all_of("node-template"),
+            node_templates: flags.all_of::<Vec<Tag>>("node-template").concat(),
             sources: Vec::new(),
             unmirrored: Vec::new(),
             refused_overrides: Vec::new(),

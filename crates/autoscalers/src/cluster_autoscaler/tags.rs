@@ -8,7 +8,7 @@ const AWS_PREFIX: &str = "k8s.io/cluster-autoscaler/node-template/";
 const AZURE_PREFIX: &str = "k8s.io_cluster-autoscaler_node-template_";
 
 /// `GROUP:label/KEY=VALUE`, `GROUP:taint/KEY=VALUE:EFFECT` or `GROUP:resources/NAME=AMOUNT`.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub(super) struct Tag {
     group: String,
     part: Part,
@@ -16,17 +16,23 @@ pub(super) struct Tag {
     value: String,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 enum Part {
-    #[default]
     Label,
     Taint,
     Resource,
 }
 
-impl FlagValue for Tag {
+impl FlagValue for Vec<Tag> {
     const EXPECTED: &str = "GROUP:label/KEY=VALUE, GROUP:taint/KEY=VALUE:EFFECT or GROUP:resources/NAME=AMOUNT";
 
+    /// Commas separate tags, because the chart can give each flag only once.
+    fn parse(text: &str) -> Option<Self> {
+        text.split(',').map(Tag::parse).collect()
+    }
+}
+
+impl Tag {
     fn parse(text: &str) -> Option<Self> {
         let (name, value) = text.split_once('=')?;
         let (group, name) = name.rsplit_once(':')?;

@@ -26,7 +26,7 @@ fn check(world: &World, outcome: &mut Outcome) {
     }
     let index = NodeIndex::of(world);
     for class in world.cluster.storage_classes.iter().filter(|class| !class.waits_for_consumer()) {
-        let Some(named) = class_zones::of(class) else { continue };
+        let Some(named) = class_zones::of(&index, class) else { continue };
         let empty: BTreeSet<String> =
             named.zones.into_iter().filter(|zone| index.in_zones([zone]).is_clear()).collect();
         if empty.is_empty() {

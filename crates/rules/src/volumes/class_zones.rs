@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use nodewise_model::StorageClass;
 use nodewise_placement::translation::{AWS, AZURE_DISK, CINDER, GCE, Plugin};
 
-use super::{drivers, text, zone_labels};
+use super::{drivers, node_index::NodeIndex, text, zone_labels};
 
 /// Where a class can make volumes.
 pub(super) struct ClassZones {
@@ -17,14 +17,11 @@ pub(super) struct ClassZones {
 }
 
 /// `None` for a class that follows the nodes, or makes no volumes.
-pub(super) fn of(class: &StorageClass) -> Option<ClassZones> {
+pub(super) fn of(index: &NodeIndex, class: &StorageClass) -> Option<ClassZones> {
     let plugin = Plugin::named(&class.provisioner);
     let (zones, as_stored) = by_parameter(class, plugin).unwrap_or_else(|| {
         let terms = &class.allowed_topologies;
-        (
-            zone_labels::listed_values(terms, zone_labels::is_zone_key),
-            format!("allowedTopologies: {}", text::terms(terms)),
-        )
+        (zone_labels::listed_zones(index, terms), format!("allowedTopologies: {}", text::terms(terms)))
     });
     let key = plugin.and_then(|plugin| plugin.zone_key);
     let zones: BTreeSet<String> =

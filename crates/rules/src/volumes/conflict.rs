@@ -64,8 +64,11 @@ pub(super) fn of<'a>(index: &NodeIndex<'a>, pod: &Pod) -> Option<Conflict<'a>> {
     let zones: BTreeSet<String> = claims.iter().filter_map(topology).flat_map(|topology| topology.zones).collect();
     let is_with_selector = !by_volumes.is_clear();
     // A selector that matches no node may be waiting for a new one, unless it asks for another zone.
-    let asks_elsewhere =
-        || !zones.is_empty() && zone_labels::selected_zones(&pod.spec).is_some_and(|own| own.is_disjoint(&zones));
+    let asks_elsewhere = || {
+        !zones.is_empty()
+            && zone_labels::are_named(&zones)
+            && zone_labels::selected_zones(index, &pod.spec).is_some_and(|own| own.is_disjoint(&zones))
+    };
     if is_with_selector && selected.is_clear() && !asks_elsewhere() {
         return None;
     }

@@ -59,6 +59,12 @@ impl<'a> NodeIndex<'a> {
         nodes
     }
 
+    /// The name that the nodes with this zone id give their zone. The id itself if there is no such node.
+    pub fn zone_with_id<'s>(&'s self, id: &'s str) -> &'s str {
+        let nodes = self.nodes.topology(zone_labels::ZONE_ID_LABEL).with_values([id]);
+        nodes.ones().find_map(|node| self.nodes[node].zone()).unwrap_or(id)
+    }
+
     /// The zones that have one of these nodes.
     pub fn zones_of(&self, nodes: &NodeSet) -> impl Iterator<Item = &str> {
         self.zones.iter().filter(|(_, members)| !members.is_disjoint(nodes)).map(|(zone, _)| zone.as_str())

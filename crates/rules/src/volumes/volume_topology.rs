@@ -84,7 +84,7 @@ impl<'a> VolumeTopology<'a> {
         let translated = translated.filter(|(plugin, _)| !nodes.migrated(plugin.name).is_clear());
         let stored = volume.affinity().unwrap_or_default();
         let hosts = zone_labels::listed_values(stored, local_data::is_node_key);
-        let mut zones = zone_labels::listed_values(stored, zone_labels::is_zone_key);
+        let mut zones = zone_labels::listed_zones(index, stored);
         if zones.is_empty() {
             let labels = volume_zone::constraints(volume).filter(|(key, _)| zone_labels::is_zone_key(key));
             zones.extend(labels.flat_map(|(_, zones)| zones).map(String::from));

@@ -56,7 +56,7 @@ pub fn survey(world: &World, selector: &LabelSelector, namespace: &str) -> ListZ
         names.into_iter().for_each(|zone| zones.entry(zone.into()).or_default().topologies.push(topology));
     }
     for class in world.cluster.storage_classes.iter() {
-        match class_zones::of(class) {
+        match class_zones::of(&index, class) {
             Some(named) => named.zones.into_iter().for_each(|zone| zones.entry(zone).or_default().classes.push(class)),
             None => reply.classes_in_any_zone.push(class.metadata.name.clone()),
         }

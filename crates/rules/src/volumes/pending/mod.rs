@@ -161,7 +161,7 @@ fn describe(index: &NodeIndex, claim: &Claim) -> Option<PendingVolume> {
         described.as_translated = topology.translated.map(|(_, terms)| text::terms(&terms)).unwrap_or_default();
     } else if let Some(class) = index.world.cluster.storage_classes.named(object.class_name()) {
         described.driver = if drivers::is_csi(index, class) { drivers::of_class(class) } else { "" }.into();
-        if let Some(zones) = class_zones::of(class) {
+        if let Some(zones) = class_zones::of(index, class) {
             (described.as_stored, described.as_translated) = (zones.as_stored, zones.as_translated.unwrap_or_default());
         }
     }

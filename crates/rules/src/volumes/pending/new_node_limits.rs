@@ -42,14 +42,14 @@ impl<'a> NewNodeLimits<'a> {
     pub fn of(index: &NodeIndex<'a>, pod: &Pod, diagnosis: &Diagnosis<'a>) -> Self {
         let mut reasons = diagnosis.rejections.iter().map(|(reason, _)| reason);
         let mut no_node_helps = reasons.find(|reason| reason.is_about_the_pod()).cloned().map(NoNodeHelps::Pod);
-        let mut zones = zone_labels::selected_zones(&pod.spec);
+        let mut zones = zone_labels::selected_zones(index, &pod.spec);
         for claim in claims::of_pod(&index.world.cluster, pod) {
             if let Some(node) = claim.object.and_then(claims::reserved_node) {
                 no_node_helps.get_or_insert(NoNodeHelps::ClaimReserved { node });
             }
             let Some(topology) = claim.volume().map(|volume| VolumeTopology::of(index, volume)) else { continue };
             no_node_helps = no_node_helps.or_else(|| NoNodeHelps::for_volume(index, &topology));
-            if !topology.zones.is_empty() {
+            if !topology.zones.is_empty() && zone_labels::are_named(&topology.zones) {
                 zones = Some(zones.map_or(topology.zones.clone(), |so_far| &so_far & &topology.zones));
             }
         }

@@ -116,3 +116,16 @@ fn zones_have_their_holes_marked() {
         [&[][..], &in_b, &["1 volume stranded: there is no node", "class pinned makes volumes here, with no node"]]
     );
 }
+
+#[test]
+fn a_zone_id_stands_for_the_zone_of_the_nodes_that_have_it() {
+    const KEY: &str = "topology.k8s.aws/zone-id";
+    let scene = Scene::healthy().labelled("a1", json!({KEY: "use1-az1"}));
+    let topologies = json!([{"matchLabelExpressions": [{"key": KEY, "values": ["use1-az1", "use1-az6"]}]}]);
+    let world =
+        scene.with("StorageClass/pinned", json!({"provisioner": DRIVER, "allowedTopologies": topologies})).world();
+    let zones = zones::survey(&world, &LabelSelector::default(), "").zones.into_iter();
+    let of_class: Vec<_> =
+        zones.filter(|zone| zone.storage_classes == ["pinned"]).map(|zone| (zone.name, zone.node_count)).collect();
+    assert_eq!(of_class, [("a".into(), 2), ("use1-az6".into(), 0)]);
+}
