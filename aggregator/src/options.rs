@@ -38,7 +38,7 @@ pub struct Options {
     #[arg(long, value_name = "SILENCE")]
     silence: Vec<Silence>,
     /// Judge as if the autoscaler had this flag; repeatable
-    #[arg(long, value_name = "FLAG=VALUE", allow_hyphen_values = true, value_parser = nodewise_autoscalers::cluster_autoscaler::parse_override)]
+    #[arg(long, value_name = "FLAG=VALUE", allow_hyphen_values = true, value_parser = nodewise_autoscalers::parse_override)]
     autoscaler_flag: Vec<(String, String)>,
     #[command(flatten)]
     pub history: history::Options,

@@ -280,7 +280,7 @@ fn owned_by((kind, name): (&str, String)) -> Value {
     json!([{"apiVersion": "apps/v1", "controller": true, "kind": kind, "uid": uid(&format!("{kind} {name}")), "name": name}])
 }
 
-fn zone(node: usize) -> &'static str {
+pub fn zone(node: usize) -> &'static str {
     ["eu-north-1a", "eu-north-1b", "eu-north-1c"][node % 3]
 }
 

@@ -31,7 +31,7 @@ pub fn run(nodes: usize) -> anyhow::Result<()> {
 }
 
 fn scale_down(cluster: Cluster, path: &Path) -> anyhow::Result<Run> {
-    write_list(cluster, path)?;
+    write_list(cluster.objects(), path)?;
     let mut command = nodewise_command();
     command.args(["scale-down", "-o", "json", "--from"]).arg(path);
     let answer = run_once(&mut command).json();
@@ -50,10 +50,10 @@ fn scale_down(cluster: Cluster, path: &Path) -> anyhow::Result<Run> {
     Ok(run)
 }
 
-fn write_list(cluster: Cluster, path: &Path) -> anyhow::Result<()> {
+pub fn write_list(objects: impl Iterator<Item = serde_json::Value>, path: &Path) -> anyhow::Result<()> {
     let mut file = BufWriter::new(File::create(path)?);
     write!(file, r#"{{"apiVersion":"v1","items":["#)?;
-    for (index, object) in cluster.objects().enumerate() {
+    for (index, object) in objects.enumerate() {
         write!(file, "{}{object}", if index == 0 { "" } else { ",\n" })?;
     }
     writeln!(file, r#"],"kind":"List"}}"#)?;

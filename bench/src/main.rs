@@ -7,6 +7,7 @@ mod aggregator;
 mod cluster;
 mod dump;
 mod host;
+mod karpenter;
 mod lab;
 mod load;
 mod measure;
@@ -41,6 +42,11 @@ enum Benchmark {
         #[arg(long, default_value_t = 5000)]
         nodes: usize,
     },
+    /// `scale-down --from` on Karpenter's nodes with 800 instance types, in the same sizes
+    Karpenter {
+        #[arg(long, default_value_t = 5000)]
+        nodes: usize,
+    },
     /// The aggregator's memory, freshness, query times and restart, with a TLS stream for each node
     Aggregator {
         #[arg(long, default_value_t = 5000)]
@@ -70,6 +76,7 @@ fn main() -> anyhow::Result<()> {
         Benchmark::Agent { minutes } => agent::run(span(minutes)),
         Benchmark::Walk { files, minutes, alone } => walk::run(files, span(minutes), alone),
         Benchmark::Dump { nodes } => dump::run(nodes),
+        Benchmark::Karpenter { nodes } => karpenter::run(nodes),
         Benchmark::Aggregator { nodes, minutes } => aggregator::run(nodes, span(minutes)),
         Benchmark::Soak { minutes } => soak::run(span(minutes)),
         Benchmark::Lab { nodes } => lab::run(nodes),

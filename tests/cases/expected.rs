@@ -23,7 +23,8 @@ fn scale_down(expected: &Value, answer: &Value) -> Vec<String> {
         let Some(got) = items(&answer["nodes"]).iter().find(|node| node["name"] == *name) else {
             return Some(format!("{name} is not in the answer"));
         };
-        let brief = ["removable", "reason", "blockingReason", "utilization"].map(|key| got[key].to_string());
+        let brief =
+            ["removable", "reason", "blockingReason", "utilization", "karpenter"].map(|key| got[key].to_string());
         (!verdict_agrees(want, got)).then(|| format!("{name}: want {want}, got {}", brief.join(" ")))
     };
     fields(&expected["nodes"]).filter_map(fault).collect()
@@ -36,6 +37,7 @@ fn verdict_agrees(want: &Value, got: &Value) -> bool {
     want["removable"] == got["removable"]
         && same_if_given("reason", "reason")
         && same_if_given("blocking_reason", "blockingReason")
+        && want["karpenter"].as_object().into_iter().flatten().all(|(key, value)| got["karpenter"][key] == *value)
         && got["blockers"].to_string().contains(blocking_pod)
         && want["utilization"].as_f64().is_none_or(|wanted| (wanted - utilization).abs() <= 0.001)
 }

@@ -9,6 +9,7 @@ mod example;
 mod expected;
 mod fixes;
 mod gate_scope;
+mod karpenter;
 mod manifests;
 mod manual;
 mod no_evidence;

@@ -59,6 +59,9 @@ fn faults_of(case: &Path) -> Vec<String> {
     for check in checks {
         let mut command = nodewise_command();
         command.args((check.command)(&expected)).args(["-o", "json", "--from"]).arg(case.join("input"));
+        if let Some(file) = expected["instanceTypes"].as_str() {
+            command.arg("--instance-types").arg(case.join(file));
+        }
         let outcome = run(&mut command);
         match outcome.try_json() {
             Ok(answer) if outcome.succeeded() => faults.extend((check.compare)(&expected, &answer)),

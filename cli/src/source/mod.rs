@@ -14,7 +14,7 @@ use std::{
 use anyhow::bail;
 use jiff::Timestamp;
 use nodewise_api_client::Retries;
-use nodewise_autoscalers::cluster_autoscaler;
+use nodewise_autoscalers::parse_override;
 use nodewise_engine::{Engine, Provenance, Queries};
 use nodewise_model::Kind;
 use nodewise_proto::QueryClient;
@@ -46,7 +46,7 @@ pub struct Options {
     #[arg(long, global = true, value_name = "FILE")]
     instance_types: Option<PathBuf>,
     /// Override what was read or assumed about the autoscaler. Repeatable
-    #[arg(long, global = true, value_name = "FLAG=VALUE", allow_hyphen_values = true, value_parser = cluster_autoscaler::parse_override)]
+    #[arg(long, global = true, value_name = "FLAG=VALUE", allow_hyphen_values = true, value_parser = parse_override)]
     autoscaler_flag: Vec<(String, String)>,
     /// Count matching findings without listing them: rule=ID,namespace=NAME,reason=TEXT. Repeatable
     #[arg(long, global = true, value_name = "MATCH")]

@@ -28,9 +28,6 @@ pub trait Autoscaler<'a> {
     /// node decides how it counts for topology spread and inter-pod affinity.
     fn vacate(&self, plan: &mut Plan<'a>, node: usize, pods: &[&'a Pod]);
 
-    /// Whether it may still remove a node whose pods fit nowhere else, by starting a cheaper one for them.
-    fn replaces_nodes(&self) -> bool;
-
     /// Whether its limits let it remove this node once the `removed` ones have gone.
     fn limits_allow_removal(&self, node: &Node, removed: &RemovedNodes) -> bool;
 

@@ -24,14 +24,23 @@ pub struct Autoscaling {
     pub notes: Vec<String>,
 }
 
+/// Reads `FLAG=VALUE` for whichever autoscaler has that flag.
+pub fn parse_override(text: &str) -> Result<(String, String), String> {
+    let pair = text.trim_start_matches('-').split_once('=');
+    let of_karpenter = pair.and_then(|(name, value)| karpenter::parse_override(name, value));
+    of_karpenter.unwrap_or_else(|| cluster_autoscaler::parse_override(text))
+}
+
 impl Autoscaling {
-    /// `overrides` are flags of Cluster Autoscaler, without their dashes, that beat those read or assumed.
+    /// `overrides` are flags of either autoscaler, without their dashes, that beat those read or assumed.
     pub fn discover(cluster: &Cluster, overrides: &[(String, String)], now: Timestamp) -> Self {
         let mut notes = Vec::new();
-        let (karpenter, mut groups) = karpenter::find(cluster, now);
+        let (of_karpenter, overrides): (Vec<_>, Vec<_>) =
+            overrides.iter().cloned().partition(|(name, value)| karpenter::parse_override(name, value).is_some());
+        let (karpenter, mut groups) = karpenter::find(cluster, &of_karpenter, now, &mut notes);
         let other_nodes: Vec<&Node> = cluster.nodes.iter().filter(|node| karpenter::pool_of(node).is_none()).collect();
         let (cluster_autoscaler, other_groups) =
-            cluster_autoscaler::find(cluster, &other_nodes, overrides, karpenter.is_found, &mut notes);
+            cluster_autoscaler::find(cluster, &other_nodes, &overrides, karpenter.is_found, &mut notes);
         groups.extend(other_groups);
         let groups = NodeGroups::new(groups);
         let no_scale_down = NoScaleDown::of_cluster(cluster, &cluster_autoscaler.install, karpenter.is_found, &groups);
@@ -46,7 +55,7 @@ impl Autoscaling {
     /// Whether all is the same for the nodes that both have. Others may have come or gone, and so resized their groups.
     pub fn treats_nodes_as(&self, other: &Self) -> bool {
         self.cluster_autoscaler.treats_nodes_as(&other.cluster_autoscaler)
-            && self.karpenter == other.karpenter
+            && self.karpenter.treats_nodes_as(&other.karpenter)
             && self.no_scale_down == other.no_scale_down
             && self.groups.treat_nodes_as(&other.groups)
     }
@@ -59,6 +68,7 @@ impl Autoscaling {
             (_, true) => (format!("{install} Karpenter manages the nodes of its NodePools."), settings.sources.clone()),
             (_, false) => (install.to_string(), settings.sources.clone()),
         };
+        let settings = [settings, self.karpenter.settings.sources.clone()].concat();
         v1::Autoscalers { summary, settings, ..v1::Autoscalers::default() }
     }
 }

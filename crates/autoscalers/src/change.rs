@@ -7,7 +7,7 @@ use nodewise_model::{Cluster, Kind, Node, Pod, Workload, owner};
 use nodewise_proto::v1::{FixStep, Subject};
 use serde_json::{Value, json};
 
-use crate::protection;
+use crate::{karpenter::Switch, protection};
 
 #[derive(Clone, Debug)]
 pub struct Change {
@@ -29,8 +29,10 @@ pub enum Edit {
     AllowOneDisruption,
     /// Sets a field under a NodePool's `spec.disruption`.
     DisruptionField { field: &'static str, value: &'static str },
-    /// Raises those of a NodePool's disruption budgets that are always zero.
-    OpenDisruptionBudgets,
+    /// Raises the disruption budgets at these positions of a NodePool, which are always zero.
+    OpenDisruptionBudgets(Vec<usize>),
+    /// Turns on a setting of Karpenter's controller.
+    Karpenter(Switch),
 }
 
 /// What a change lets the autoscaler do, which decides what data it puts at risk.
@@ -45,6 +47,8 @@ pub enum Effect {
     FreesNode(String),
     /// The nodes of this group or NodePool may go.
     FreesGroup(String),
+    /// Any of Karpenter's nodes may go.
+    FreesKarpentersNodes,
     /// Cluster Autoscaler's nodes may go that are under the threshold, or would be without their DaemonSets.
     FreesIdleNodes,
     /// Any of Cluster Autoscaler's nodes may go, now or once it is idle.
@@ -65,7 +69,8 @@ impl Change {
             Edit::Flags(pairs) => format!("Set --{}", pairs.join(" --")),
             Edit::AllowOneDisruption => format!("Allow one disruption in {owner}"),
             Edit::DisruptionField { field, value } => format!("Set {field}={value} on {owner}"),
-            Edit::OpenDisruptionBudgets => format!("Open the disruption budgets of {owner}"),
+            Edit::OpenDisruptionBudgets(_) => format!("Open the disruption budgets of {owner}"),
+            Edit::Karpenter(switch) => format!("Set Karpenter's {}", switch.flag(true)),
         }
     }
 

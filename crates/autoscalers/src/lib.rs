@@ -32,7 +32,7 @@ mod template_simulator;
 pub use assessment::{Assessment, Expected};
 pub use autoscaler::{Autoscaler, RemovedNodes};
 pub use autoscalers::{Assessor, Autoscalers};
-pub use autoscaling::Autoscaling;
+pub use autoscaling::{Autoscaling, parse_override};
 pub use change::{Change, Edit, Effect, find_workload, has_template_to_patch};
 pub use groups::{Exclusion, NodeGroup, NodeGroups, Scaler, Size, Thresholds};
 pub use missing_evidence::{BlockerBasis, MissingEvidence, missing_kind};

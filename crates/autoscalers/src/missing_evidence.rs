@@ -7,7 +7,7 @@ use nodewise_model::{Cluster, Kind, Pod};
 use nodewise_placement::{claims::Doubt, missing_kinds};
 use nodewise_proto::v1::Caveat;
 
-use crate::{groups::GROUP_LABEL, node_blocker::Reason, pod_blocker::PodBlocker};
+use crate::{groups::GROUP_LABEL, karpenter, node_blocker::Reason, pod_blocker::PodBlocker};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum MissingEvidence {
@@ -31,8 +31,7 @@ pub enum MissingEvidence {
         pod: String,
         doubt: Doubt,
     },
-    /// The pods fit no other node, and Karpenter may still replace the node with a cheaper one.
-    Prices,
+    Karpenter(karpenter::Unknown),
 }
 
 /// A flag of the autoscaler's that verdicts cannot take into account.
@@ -111,17 +110,20 @@ impl MissingEvidence {
         match self {
             Self::Objects(Kind::PodDisruptionBudget) => basis == BlockerBasis::NoBudget,
             // A missing node could take pods, and counts towards the size of its group and of the cluster.
-            Self::Objects(Kind::Node) => matches!(
-                reason,
-                Reason::NoPlaceToMovePods | Reason::NodeGroupMinSizeReached | Reason::MinimalResourceLimitExceeded
-            ),
+            Self::Objects(Kind::Node) => {
+                basis == BlockerBasis::Placement
+                    || matches!(reason, Reason::NodeGroupMinSizeReached | Reason::MinimalResourceLimitExceeded)
+            }
             // A missing pod only adds to a node's utilization, but it may be what another's affinity asks for.
-            Self::Objects(Kind::Pod | Kind::CSINode | Kind::Namespace) => basis == BlockerBasis::Placement,
             Self::Objects(Kind::ResourceSlice | Kind::ResourceClaim)
             | Self::CurrentObjects(Kind::ResourceSlice | Kind::ResourceClaim) => {
                 matches!(basis, BlockerBasis::Utilization | BlockerBasis::Placement)
             }
-            Self::Objects(Kind::NodeClaim) => reason == Reason::NotInitialized,
+            Self::Objects(Kind::Pod | Kind::CSINode | Kind::Namespace | Kind::NodePool) => {
+                basis == BlockerBasis::Placement
+            }
+            // A NodeClaim may show that its node has drifted, and is replaced at any price.
+            Self::Objects(Kind::NodeClaim) => reason == Reason::NotInitialized || basis == BlockerBasis::Placement,
             Self::Objects(_) => reason == Reason::NotAutoscaled,
             Self::CurrentObjects(Kind::Node | Kind::ConfigMap | Kind::NodePool | Kind::NodeClaim) => true,
             Self::CurrentObjects(kind) => {
@@ -134,7 +136,7 @@ impl MissingEvidence {
             Self::Flag(flag) => flag.influence == Influence::Placement && basis == BlockerBasis::Placement,
             // The autoscaler judges a node with such devices by their use, and not by CPU and memory.
             Self::Devices => basis == BlockerBasis::Utilization,
-            Self::GroupIsAutoscaled { .. } | Self::Placement { .. } | Self::Prices => false,
+            Self::GroupIsAutoscaled { .. } | Self::Placement { .. } | Self::Karpenter(_) => false,
         }
     }
 
@@ -149,7 +151,7 @@ impl MissingEvidence {
             Self::GroupIsAutoscaled { .. } => ("group-unknown".into(), vec![]),
             Self::Flag(_) | Self::Devices => ("not-mirrored".into(), vec![]),
             Self::Placement { .. } => ("placement-unknown".into(), vec![]),
-            Self::Prices => ("prices-unknown".into(), vec![]),
+            Self::Karpenter(unknown) => (unknown.cause().into(), vec![]),
         };
         Caveat { cause, message: format!("No verdict: {}.", self.explain(cluster)), kinds }
     }
@@ -188,11 +190,7 @@ impl MissingEvidence {
                 look at them; for Cluster Autoscaler, give --autoscaler-flag enable-dynamic-resource-allocation=true or false"
                 .into(),
             Self::Placement { pod, doubt } => format!("for pod {pod}, {doubt}"),
-            Self::Prices => {
-                "its pods fit no other node, so it goes only if Karpenter finds one cheaper node for them; \
-                Karpenter's Unconsolidatable Events on the node say whether it did"
-                    .into()
-            }
+            Self::Karpenter(unknown) => unknown.to_string(),
         }
     }
 }

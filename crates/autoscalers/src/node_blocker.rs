@@ -29,6 +29,15 @@ pub enum Reason {
     ConsolidationDisabled,
     NotEmpty,
     DisruptionBudgetZero,
+    InstanceTypeUnknown,
+    DisruptionBudgetWindow,
+    DisruptionBudgetSpent,
+    NoNodePoolReady,
+    PreferenceTreatedAsRequirement,
+    SpotToSpotDisabled,
+    TooFewCheaperTypes,
+    SeveralNewNodesNeeded,
+    NoCheaperNode,
 }
 
 impl Reason {
@@ -56,6 +65,15 @@ impl Reason {
             Self::ConsolidationDisabled => "ConsolidationDisabled",
             Self::NotEmpty => "NotEmpty",
             Self::DisruptionBudgetZero => "DisruptionBudgetZero",
+            Self::InstanceTypeUnknown => "InstanceTypeUnknown",
+            Self::DisruptionBudgetWindow => "DisruptionBudgetWindow",
+            Self::DisruptionBudgetSpent => "DisruptionBudgetSpent",
+            Self::NoNodePoolReady => "NoNodePoolReady",
+            Self::PreferenceTreatedAsRequirement => "PreferenceTreatedAsRequirement",
+            Self::SpotToSpotDisabled => "SpotToSpotDisabled",
+            Self::TooFewCheaperTypes => "TooFewCheaperTypes",
+            Self::SeveralNewNodesNeeded => "SeveralNewNodesNeeded",
+            Self::NoCheaperNode => "NoCheaperNode",
         }
     }
 }

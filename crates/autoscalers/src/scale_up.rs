@@ -5,7 +5,7 @@ use std::fmt;
 use nodewise_model::Pod;
 use nodewise_placement::{Reason, claims::Doubt};
 
-use crate::{groups::NodeGroup, scale_up_obstacle::ScaleUpObstacle};
+use crate::{groups::NodeGroup, karpenter::PoolObjection, scale_up_obstacle::ScaleUpObstacle};
 
 /// One autoscaler's own way to try pods on new nodes. It may keep indexes, so use one for many pods.
 pub trait ScaleUpSimulator<'a> {
@@ -48,6 +48,7 @@ pub enum Objection<'a> {
     Filter(Reason<'a>),
     Doubt(Doubt),
     NoTemplate,
+    NodePool(PoolObjection<'a>),
 }
 
 impl<'a> ScaleUpOption<'a> {
@@ -101,6 +102,7 @@ impl fmt::Display for Objection<'_> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Filter(reason) => reason.fmt(out),
+            Self::NodePool(objection) => objection.fmt(out),
             Self::Doubt(doubt) => doubt.fmt(out),
             Self::NoTemplate => write!(out, "its size, labels and taints are not known"),
         }

@@ -21,6 +21,8 @@ pub enum ScaleUpObstacle {
     FitsExistingNode(String),
     /// It fits a node that this group has been asked for already.
     NodeOnItsWay(String),
+    /// Karpenter gets to this other NodePool first, which can make a node too.
+    OtherGroupChosen(String),
 
     // The group cannot grow.
     NotAutoscaled(Option<Exclusion>),
@@ -42,6 +44,7 @@ pub enum ScaleUpObstacle {
     GroupSpansZones,
     /// It has no healthy node to copy, and may or may not remember one.
     OnlyCordonedNodes,
+    InstanceTypesUnknown,
     UnmirroredFlag(String),
     MissingEvidence(Gap),
 }
@@ -57,6 +60,8 @@ impl ScaleUpObstacle {
             Self::PodIsNew => "PodIsNew",
             Self::FitsExistingNode(_) => "FitsExistingNode",
             Self::NodeOnItsWay(_) => "NodeOnItsWay",
+            Self::OtherGroupChosen(_) => "OtherGroupChosen",
+            Self::InstanceTypesUnknown => "InstanceTypesUnknown",
             Self::NotAutoscaled(_) => "NotAutoscaled",
             Self::AutoscalerStopped => "AutoscalerStopped",
             Self::ClusterUnhealthy => "ClusterUnhealthy",
@@ -81,6 +86,7 @@ impl ScaleUpObstacle {
             | Self::NotKnownToBeAutoscaled
             | Self::GroupSpansZones
             | Self::OnlyCordonedNodes
+            | Self::InstanceTypesUnknown
             | Self::UnmirroredFlag(_)
             | Self::MissingEvidence(_) => None,
             Self::NodesNeverRegister(_) => Some(false),
@@ -130,6 +136,8 @@ impl fmt::Display for ScaleUpObstacle {
             Self::PodIsNew => write!(out, "the pod is younger than its scale-up delay"),
             Self::FitsExistingNode(node) => write!(out, "the autoscaler expects the pod to fit on node {node}"),
             Self::NodeOnItsWay(group) => write!(out, "a node of group {group} that fits is on its way already"),
+            Self::OtherGroupChosen(pool) => write!(out, "Karpenter takes NodePool {pool} first"),
+            Self::InstanceTypesUnknown => write!(out, "the instance types that would settle it were not given"),
             Self::NotAutoscaled(None) => write!(out, "the group is not autoscaled"),
             Self::NotAutoscaled(Some(exclusion)) => write!(out, "the group {exclusion}"),
             Self::AutoscalerStopped => write!(out, "the autoscaler is scaled to zero"),

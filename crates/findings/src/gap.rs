@@ -36,6 +36,11 @@ pub enum Gap {
         chosen: String,
         others: Vec<String>,
     },
+    /// The rule rests on a scale-down verdict that is absent. These are the cause and the message of its caveat.
+    NoVerdict {
+        cause: String,
+        reason: String,
+    },
 
     // The node's agent, or the copy of its files.
     NodeFilesAbsent,
@@ -130,7 +135,7 @@ impl Gap {
             Self::AgentNotReported | Self::AgentSilent => "agent-silent",
             Self::AgentTaskDown(_) => "agent-degraded",
             Self::AgentLacksRule | Self::AgentLacksObservation => "agent-too-old",
-            Self::Reported { cause, .. } => cause,
+            Self::Reported { cause, .. } | Self::NoVerdict { cause, .. } => cause,
             Self::NoKubelet { .. } => "no-kubelet",
             Self::Unreadable { .. }
             | Self::UnreadableManifest { .. }
@@ -237,7 +242,7 @@ impl fmt::Display for Gap {
             ),
             Self::AgentLacksRule => "the node's agent is older than this rule: upgrade it",
             Self::AgentLacksObservation => "the node's report holds no observation: upgrade its agent",
-            Self::Reported { reason, .. } => reason,
+            Self::Reported { reason, .. } | Self::NoVerdict { reason, .. } => reason,
 
             Self::NoKubelet { problem } | Self::Unreadable { problem } => problem,
             Self::UnreadableManifest { path, problem } => &format!("cannot check {path}: {problem}"),

@@ -6,7 +6,9 @@ use std::{
     sync::Arc,
 };
 
-use crate::{Coverage, Interner, Kind, Meta, Object, Pod, Table, Tables, Workload, pods_by_node::PodsByNode};
+use crate::{
+    Coverage, Interner, Kind, LabelSelector, Meta, Object, Pod, Table, Tables, Workload, pods_by_node::PodsByNode,
+};
 
 /// Dereferences to its [`Tables`]. A clone is a snapshot, and costs a few pointer copies.
 #[derive(Clone, Debug, Default)]
@@ -111,6 +113,14 @@ impl Cluster {
     pub fn nodes_with_changed_pods<'a>(&'a self, before: &'a Self) -> impl Iterator<Item = &'a str> {
         let changed = self.by_node().changed_since(before.by_node());
         changed.into_iter().map(|(_, node)| node).filter(|node| !node.is_empty())
+    }
+
+    /// A namespace that a dump lacks still has the label that the API server gives them all.
+    pub fn selects_namespace(&self, selector: &LabelSelector, name: &str) -> bool {
+        match self.namespaces.named(name) {
+            Some(namespace) => selector.matches(&namespace.metadata.labels),
+            None => selector.matches(&[("kubernetes.io/metadata.name".into(), name.into())].into()),
+        }
     }
 
     /// The table of a kind that owns pods through a template.

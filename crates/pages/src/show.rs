@@ -34,7 +34,7 @@ impl Category {
         match self {
             Self::Removable => "removable",
             Self::Blocked => "blocked",
-            Self::Busy => "over the threshold",
+            Self::Busy => "over the threshold, or needed",
             Self::Other => "at minimum, unmanaged or unknown",
         }
     }
@@ -44,7 +44,7 @@ pub(crate) fn category(node: &NodeScaleDown) -> Category {
     match node.known_state() {
         State::Removable | State::RemovableAtALoss => Category::Removable,
         State::Blocked => Category::Blocked,
-        State::OverThreshold => Category::Busy,
+        State::OverThreshold | State::Needed => Category::Busy,
         State::AtMinimum | State::NotAutoscaled | State::Unknown | State::Unspecified => Category::Other,
     }
 }

@@ -131,7 +131,7 @@ impl PodIndex {
         match &term.namespace_selector {
             Some(wanted) => {
                 let all = self.namespaces.keys().map(String::as_str);
-                namespaces.extend(all.filter(|name| selects_namespace(cluster, wanted, name)));
+                namespaces.extend(all.filter(|name| cluster.selects_namespace(wanted, name)));
             }
             None if namespaces.is_empty() => namespaces.push(own_namespace),
             None => {}
@@ -160,14 +160,6 @@ impl PodIndex {
     fn add_term(&mut self, term: &PodAffinityTerm) -> usize {
         self.anti_affinity_terms.push(AntiAffinityTerm { topology_key: term.topology_key.clone(), owners: Vec::new() });
         self.anti_affinity_terms.len() - 1
-    }
-}
-
-/// A namespace that a dump lacks still has the label that the API server gives them all.
-fn selects_namespace(cluster: &Cluster, selector: &LabelSelector, name: &str) -> bool {
-    match cluster.namespaces.named(name) {
-        Some(namespace) => selector.matches(&namespace.metadata.labels),
-        None => selector.matches(&[("kubernetes.io/metadata.name".into(), name.into())].into()),
     }
 }
 

@@ -6,8 +6,8 @@ use nodewise_model::units::{self, percent};
 use nodewise_proto::{
     older::HasFix,
     v1::{
-        Autoscalers, Blocker, BlockingVolume, ExplainScaleDownResponse, NodeScaleDown, RankFixesResponse, RankedFix,
-        node_scale_down::State,
+        Autoscalers, Blocker, BlockingVolume, ExplainScaleDownResponse, KarpenterNewNode, NodeScaleDown,
+        RankFixesResponse, RankedFix, node_scale_down::State,
     },
 };
 
@@ -113,6 +113,7 @@ impl Screen {
         self.heading("Scale-down");
         self.fields([
             ("Verdict", verdict(node)),
+            ("Replacement", replacements(node).into()),
             ("Before", before.unwrap_or_default().into()),
             (
                 "Utilization",
@@ -285,10 +286,31 @@ fn verdict(node: &NodeScaleDown) -> Span {
     let tone = match node.known_state() {
         State::RemovableAtALoss => return Tone::Bad.on("removable, at a loss"),
         State::Removable => Tone::Good,
-        State::OverThreshold | State::AtMinimum | State::NotAutoscaled => Tone::Plain,
+        State::OverThreshold | State::Needed | State::AtMinimum | State::NotAutoscaled => Tone::Plain,
         State::Blocked | State::Unknown | State::Unspecified => Tone::Warn,
     };
-    tone.on(outcome(node.removable, &node.reason, &node.blocking_reason))
+    let outcome = outcome(node.removable, &node.reason, &node.blocking_reason);
+    match node.karpenter.as_ref().filter(|karpenter| !karpenter.why.is_empty()) {
+        Some(karpenter) => tone.on(format!("{outcome} ({}: {})", karpenter.action, karpenter.why)),
+        None => tone.on(outcome),
+    }
+}
+
+/// The nodes that Karpenter would launch in place of this one.
+fn replacements(node: &NodeScaleDown) -> String {
+    let price = |price: Option<f64>| price.map(|price| format!(" at {price:.4} an hour")).unwrap_or_default();
+    let Some(karpenter) = node.karpenter.as_ref().filter(|karpenter| karpenter.action == "replace") else {
+        return String::new();
+    };
+    let describe = |new: &KarpenterNewNode| match new.instance_types.first() {
+        Some(name) => format!("{} {name}{} from {}", new.capacity_type, price(new.hourly_price), new.node_pool),
+        None => format!("a node from {}", new.node_pool),
+    };
+    format!(
+        "{}, for this node{}",
+        units::list(karpenter.new_nodes.iter().map(describe), 3),
+        price(karpenter.hourly_price)
+    )
 }
 
 fn outcome(removable: Option<bool>, first_reason: &str, blocking_reason: &str) -> String {

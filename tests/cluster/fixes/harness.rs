@@ -3,6 +3,7 @@
 use std::{collections::BTreeSet, fs, path::Path};
 
 use jiff::{SignedDuration, Timestamp};
+use nodewise_model::Kind;
 use nodewise_tests::{Lab, PATIENCE, eventually, is_clear, items, nodewise_json, of_rule, run, run_with_input, text};
 use serde_json::{Value, json};
 
@@ -43,6 +44,8 @@ pub struct Fault {
     pub findings: usize,
     /// More nodes for the autoscaled group, each as its name and its labels.
     pub nodes: Vec<(&'static str, Value)>,
+    /// The cluster-scoped custom kinds that its objects need. They are defined with no schema.
+    pub custom_kinds: &'static [Kind],
     pub objects: Vec<Value>,
     /// How many of its pods become Ready.
     pub ready_pods: usize,
@@ -57,6 +60,7 @@ pub struct Fault {
 /// In each order: creates the fault, runs its commands, sees it clear with no new finding, and removes its objects.
 pub fn prove(fault: &Fault) {
     let lab = cluster();
+    fault.custom_kinds.iter().for_each(|kind| define(&lab, *kind));
     let manifest = json!({"apiVersion": "v1", "kind": "List", "items": fault.objects});
     for order in Order::BOTH {
         fault.nodes.iter().for_each(|(name, labels)| add_node(&lab, name, labels));
@@ -111,6 +115,22 @@ fn add_node(lab: &Lab, name: &str, labels: &Value) {
             "status": {"capacity": size, "allocatable": size},
         }),
     );
+}
+
+fn define(lab: &Lab, kind: Kind) {
+    let (group, version) = kind.api_version().split_once('/').unwrap();
+    let name = format!("{}.{group}", kind.plural());
+    let schema = json!({"openAPIV3Schema": {"type": "object", "x-kubernetes-preserve-unknown-fields": true}});
+    lab.apply(json!({
+        "apiVersion": "apiextensions.k8s.io/v1",
+        "kind": "CustomResourceDefinition",
+        "metadata": {"name": name},
+        "spec": {
+            "group": group, "scope": "Cluster", "names": {"kind": kind.name(), "plural": kind.plural()},
+            "versions": [{"name": version, "served": true, "storage": true, "schema": schema}],
+        },
+    }));
+    lab.kubectl(&["wait", "--for=condition=Established", "crd", &name]);
 }
 
 fn follow(lab: &Lab, finding: &Value, fault: &Fault) {

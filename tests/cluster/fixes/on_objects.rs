@@ -3,7 +3,7 @@
 use std::{fs, path::Path};
 
 use nodewise_model::{
-    BETA_ZONE_LABEL, ZONE_LABEL,
+    BETA_ZONE_LABEL, CAPACITY_TYPE_LABEL, INSTANCE_TYPE_LABEL, Kind, ZONE_LABEL,
     annotations::{SAFE_TO_EVICT, SAFE_VOLUMES},
 };
 use serde_json::{Value, json};
@@ -27,6 +27,7 @@ const ABOUT_FLAGS: &[&str] =
     &["daemonset-overhead-blocks-scale-down", "node-groups-not-similar", "scale-down-suppressed"];
 const ABOUT_VOLUMES: &[&str] = &["last-node-in-zone", "local-volume-at-risk", "volume-node-gone"];
 const ABOUT_LABELS: &[&str] = &["node-zone-label-inconsistent", "volume-topology-label-missing"];
+const ABOUT_KARPENTER: &[&str] = &["node-unconsolidatable"];
 const ABOUT_CLASSES: &[&str] = &["storage-class-zone-has-no-nodes"];
 const ABOUT_DRAINS: &[&str] = &["pod-tolerates-cordon", "webhook-blocks-eviction"];
 
@@ -36,6 +37,7 @@ pub const PROOFS: &[Proof] = &[
     (ABOUT_FLAGS, flags_add_up_in_a_container_with_no_args),
     (ABOUT_VOLUMES, nodes_with_volumes_are_kept_and_a_claim_is_released),
     (ABOUT_LABELS, every_node_gets_its_missing_label),
+    (ABOUT_KARPENTER, karpenter_is_told_to_ignore_preferences),
     (ABOUT_CLASSES, a_class_is_made_again_after_the_edit),
 ];
 
@@ -113,6 +115,37 @@ fn every_node_gets_its_missing_label() {
         findings: 2,
         nodes: vec![("old-1", old.clone()), ("old-2", old), ("new-1", new.clone()), ("new-2", new)],
         objects: bound_volume("old", &shared_folder(), (BETA_ZONE_LABEL, "zone-c")).into(),
+        ..Fault::default()
+    });
+}
+
+/// Karpenter itself does not run. The node is a spot node, so that its verdict needs no prices.
+#[test]
+#[ignore = "needs the lab: tests/cluster/run"]
+fn karpenter_is_told_to_ignore_preferences() {
+    let labels = json!({
+        "karpenter.sh/nodepool": "default", "karpenter.sh/initialized": "true", CAPACITY_TYPE_LABEL: "spot",
+        INSTANCE_TYPE_LABEL: "only", ZONE_LABEL: "zone-a", "nodewise/node-group": null,
+    });
+    let term = json!({"matchExpressions": [{"key": CAPACITY_TYPE_LABEL, "operator": "In", "values": ["spot"]}]});
+    let affinity = json!({"preferredDuringSchedulingIgnoredDuringExecution": [{"weight": 1, "preference": term}]});
+    let spec = json!({"nodeName": "spot", "affinity": {"nodeAffinity": affinity}, "terminationGracePeriodSeconds": 0});
+    let controller = json!({"name": "controller", "image": "lab.test/karpenter/controller:1.13.0"});
+    let gated = json!({"spec": {"containers": [controller], "schedulingGates": [{"name": "lab.test/never"}]}});
+    let own = |kind, name| json!({"apiVersion": "karpenter.sh/v1", "kind": kind, "metadata": {"name": name}});
+    let objects = vec![
+        workload("Deployment", "karpenter", &gated),
+        merged(own("NodePool", "default"), &json!({"spec": {"disruption": {"budgets": []}}})),
+        merged(own("NodeClaim", "spot"), &json!({"status": {"nodeName": "spot"}})),
+        pod("prefers-spot", &json!({"spec": spec})),
+    ];
+    prove(&Fault {
+        rules: ABOUT_KARPENTER,
+        findings: 1,
+        custom_kinds: &[Kind::NodePool, Kind::NodeClaim],
+        nodes: vec![("spot", labels)],
+        objects,
+        frees: &["spot"],
         ..Fault::default()
     });
 }

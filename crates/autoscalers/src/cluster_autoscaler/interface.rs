@@ -97,10 +97,6 @@ impl<'a> Autoscaler<'a> for ClusterAutoscaler<'a> {
         simulation::vacate(self.settings.version, plan, node, pods);
     }
 
-    fn replaces_nodes(&self) -> bool {
-        false
-    }
-
     fn limits_allow_removal(&self, node: &Node, removed: &RemovedNodes) -> bool {
         let is_at_minimum = |group: &NodeGroup| {
             group.size.is_some_and(|size| size.target.saturating_sub(removed.count_in(group)) <= size.min)

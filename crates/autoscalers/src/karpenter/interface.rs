@@ -4,17 +4,20 @@ use nodewise_model::{Kind, Node, Pod, annotations::DO_NOT_DISRUPT};
 use nodewise_placement::{Plan, budgets::Budgets};
 use nodewise_proto::v1::Decision;
 
-use super::{decisions, nodes, pods, setup::Karpenter};
+use super::{
+    decisions,
+    method::{self, Candidate},
+    nodes,
+    setup::Karpenter,
+    simulator::Simulator,
+};
 use crate::{
     assessment::{Assessment, Expected},
     autoscaler::{Autoscaler, RemovedNodes},
     cluster_autoscaler,
-    groups::Scaler,
     missing_evidence::MissingEvidence,
     node_templates::NodeTemplates,
-    pod_blocker::PodBlocker,
     scale_up::ScaleUpSimulator,
-    template_simulator::TemplateSimulator,
 };
 
 impl<'a> Autoscaler<'a> for Karpenter<'a> {
@@ -23,30 +26,20 @@ impl<'a> Autoscaler<'a> for Karpenter<'a> {
     }
 
     fn assess(&self, node: &Node, _: &Expected<'a>, budgets: &mut Budgets<'a>) -> Assessment<'a> {
-        let on_node = || self.cluster.pods_on(node.name());
-        let protected = on_node().filter(|pod| pods::is_protected(*self, pod));
-        let mut pod_blockers: Vec<_> = protected.map(|pod| (pod, PodBlocker::DoNotDisrupt)).collect();
-        for pod in on_node() {
-            let blockers = pods::budget_blockers(*self, pod, budgets.covering(pod));
-            pod_blockers.extend(blockers.into_iter().map(|blocker| (pod, blocker)));
-        }
-        Assessment {
-            node_blockers: nodes::exclusions(*self, node),
-            pod_blockers,
-            movable: on_node().filter(|pod| pods::needs_place(pod)).collect(),
-            ..Assessment::default()
-        }
+        Candidate::of(*self, node, budgets).assessment
     }
 
     fn missing_evidence(&self, node: &Node, assessment: &Assessment) -> Vec<MissingEvidence> {
-        let own_kinds = [
-            (Kind::NodePool, self.cluster.node_pools.named(self.groups.group_name(node.name())).is_some()),
-            (Kind::NodeClaim, nodes::claim_of(self.cluster, node).is_some()),
-        ];
+        let (claim, pool) = (nodes::claim_of(self.cluster, node), self.node_pool(node));
+        let own_kinds = [(Kind::NodePool, pool.is_some()), (Kind::NodeClaim, claim.is_some())];
         let lacking = own_kinds.into_iter().filter(|(kind, is_found)| {
             !self.cluster.has_all(*kind) && (!is_found || self.cluster.coverage(*kind).problem().is_some())
         });
         let mut missing = MissingEvidence::of_objects(self.cluster, &assessment.movable);
+        // An expiry depends on the NodeClaim alone, and Karpenter does not look at what a pod's resource claims ask.
+        let has_expired =
+            claim.and_then(|claim| method::forceful(*self, node, claim, pool)) == Some(method::Method::Expiry);
+        missing.retain(|gap| !has_expired && *gap != MissingEvidence::Devices);
         missing.extend(lacking.map(|(kind, _)| MissingEvidence::of_kind(self.cluster, kind)));
         missing
     }
@@ -55,10 +48,6 @@ impl<'a> Autoscaler<'a> for Karpenter<'a> {
     /// mirrored, so the simulation of Cluster Autoscaler that does the same stands in for it.
     fn vacate(&self, plan: &mut Plan<'a>, node: usize, _: &[&'a Pod]) {
         cluster_autoscaler::empty_and_taint(plan, node);
-    }
-
-    fn replaces_nodes(&self) -> bool {
-        true
     }
 
     /// A NodePool has no minimum, and its disruption budgets only slow removals down.
@@ -79,9 +68,8 @@ impl<'a> Autoscaler<'a> for Karpenter<'a> {
         DO_NOT_DISRUPT
     }
 
-    /// Its nodes show only that some machine would do, and a NodePool's limits are not read.
-    fn scale_up_simulator(&self, templates: &'a NodeTemplates) -> Box<dyn ScaleUpSimulator<'a> + 'a> {
-        Box::new(TemplateSimulator::new(self.groups, templates, |scaler| scaler == Scaler::Karpenter))
+    fn scale_up_simulator(&self, _: &'a NodeTemplates) -> Box<dyn ScaleUpSimulator<'a> + 'a> {
+        Box::new(Simulator::new(*self))
     }
 
     fn decisions(&self) -> Vec<Decision> {

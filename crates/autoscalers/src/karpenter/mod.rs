@@ -1,16 +1,39 @@
-//! Karpenter's hard blockers of consolidation, and its decisions.
+//! Karpenter, as of release 1.13.
 //!
-//! Karpenter has no utilization threshold, and may replace a node with a cheaper one. So utilization decides nothing
-//! here, and pods that fit nowhere else leave the verdict unknown.
+//! It has no utilization threshold. [`method`] picks the way in which a node would be removed and finds what forbids
+//! that. The [`Simulator`] then places the node's pods with Karpenter's own scheduler, and compares prices.
 
 pub mod node_pools;
 pub mod nodes;
 pub mod pods;
 
 mod decisions;
+mod disruption;
+mod disruption_budgets;
 mod interface;
+mod method;
+mod note;
+mod obstacle;
+mod pending;
+mod prices;
+mod provisioning;
 mod schedule;
+mod scheduling;
+mod settings;
 mod setup;
+mod simulator;
+mod static_pools;
+mod together;
+mod unknown;
 
+pub use disruption::{Disruption, Hold};
+pub use method::Method;
+pub use note::Note;
+pub use provisioning::PoolObjection;
+pub use settings::Switch;
+pub(crate) use settings::parse_override;
 pub use setup::{DISRUPTED_TAINT, Karpenter, Setup};
 pub(crate) use setup::{find, pool_of};
+pub use simulator::Simulator;
+pub use together::Together;
+pub use unknown::Unknown;

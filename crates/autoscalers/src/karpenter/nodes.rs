@@ -1,20 +1,21 @@
 //! What keeps Karpenter from disrupting a node, whatever runs on it (`StateNode.ValidateNodeDisruptable`).
 
-use nodewise_model::{Cluster, Condition, Kind, Node, NodeClaim, annotations::DO_NOT_DISRUPT, owner};
+use nodewise_model::{
+    CAPACITY_TYPE_LABEL, Cluster, Condition, INSTANCE_TYPE_LABEL, Kind, Node, NodeClaim, SignedDuration, Timestamp,
+    ZONE_LABEL, annotations::DO_NOT_DISRUPT, owner, parse_go_duration,
+};
 
 use super::{
-    node_pools,
-    pods::needs_place,
-    setup::{DISRUPTED_TAINT, Karpenter},
+    pods::eviction_cost,
+    setup::{DISRUPTED_TAINT, Karpenter, pool_of},
 };
 use crate::{
     change::Change,
     node_blocker::{NodeBlocker, Reason},
 };
 
-pub fn exclusions(karpenter: Karpenter, node: &Node) -> Vec<NodeBlocker> {
+pub(super) fn exclusions(karpenter: Karpenter, node: &Node, claim: Option<&NodeClaim>) -> Vec<NodeBlocker> {
     let cluster = karpenter.cluster;
-    let claim = claim_of(cluster, node);
     let mut found = Vec::new();
     if claim.is_none() && cluster.has_all(Kind::NodeClaim) {
         found.push(
@@ -23,11 +24,7 @@ pub fn exclusions(karpenter: Karpenter, node: &Node) -> Vec<NodeBlocker> {
         );
     }
     found.extend(uninitialized(node, claim));
-    let is_deleted = |metadata: &nodewise_model::Meta| metadata.deletion_timestamp.is_some();
-    if node.taint(DISRUPTED_TAINT).is_some()
-        || is_deleted(&node.metadata)
-        || claim.is_some_and(|own| is_deleted(&own.metadata))
-    {
+    if is_being_removed(Some(node), claim) {
         found.push(NodeBlocker::new(Reason::CurrentlyBeingDeleted, "Karpenter is already removing it."));
     }
     if node.metadata.annotation(DO_NOT_DISRUPT) == Some("true") {
@@ -37,25 +34,71 @@ pub fn exclusions(karpenter: Karpenter, node: &Node) -> Vec<NodeBlocker> {
                 .fixed_by(change),
         );
     }
-    let name = karpenter.groups.group_name(node.name());
-    match cluster.node_pools.named(name) {
-        Some(pool) => found.extend(node_pools::blockers(
-            karpenter,
-            pool,
-            !karpenter.cluster.pods_on(node.name()).any(needs_place),
-        )),
-        None if cluster.has_all(Kind::NodePool) => {
-            found.push(NodeBlocker::new(Reason::NodePoolNotFound, format!("Its NodePool, {name}, was not found.")));
-        }
-        None => {}
+    if karpenter.node_pool(node).is_none() && cluster.has_all(Kind::NodePool) {
+        let name = pool_of(node).unwrap_or_default();
+        found.push(NodeBlocker::new(Reason::NodePoolNotFound, format!("Its NodePool, {name}, was not found.")));
     }
     found
+}
+
+/// Karpenter consolidates a node that has pods only if it can tell which offering the node is.
+pub(super) fn unidentified(karpenter: Karpenter, node: &Node, claim: Option<&NodeClaim>) -> Option<NodeBlocker> {
+    let launched_with = |key| claim.and_then(|claim| claim.metadata.label(key));
+    let lacking = [INSTANCE_TYPE_LABEL, CAPACITY_TYPE_LABEL, ZONE_LABEL]
+        .into_iter()
+        .find(|key| node.metadata.label(key).is_none());
+    let (key, problem) = match (lacking, node.metadata.label(INSTANCE_TYPE_LABEL)) {
+        (Some(key), _) => (key, format!("It lacks the label {key}")),
+        // The catalogue may be incomplete, so the NodeClaim has to bear this out.
+        (None, Some(name)) if karpenter.instance_types.named(name).is_none() => {
+            let drift = claim.and_then(|claim| claim.condition("Drifted"));
+            let is_unlisted = drift.is_some_and(|drift| drift.reason == "InstanceTypeNotFound")
+                || launched_with(INSTANCE_TYPE_LABEL).is_some_and(|launched| !launched.eq_ignore_ascii_case(name));
+            is_unlisted.then(|| {
+                (INSTANCE_TYPE_LABEL, format!("Its instance type, {name}, is not one that Karpenter launched or lists"))
+            })?
+        }
+        (None, _) => return None,
+    };
+    let advice = match launched_with(key).filter(|value| node.metadata.label(key) != Some(value)) {
+        Some(value) => format!("Give it back the label that its NodeClaim has: {key}={value}."),
+        None => "Drain the node and delete its NodeClaim, so that Karpenter launches another if one is needed.".into(),
+    };
+    let message = format!("{problem}, so Karpenter consolidates it only once it is empty.");
+    Some(NodeBlocker::new(Reason::InstanceTypeUnknown, message).advise(None, advice))
+}
+
+pub(super) fn is_initialized(node: &Node) -> bool {
+    node.metadata.label("karpenter.sh/initialized") == Some("true")
+}
+
+/// Whether the cloud has been told to delete the machine.
+pub(super) fn is_terminating(claim: &NodeClaim) -> bool {
+    claim.condition("InstanceTerminating").is_some_and(Condition::is_true)
+}
+
+/// Mirrors `MarkedForDeletion`. The taint is all that shows of a command that is under way.
+pub(super) fn is_being_removed(node: Option<&Node>, claim: Option<&NodeClaim>) -> bool {
+    node.is_some_and(|node| node.metadata.deletion_timestamp.is_some() || node.taint(DISRUPTED_TAINT).is_some())
+        || claim.is_some_and(|claim| claim.metadata.deletion_timestamp.is_some() || is_terminating(claim))
+}
+
+/// The claim's age and the age at which it expires, if it does.
+pub(super) fn lifetime(claim: &NodeClaim, now: Timestamp) -> Option<(SignedDuration, SignedDuration)> {
+    let limit = parse_go_duration(claim.spec.expire_after.as_ref()?).ok()?;
+    Some((now.duration_since(claim.metadata.creation_timestamp?), limit))
+}
+
+/// What Karpenter orders its candidates by: the cost of evicting the pods, less as the node nears its expiry.
+pub(super) fn disruption_cost(cluster: &Cluster, node: &Node, claim: Option<&NodeClaim>, now: Timestamp) -> f64 {
+    let used = claim.and_then(|claim| lifetime(claim, now)).map_or(0.0, |(age, limit)| age.div_duration_f64(limit));
+    cluster.pods_on(node.name()).map(eviction_cost).sum::<f64>() * (1.0 - used).clamp(0.0, 1.0)
 }
 
 pub fn claim_of<'a>(cluster: &'a Cluster, node: &Node) -> Option<&'a NodeClaim> {
     match node.metadata.owner_references.iter().find(|owner| owner.kind == "NodeClaim") {
         Some(owner) => cluster.node_claims.named(&owner.name),
-        None => cluster.node_claims.iter().find(|claim| {
+        None => pool_of(node).into_iter().flat_map(|_| cluster.node_claims.iter()).find(|claim| {
             claim.status.node_name.as_deref() == Some(node.name())
                 || claim.status.provider_id.as_ref() == Some(&node.spec.provider_id)
         }),
@@ -63,10 +106,14 @@ pub fn claim_of<'a>(cluster: &'a Cluster, node: &Node) -> Option<&'a NodeClaim> 
 }
 
 pub fn uninitialized(node: &Node, claim: Option<&NodeClaim>) -> Option<NodeBlocker> {
-    let condition = claim.and_then(|claim| Condition::find(&claim.status.conditions, "Initialized"));
-    let is_labelled = node.metadata.label("karpenter.sh/initialized") == Some("true");
-    if is_labelled || condition.is_some_and(Condition::is_true) {
+    if is_initialized(node) {
         return None;
+    }
+    let condition = claim.and_then(|claim| claim.condition("Initialized"));
+    if condition.is_some_and(Condition::is_true) {
+        let message =
+            "It has lost the label karpenter.sh/initialized=true, so Karpenter does not count it as initialized.";
+        return Some(NodeBlocker::new(Reason::NotInitialized, message).advise(None, "Put the label back."));
     }
     let why = condition.map(|condition| &condition.message).filter(|why| !why.is_empty());
     let message =

@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeSet, rc::Rc};
 
-use nodewise_autoscalers::{Change, Effect, cluster_autoscaler::utilization::Utilization};
+use nodewise_autoscalers::{Change, Effect, Scaler, cluster_autoscaler::utilization::Utilization};
 use nodewise_findings::{
     Found,
     fix::{self, Risk},
@@ -144,6 +144,10 @@ impl<'a> Risks<'a> {
             Effect::FreesGroup(group) => {
                 with_data().map(Node::name).filter(|node| world.node_groups().group_name(node) == group).collect()
             }
+            Effect::FreesKarpentersNodes => with_data()
+                .map(Node::name)
+                .filter(|node| world.node_groups().scaler_of(node) == Scaler::Karpenter)
+                .collect(),
             Effect::FreesIdleNodes => of_cluster_autoscaler().filter(is_idle).map(Node::name).collect(),
             Effect::FreesAnyNode | Effect::IgnoresLocalStorage => of_cluster_autoscaler().map(Node::name).collect(),
         }

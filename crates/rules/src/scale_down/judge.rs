@@ -2,16 +2,20 @@
 
 use nodewise_autoscalers::{
     Assessment, Assessor, Autoscaler, BlockerBasis, MissingEvidence, PodBlocker, Reason, Remedy, RemovalSimulator,
-    StuckPod, cluster_autoscaler::utilization::Utilization, local_storage,
+    Scaler, StuckPod,
+    cluster_autoscaler::utilization::Utilization,
+    karpenter::{Disruption, Hold, Simulator},
+    local_storage,
 };
 use nodewise_findings::fix;
 use nodewise_model::{Node, Pod, owner, units};
 use nodewise_placement::Scheduler;
-use nodewise_proto::v1::{Blocker, NodeScaleDown, node_scale_down::State};
+use nodewise_proto::v1::{Blocker, Caveat, NodeScaleDown, node_scale_down::State};
 
 use super::{
     blocking_volumes,
     data_at_risk::{self, Risks},
+    karpenter,
     note::Note,
 };
 use crate::{World, node_data::NodesWithLastingData, volumes::StrandingWarnings};
@@ -30,6 +34,7 @@ pub struct Judge<'a> {
     pub(super) world: &'a World,
     pub(super) assessor: Assessor<'a>,
     pub(super) simulator: RemovalSimulator<'a>,
+    pub(super) karpenter: Simulator<'a>,
     pub(super) risks: Risks<'a>,
 }
 
@@ -41,6 +46,7 @@ impl<'a> Judge<'a> {
             world,
             assessor: Assessor::with_pending_pods(world.autoscalers(), &simulator),
             simulator,
+            karpenter: Simulator::new(world.karpenter()),
             risks: Risks::new(world),
         }
     }
@@ -73,14 +79,14 @@ impl<'a> Judge<'a> {
                 describe_pod_blocker(world, &pods, of_pod, with_fixes, fixed),
             ));
         }
-        if let Some(autoscaler) = autoscalers.of_node(node.name()).filter(|_| !movable.is_empty()) {
-            let detail = if autoscaler.replaces_nodes() { Detail::Brief } else { detail };
+        let is_karpenters = autoscalers.groups.scaler_of(node.name()) == Scaler::Karpenter;
+        let mut disruption = is_karpenters.then(|| self.karpenter.judge(node));
+        if let Some(disruption) = &mut disruption {
+            blockers.extend(self.take_hold(disruption, node, detail, &mut verdict.caveats));
+            missing.extend(disruption.unknown.take().map(MissingEvidence::Karpenter));
+        } else if let Some(autoscaler) = autoscalers.of_node(node.name()).filter(|_| !movable.is_empty()) {
             let stuck = self.place(autoscaler, node, &movable, detail, &mut missing);
-            if autoscaler.replaces_nodes() {
-                missing.extend((!stuck.is_empty()).then_some(MissingEvidence::Prices));
-            } else {
-                blockers.extend(stuck.into_iter().map(|one| (Reason::NoPlaceToMovePods, BlockerBasis::Placement, one)));
-            }
+            blockers.extend(stuck.into_iter().map(|one| (Reason::NoPlaceToMovePods, BlockerBasis::Placement, one)));
         }
         blockers.sort_by_key(|(reason, ..)| *reason);
 
@@ -91,7 +97,8 @@ impl<'a> Judge<'a> {
             true => Some(false),
             false => missing.is_empty().then_some(true),
         };
-        verdict.set_state(state(&verdict, blockers.first().map(|(reason, ..)| *reason)));
+        let first_reason = blockers.first().map(|(reason, ..)| *reason);
+        verdict.set_state(state(&verdict, first_reason));
         if verdict.removable.is_none() {
             let deciding = missing.iter().filter(|gap| {
                 blockers.is_empty() || blockers.iter().any(|(reason, basis, _)| gap.could_lift(*reason, *basis))
@@ -106,7 +113,33 @@ impl<'a> Judge<'a> {
         if let Some(first) = verdict.blockers.first() {
             (verdict.reason, verdict.blocking_reason) = (first.reason.clone(), first.blocking_reason.clone());
         }
+        match disruption {
+            Some(disruption) => karpenter::complete(&mut verdict, first_reason, disruption, world, &mut self.karpenter),
+            None if verdict.autoscaler.is_empty() && world.karpenter().is_found() => {
+                verdict.karpenter = Some(karpenter::untouched())
+            }
+            None => {}
+        }
         verdict
+    }
+
+    /// The blocker that Karpenter's simulation found. One that is only likely becomes a caveat.
+    fn take_hold(
+        &mut self,
+        disruption: &mut Disruption,
+        node: &Node,
+        detail: Detail,
+        caveats: &mut Vec<Caveat>,
+    ) -> Option<(Reason, BlockerBasis, Blocker)> {
+        caveats.extend(disruption.notes.drain(..).map(|note| Note::Karpenter(note).into_caveat()));
+        let Hold { blocker, pod } = disruption.hold.take()?;
+        if disruption.unknown.is_some() {
+            caveats.push(Note::MayBeHeld(blocker.message).into_caveat());
+            return None;
+        }
+        let fixed = Blocker { message: blocker.message, ..self.with_remedy(blocker.remedy, node, detail) };
+        let pods = Vec::from_iter(pod.map(|pod| pod.metadata.qualified_name()));
+        Some((blocker.reason, BlockerBasis::Placement, Blocker { pod: pods.concat(), pods, ..fixed }))
     }
 
     /// A blocker that has only its owner and its fix.
@@ -170,8 +203,7 @@ fn describe(world: &World, node: &Node, assessment: &Assessment) -> NodeScaleDow
     // Utilization is shown for every node as Cluster Autoscaler computes it, so that all nodes can be compared.
     let utilization = assessment.utilization.clone().unwrap_or_else(|| Utilization::of(cluster_autoscaler, node));
     let fullest = utilization.fullest();
-    let replacement = autoscaler.is_some_and(Autoscaler::replaces_nodes).then_some(Note::MayBeReplaced);
-    let notes = assessment.refused.iter().map(|pod| Note::EvictionRefused(pod)).chain(replacement);
+    let notes = assessment.refused.iter().map(|pod| Note::EvictionRefused(pod));
     let loss = data_at_risk::warning(world, node);
     NodeScaleDown {
         name: node.name().into(),
@@ -237,6 +269,7 @@ fn state(verdict: &NodeScaleDown, first_reason: Option<Reason>) -> State {
         (Some(true), _) => State::RemovableAtALoss,
         (Some(false), Some(Reason::NotUnderutilized)) => State::OverThreshold,
         (Some(false), Some(Reason::NodeGroupMinSizeReached)) => State::AtMinimum,
+        (Some(false), Some(Reason::NoCheaperNode | Reason::SeveralNewNodesNeeded)) => State::Needed,
         (Some(false), Some(Reason::NotAutoscaled)) => State::NotAutoscaled,
         (Some(false), _) => State::Blocked,
     }

@@ -8,6 +8,7 @@ mod blocking_volumes;
 mod data_at_risk;
 mod gaps;
 mod judge;
+mod karpenter;
 mod note;
 mod ranking;
 mod rules;

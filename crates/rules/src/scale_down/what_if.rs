@@ -2,7 +2,7 @@
 
 use std::{collections::HashMap, sync::Arc};
 
-use nodewise_autoscalers::{cluster_autoscaler, find_workload};
+use nodewise_autoscalers::{find_workload, parse_override};
 use nodewise_model::{
     Cluster, Interner, InvalidObject, Kind, Labels, Object, Pod, PodSpec, PodTemplate, Workload, owner,
 };
@@ -28,7 +28,7 @@ pub enum InvalidWhatIf {
 pub fn apply_what_if(world: &World, what_if: &WhatIf) -> Result<(World, Vec<String>), InvalidWhatIf> {
     let mut changed = world.fork();
     for flag in &what_if.flags {
-        let flag = cluster_autoscaler::parse_override(flag).map_err(InvalidWhatIf::Flag)?;
+        let flag = parse_override(flag).map_err(InvalidWhatIf::Flag)?;
         Arc::make_mut(&mut changed.options).autoscaler_flags.push(flag);
     }
 

@@ -23,7 +23,14 @@ pub static RULE: Rule = Rule {
         that a managed platform autoscales the pool.",
     fix: "Keep the node from being removed, or move the data to a volume that outlives it.",
     needs: &[Kind::Node, Kind::Pod, Kind::PersistentVolume],
-    reads: &[Kind::PersistentVolumeClaim, Kind::PodDisruptionBudget, Kind::Deployment, Kind::ConfigMap, Kind::NodePool],
+    reads: &[
+        Kind::PersistentVolumeClaim,
+        Kind::PodDisruptionBudget,
+        Kind::Deployment,
+        Kind::ConfigMap,
+        Kind::NodePool,
+        Kind::NodeClaim,
+    ],
     check: Check::Cluster(check),
 };
 
@@ -51,7 +58,11 @@ fn check(world: &World, outcome: &mut Outcome) {
     let mut judge = Judge::new(world, &scheduler);
     for node in candidates {
         let is_managed = matches!(world.cluster_autoscaler().install, Install::Gke | Install::Aks);
-        match judge.verdict(node, Detail::Brief).removable {
+        let verdict = judge.verdict(node, Detail::Brief);
+        match verdict.removable {
+            Some(false) if verdict.karpenter.is_some_and(|karpenter| !karpenter.together_with.is_empty()) => {
+                report(world, node, Severity::Critical, outcome);
+            }
             Some(false) => {}
             Some(true) => report(world, node, Severity::Critical, outcome),
             None if is_managed && world.node_groups().scaler_of(node.name()) == Scaler::Assumed => {
@@ -74,6 +85,15 @@ fn report(world: &World, node: &Node, severity: Severity, outcome: &mut Outcome)
     for volume in data_at_risk::unguarded_local_volumes(world, node) {
         found.evidence(fix::describe_data(&volume)).namespaces(volume.holder.map(|claim| claim.namespace));
     }
+    if let Some(why) = world.karpenter().why_unprotectable(node) {
+        found.fix(format!("Copy the data off the node now. {why}"));
+        return;
+    }
     found.fix("Move the data to a volume that outlives the node. Until then, keep the node:");
     found.patch(fix::patch(subject, "merge", &json!({"metadata": {"annotations": {key: "true"}}})));
+    if let Some(expiry) = world.karpenter().expiry_of(node) {
+        found.fix(format!(
+            "Its NodeClaim expires at {expiry:.0}, and Karpenter then deletes it whatever its annotations say."
+        ));
+    }
 }

@@ -17,6 +17,7 @@ mod placement_blocks;
 mod pod_blocks;
 mod severity;
 mod suppressed;
+mod unconsolidatable;
 
 pub use self::suppressed::stops_all_scale_down;
 use crate::Rule;
@@ -30,6 +31,7 @@ pub(crate) const RULES: &[&Rule] = &[
     &pod_blocks::RULE,
     &suppressed::RULE,
     &placement_blocks::RULE,
+    &unconsolidatable::RULE,
     &local_volume_at_risk::RULE,
     &group_cannot_grow::RULE,
     &groups_not_similar::RULE,

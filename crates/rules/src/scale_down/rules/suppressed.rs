@@ -24,6 +24,9 @@ use crate::{
 /// Karpenter itself gives a node this long to register.
 const TIME_TO_INITIALIZE: SignedDuration = SignedDuration::from_mins(15);
 
+/// What stops a NodePool until someone changes a setting.
+const LASTING: [Reason; 2] = [Reason::ConsolidationDisabled, Reason::DisruptionBudgetZero];
+
 pub static RULE: Rule = Rule {
     id: "scale-down-suppressed",
     severity: Severity::Warning,
@@ -163,7 +166,7 @@ fn check_karpenter(world: &World, outcome: &mut Outcome) {
         let blockers = pool
             .into_iter()
             .flat_map(|pool| [true, false].map(|is_empty| node_pools::blockers(world.karpenter(), pool, is_empty)));
-        for blocker in blockers.flatten().filter(|blocker| blocker.reason != Reason::NotEmpty) {
+        for blocker in blockers.flatten().filter(|blocker| LASTING.contains(&blocker.reason)) {
             let mut found =
                 report(world, format!("{subject} {}", blocker.reason.name()), subject.clone(), "", blocker, outcome);
             for node in &group.nodes {

@@ -5,7 +5,13 @@ use super::*;
 /// `idle` under this release of Karpenter, in the NodePool `general`.
 pub(super) fn scene(version: &str) -> Scene {
     let image = format!("public.ecr.aws/karpenter/controller:{version}");
-    let labels = json!({"karpenter.sh/nodepool": "general", "karpenter.sh/initialized": "true"});
+    let labels = json!({
+        "karpenter.sh/nodepool": "general",
+        "karpenter.sh/initialized": "true",
+        "karpenter.sh/capacity-type": "on-demand",
+        "node.kubernetes.io/instance-type": "small",
+        "topology.kubernetes.io/zone": "a",
+    });
     Scene::plain()
         .edit("autoscaler", json!({"spec": {"template": {"spec": {"containers": [{"image": image}]}}}}))
         .edit("idle", json!({"metadata": {"labels": labels}}))
@@ -36,13 +42,13 @@ fn budgets_block_as_the_eviction_api_would() {
     assert_eq!([two("1.6.0").blockers(), two("1.7.0").blockers()], [vec![], vec!["MultiplePdbs"]]);
 
     let spent = scene("1.8.0").app(json!({})).with(budget("a", "app", false));
-    let unready = spent.edit("app-0", json!({"status": {"conditions": []}}));
+    let unready = spent.edit("app-0", json!({"status": {"conditions": [{"type": "Ready", "status": "False"}]}}));
     assert_eq!(unready.blockers(), ["NotEnoughPdb"]);
     assert_eq!(unready.edit("a", json!({"spec": {"unhealthyPodEvictionPolicy": "AlwaysAllow"}})).blockers(), CLEAR);
 }
 
 #[test]
-fn a_pools_settings_block_only_if_they_never_end() {
+fn a_pools_settings_are_a_finding_only_if_they_never_end() {
     let daily = |duration| json!({"budgets": [{"nodes": "0", "schedule": "@daily", "duration": duration}]});
     for (disruption, expected, is_finding) in [
         (json!({"consolidateAfter": "Never"}), vec!["ConsolidationDisabled"], true),
@@ -52,7 +58,14 @@ fn a_pools_settings_block_only_if_they_never_end() {
         (json!({"budgets": [{"nodes": "10%"}, {"nodes": "0"}]}), vec!["DisruptionBudgetZero"], true),
         (json!({"budgets": [{"nodes": "0", "reasons": ["Drifted"]}]}), vec![], false),
         (daily("24h"), vec!["DisruptionBudgetZero"], true),
-        (daily("8h"), vec![], false),
+        (daily("8h"), vec!["DisruptionBudgetWindow"], false),
+        (json!({"budgets": [{"nodes": "0", "schedule": "0 9 * * *", "duration": "8h"}]}), vec![], false),
+        (json!({"budgets": [{"nodes": "0", "reasons": []}]}), vec![], false),
+        (
+            json!({"budgets": [{"nodes": "5", "schedule": "0 25 * * *", "duration": "1h"}]}),
+            vec!["DisruptionBudgetZero"],
+            true,
+        ),
     ] {
         let scene = scene("1.8.0").app(json!({})).edit("general", json!({"spec": {"disruption": disruption}}));
         assert_eq!(scene.blockers(), expected, "{disruption}");
@@ -68,4 +81,56 @@ fn a_new_node_has_time_to_be_initialized() {
     };
     assert_eq!(aged(5).blockers(), ["NotInitialized"]);
     assert_eq!([5, 20].map(|minutes| aged(minutes).findings("scale-down-suppressed").len()), [0, 1]);
+}
+
+#[test]
+fn drift_passes_protected_pods_only_with_the_claims_grace_period() {
+    let drifted = json!({"status": {"conditions": [{"type": "Drifted", "status": "True"}]}});
+    let held = scene("1.13.0").app(annotated(DO_NOT_DISRUPT, "true")).edit("claim", drifted);
+    assert_eq!(held.blockers(), ["DoNotDisruptAnnotation"]);
+    assert_eq!(held.verdict().caveats[0].cause, "drift-held");
+
+    // Karpenter plans no place for the protected pod, so it does not matter that there is none.
+    let graceful = held.edit("claim", json!({"spec": {"terminationGracePeriod": "1h"}}));
+    let verdict =
+        graceful.edit("spare", json!({"spec": {"taints": [{"key": "closed", "effect": "NoSchedule"}]}})).verdict();
+    assert_eq!(verdict.caveats[0].cause, "drain-waits");
+    assert_eq!(verdict.karpenter.map(|own| [own.action, own.why]), Some(["delete".into(), "Drifted".into()]));
+}
+
+#[test]
+fn a_static_pool_replaces_a_drifted_node_unless_it_is_at_its_node_limit() {
+    let status = json!({"providerID": "one", "conditions": [{"type": "Drifted", "status": "True"}]});
+    let claim = json!({"metadata": {"labels": {"karpenter.sh/nodepool": "general"}}, "status": status});
+    let fixed = scene("1.13.0").app(json!({})).edit("claim", claim).edit("general", json!({"spec": {"replicas": 1}}));
+    assert_eq!(fixed.verdict().karpenter.unwrap().action, "replace");
+    assert_eq!(
+        fixed.edit("general", json!({"spec": {"limits": {"nodes": "1"}}})).blockers(),
+        ["ConsolidationDisabled"]
+    );
+}
+
+#[test]
+fn pods_that_are_pending_or_being_drained_take_the_room_first() {
+    let waits = json!({"conditions": [{"type": "PodScheduled", "status": "False", "reason": "Unschedulable"}]});
+    let pending = pod("large", merged(json!({"spec": requesting("64")}), &json!({"status": waits})));
+    let no_new_nodes = scene("1.13.0").app(json!({})).edit("general", json!({"spec": {"limits": {"cpu": "0"}}}));
+    assert_eq!(no_new_nodes.blockers(), CLEAR);
+    let with_large = no_new_nodes.with(pending);
+    assert_eq!(with_large.clone().edit("large", json!({"spec": {"nodeName": ""}})).blockers(), ["NoPlaceToMovePods"]);
+    let leaving = node("leaving", "64", json!({"metadata": {"deletionTimestamp": minutes_ago(1)}}));
+    assert_eq!(
+        with_large.with(leaving).edit("large", json!({"spec": {"nodeName": "leaving"}})).blockers(),
+        ["NoPlaceToMovePods"]
+    );
+}
+
+#[test]
+fn a_pod_takes_the_first_node_by_name_even_if_a_later_one_then_finds_none() {
+    let only_first = json!({"spec": {"nodeSelector": {"kubernetes.io/hostname": "first"}}});
+    let scene = (scene("1.13.0").with(node("first", "2", json!({}))))
+        .with(pod("large", json!({"spec": requesting("2")})))
+        .with(pod("picky", only_first));
+    let verdict = scene.verdict();
+    assert_eq!((&*verdict.reason, &*verdict.blockers[0].pod), ("NoPlaceToMovePods", "default/picky"));
 }

@@ -2,7 +2,9 @@
 
 use std::{collections::BTreeSet, fmt};
 
-use nodewise_autoscalers::{Exclusion, NodeSource, ScaleUpObstacle, ScaleUpOption, ScaleUpSimulator, missing_kind};
+use nodewise_autoscalers::{
+    Exclusion, NodeSource, Objection, ScaleUpObstacle, ScaleUpOption, ScaleUpSimulator, Scaler, missing_kind,
+};
 use nodewise_model::{Pod, units};
 use nodewise_placement::Diagnosis;
 use nodewise_proto::v1::NewNode;
@@ -88,15 +90,25 @@ fn verdict(pod: &Pod, candidates: &[Candidate], limits: &NewNodeLimits) -> (Opti
     };
     let groups: Vec<_> = candidates.iter().filter(counts).collect();
     let unknown: Vec<_> = groups.iter().filter(|one| one.option.fits.is_none()).collect();
+    let of_pool = |one: &&&Candidate| matches!(one.option.objections[..], [Objection::NodePool(_)]);
+    if let Some(pool) = unknown.iter().copied().find(of_pool) {
+        return (None, format!("Unknown: {}.", pool.reasons().concat()));
+    }
     if !unknown.is_empty() || groups.is_empty() {
         // Several groups can read the same, as those without a name do.
         let places = units::list(unknown.iter().map(|one| one.option.to_string()).collect::<BTreeSet<_>>(), 3);
         let advice = format!("Unknown: no template is known for a node {places}");
         return (None, format!("{}.{}", advice.trim_end(), needed.unwrap_or_default()));
     }
-    let in_zone =
-        groups.iter().filter(|one| limits.zones.as_ref().is_none_or(|zones| zones.contains(&one.option.zone)));
-    let advice = match in_zone.min_by_key(|one| one.option.objections.len()) {
+    let in_zone = groups.iter().filter(|one| {
+        one.option.group.scaler == Scaler::Karpenter
+            || limits.zones.as_ref().is_none_or(|zones| zones.contains(&one.option.zone))
+    });
+    let distance = |objection: &Objection| match objection {
+        Objection::NodePool(objection) if objection.is_for_other_pods() => 2,
+        _ => 1,
+    };
+    let advice = match in_zone.min_by_key(|one| one.option.objections.iter().map(distance).sum::<u32>()) {
         Some(nearest) => format!("No: even one {} is ruled out: {}.", nearest.option, nearest.reasons().join(", ")),
         None => format!("No: no group is known to add nodes in the right zone.{}", needed.unwrap_or_default()),
     };
@@ -109,7 +121,14 @@ impl<'a> Candidate<'a> {
         let zones_are_fixed = group.has_fixed_zones() && !group.zones.is_empty();
         let elsewhere = limits.zones.clone().filter(|zones| zones_are_fixed && zones.is_disjoint(&group.zones));
         let ruled_out = limits.no_node_helps.clone().map(RuledOut::AnyNode).or(elsewhere.map(RuledOut::WrongZone));
-        let ruled_out = ruled_out.filter(|_| option.source == NodeSource::Unknown);
+        // Karpenter disregards a local volume's hostname and a missing driver, and launches a node all the same.
+        let is_misled =
+            group.scaler == Scaler::Karpenter && option.fits != Some(false) && limits.no_node_helps.is_some();
+        if is_misled {
+            option.autoscaler_expects_fit = Some(true);
+        }
+        let is_explained = matches!(option.objections[..], [Objection::NodePool(_)]);
+        let ruled_out = ruled_out.filter(|_| is_misled || (option.source == NodeSource::Unknown && !is_explained));
         if ruled_out.is_some() {
             option.fits = Some(false);
         }

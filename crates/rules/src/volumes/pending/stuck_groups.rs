@@ -1,6 +1,6 @@
 //! The node groups that a pending pod waits on in vain.
 
-use nodewise_autoscalers::{NodeTemplates, ScaleUpObstacle, ScaleUpOption, ScaleUpSimulator};
+use nodewise_autoscalers::{NodeTemplates, ScaleUpObstacle, ScaleUpOption, ScaleUpSimulator, Scaler};
 use nodewise_model::Pod;
 use nodewise_placement::Plan;
 
@@ -29,14 +29,22 @@ impl<'a> StuckGroups<'a> {
         let limits = NewNodeLimits::of(&self.index, pod, &diagnosis);
         let options = self.simulators.iter_mut().flat_map(|simulator| simulator.options(pod));
         let mut options: Vec<_> = options.map(|option| Candidate::new(option, &limits).option).collect();
-        options.retain(|option| option.fits != Some(false) && option.expects_fit() != Some(false));
+        // A NodePool at its limit counts as unable to make a node, although one of its nodes would fit.
+        let is_at_limit = |option: &ScaleUpOption| {
+            option.group.scaler == Scaler::Karpenter
+                && matches!(option.obstacle, Some(ScaleUpObstacle::LimitReached(_)))
+                && limits.no_node_helps.is_none()
+        };
+        options.retain(|option| {
+            is_at_limit(option) || (option.fits != Some(false) && option.expects_fit() != Some(false))
+        });
         let may_grow = |option: &ScaleUpOption| {
             option.fits == Some(true) && option.obstacle.as_ref().is_none_or(|one| one.stops_scale_up().is_none())
         };
         if options.iter().any(may_grow) {
             return Vec::new();
         }
-        options.retain(|option| option.fits == Some(true) || is_likely_meant(option, pod));
+        options.retain(|option| option.fits == Some(true) || is_at_limit(option) || is_likely_meant(option, pod));
         options
     }
 }
