@@ -32,7 +32,7 @@ pub enum Command {
     ScaleDown(scale_down::Options),
     /// What the autoscaler did, with the findings open at that time
     Decisions(decisions::Options),
-    /// Why each pod without a node has none, and whether a new node would help
+    /// Why each pod that has not started waits, for a node or for a volume
     Pending(pending::Options),
     /// Nodes, groups, volumes and classes by zone
     Zones(zones::Options),

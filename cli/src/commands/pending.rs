@@ -22,7 +22,10 @@ impl Options {
         let reply = all_pages(
             async |page_token| queries.explain_pending(ExplainPendingRequest { page_token, ..request.clone() }).await,
             |reply| &mut reply.next_page_token,
-            |whole, page| whole.pods.extend(page.pods),
+            |whole, page| {
+                whole.pods.extend(page.pods);
+                whole.starting_pods.extend(page.starting_pods);
+            },
         );
         session.print(&reply.await?)?;
         Ok(Exit::Answered)

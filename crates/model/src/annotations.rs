@@ -64,6 +64,8 @@ const OTHER_KEYS: &[&str] = &[
     "pv.kubernetes.io/bind-completed",
     "starved_resource",
     "storage.alpha.kubernetes.io/migrated-plugins",
+    "storageclass.beta.kubernetes.io/is-default-class",
+    "storageclass.kubernetes.io/is-default-class",
     "volume.beta.kubernetes.io/storage-class",
     "volume.kubernetes.io/selected-node",
 ];

@@ -37,7 +37,7 @@ impl Cluster {
         if let Object::Node(node) = &mut object {
             let status = &mut Arc::make_mut(node).status;
             status.conditions.iter_mut().for_each(|condition| condition.last_heartbeat_time = None);
-            (status.has_images, status.has_volumes_in_use) = (false, false);
+            status.has_images = false;
         }
         object.metadata_mut().resource_version = None;
         interner.share(&mut object);

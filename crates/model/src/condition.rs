@@ -64,9 +64,11 @@ pub struct PodConditions {
 }
 
 impl PodConditions {
-    const OTHER_TYPES: [&str; 3] = ["DisruptionTarget", "PodResizePending", "PodScheduled"];
+    const OTHER_TYPES: [&str; 4] =
+        ["DisruptionTarget", "PodReadyToStartContainers", "PodResizePending", "PodScheduled"];
 
-    /// Finds `DisruptionTarget`, `PodResizePending`, or a `PodScheduled` that is not true.
+    /// Finds `DisruptionTarget`, `PodResizePending`, a `PodScheduled` that is not true, or the
+    /// `PodReadyToStartContainers` of a pod that is not ready.
     pub fn find(&self, r#type: &str) -> Option<&Condition> {
         debug_assert!(Self::OTHER_TYPES.contains(&r#type), "{type} is not among a pod's stored conditions");
         Condition::find(&self.others, r#type)
@@ -79,16 +81,18 @@ impl PodConditions {
 
 impl From<Vec<Condition>> for PodConditions {
     fn from(all: Vec<Condition>) -> Self {
+        let is_ready = Condition::find(&all, "Ready").is_some_and(Condition::is_true);
         let is_read = |condition: &&Condition| {
             Self::OTHER_TYPES.contains(&&*condition.r#type)
                 && !(condition.r#type == "PodScheduled" && condition.is_true())
+                && !(condition.r#type == "PodReadyToStartContainers" && is_ready)
         };
         // The copy has the exact size. Shrinking the parsed list in place would leave a hole in the heap for each pod.
         let mut others: Box<[Condition]> = all.iter().filter(is_read).cloned().collect();
         others.iter_mut().for_each(Condition::prune);
         let ready = Condition::find(&all, "Ready");
         Self {
-            is_ready: ready.is_some_and(Condition::is_true),
+            is_ready,
             is_unready: ready.is_some_and(|ready| ready.status == "False"),
             ready_transition_time: ready.and_then(|ready| ready.last_transition_time),
             others,

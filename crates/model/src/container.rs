@@ -117,6 +117,7 @@ pub struct Lifecycle {
 pub struct ContainerStatus {
     pub name: String,
     pub restart_count: i32,
+    pub state: ContainerState,
     pub last_state: ContainerState,
     /// What the runtime has applied, which differs from the spec during a resize.
     pub resources: Option<ResourceRequirements>,
@@ -127,6 +128,25 @@ pub struct ContainerStatus {
 #[serde(default, rename_all = "camelCase")]
 pub struct ContainerState {
     pub terminated: Option<Terminated>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub running: Option<Present>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub waiting: Option<Box<Waiting>>,
+}
+
+impl ContainerState {
+    /// Why the kubelet could not start the container, if it has tried.
+    pub fn failure_to_start(&self) -> Option<&Waiting> {
+        self.waiting.as_deref().filter(|why| !matches!(&*why.reason, "" | "ContainerCreating" | "PodInitializing"))
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Waiting {
+    pub reason: String,
+    /// Empty once the pod has started.
+    pub message: String,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]

@@ -9,6 +9,18 @@ use crate::{
     redact::{redact, redact_document, redacted},
 };
 
+const RELEVANT_REASONS: &[&str] = &[
+    "FailedAttachVolume",
+    "FailedCreatePodSandBox",
+    "FailedMapVolume",
+    "FailedMount",
+    "FailedScheduling",
+    "NetworkNotReady",
+    "ProvisioningFailed",
+    "Shutdown",
+    "VolumeMismatch",
+];
+
 /// An Event of either API group.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -81,8 +93,7 @@ impl Event {
         ["cluster-autoscaler", "karpenter"].iter().any(|name| self.component().contains(name))
             || self.eviction_refused_by().is_some()
             || self.may_tell_of_eviction()
-            || ["FailedScheduling", "ProvisioningFailed", "FailedAttachVolume", "FailedMount", "Shutdown"]
-                .contains(&self.reason.as_str())
+            || RELEVANT_REASONS.contains(&self.reason.as_str())
     }
 }
 

@@ -5,7 +5,7 @@ use std::fmt;
 use jiff::Timestamp;
 use serde::{Deserialize, Deserializer, Serialize, de::IgnoredAny};
 
-use crate::{Condition, Meta, Resources};
+use crate::{Condition, Meta, Resources, redact::redact};
 
 pub const ZONE_LABEL: &str = "topology.kubernetes.io/zone";
 pub const REGION_LABEL: &str = "topology.kubernetes.io/region";
@@ -99,11 +99,31 @@ pub struct NodeStatus {
     pub conditions: Vec<Condition>,
     pub addresses: Vec<NodeAddress>,
     pub node_info: NodeInfo,
-    /// This and the next show that a dump has left out pods. A [`Cluster`](crate::Cluster) keeps neither.
+    /// This can show that a dump has left out pods. A [`Cluster`](crate::Cluster) does not keep it.
     #[serde(rename = "images", deserialize_with = "has_items", skip_serializing)]
     pub has_images: bool,
-    #[serde(rename = "volumesInUse", deserialize_with = "has_items", skip_serializing)]
-    pub has_volumes_in_use: bool,
+    /// The attachable volumes that the kubelet has mounted or is about to. It keeps them from being detached.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub volumes_in_use: Vec<String>,
+    /// What the attach/detach controller has attached, and has not begun to detach.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub volumes_attached: Vec<AttachedVolume>,
+}
+
+impl NodeStatus {
+    pub(crate) fn prune(&mut self) {
+        self.conditions.iter_mut().for_each(Condition::prune);
+        // A name holds the volume's handle, in which some drivers put a login.
+        let attached = self.volumes_attached.iter_mut().map(|volume| &mut volume.name);
+        attached.chain(&mut self.volumes_in_use).for_each(redact);
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct AttachedVolume {
+    /// `kubernetes.io/csi/DRIVER^HANDLE` for a CSI volume, as in `volumesInUse`.
+    pub name: String,
 }
 
 fn has_items<'de, D: Deserializer<'de>>(list: D) -> Result<bool, D::Error> {

@@ -182,10 +182,11 @@ impl Object {
         let kind = self.kind();
         match self {
             Self::Pod(pod) => Arc::make_mut(pod).prune(),
-            Self::Node(node) => Arc::make_mut(node).status.conditions.iter_mut().for_each(Condition::prune),
+            Self::Node(node) => Arc::make_mut(node).status.prune(),
             Self::Event(event) => Arc::make_mut(event).prune(),
             Self::ConfigMap(config_map) => Arc::make_mut(config_map).data.redact(),
             Self::PersistentVolume(volume) => Arc::make_mut(volume).prune(),
+            Self::VolumeAttachment(attachment) => Arc::make_mut(attachment).prune(),
             Self::StorageClass(class) => Arc::make_mut(class).prune(),
             Self::PodDisruptionBudget(budget) => {
                 Arc::make_mut(budget).status.conditions.iter_mut().for_each(Condition::prune);
@@ -220,8 +221,7 @@ impl Object {
             | Self::ValidatingAdmissionPolicyBinding(_)
             | Self::CSINode(_)
             | Self::CSIDriver(_)
-            | Self::CSIStorageCapacity(_)
-            | Self::VolumeAttachment(_) => {}
+            | Self::CSIStorageCapacity(_) => {}
         }
     }
 }

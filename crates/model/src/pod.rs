@@ -53,6 +53,30 @@ impl Pod {
         self.status.conditions.find(r#type)
     }
 
+    /// Whether it has a node, and not all of its containers have been started there yet. After its node has rebooted, a
+    /// pod stays `Running` and starts all over again, which only its lack of a sandbox shows.
+    pub fn is_starting(&self) -> bool {
+        let lacks_sandbox = || self.condition("PodReadyToStartContainers").is_some_and(|sandbox| !sandbox.is_true());
+        match self.status.phase {
+            Phase::Pending => !self.node_name.is_empty(),
+            Phase::Running => lacks_sandbox() && !self.is_terminating(),
+            _ => false,
+        }
+    }
+
+    /// The message of a crash loop names its pod, which would keep replicas from sharing their statuses.
+    fn prune_waiting_containers(&mut self) {
+        let is_starting = self.is_starting();
+        for statuses in [&mut self.status.init_container_statuses, &mut self.status.container_statuses] {
+            if statuses.iter().any(|status| status.state.waiting.is_some()) {
+                for waiting in Arc::make_mut(statuses).iter_mut().filter_map(|status| status.state.waiting.as_mut()) {
+                    waiting.reason = redacted(&waiting.reason);
+                    waiting.message = if is_starting { redacted(&waiting.message) } else { String::new() };
+                }
+            }
+        }
+    }
+
     pub(crate) fn prune(&mut self) {
         let PodStatus { reason, message, .. } = &mut self.status;
         if EVICTION_REASONS.contains(&&**reason) {
@@ -60,6 +84,7 @@ impl Pod {
         } else {
             (*reason, *message) = Default::default();
         }
+        self.prune_waiting_containers();
         let spec = Arc::make_mut(&mut self.spec);
         spec.prune();
         // The DaemonSet controller pins each pod to its node with `matchFields`. Once the pod is bound, that term only

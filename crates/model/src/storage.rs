@@ -1,5 +1,6 @@
 //! Volumes, claims, classes and what CSI drivers publish.
 
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use crate::{
@@ -8,6 +9,8 @@ use crate::{
 };
 
 const BETA_CLASS_ANNOTATION: &str = "volume.beta.kubernetes.io/storage-class";
+/// Marks a StorageClass as the default, with the value `true`.
+pub const DEFAULT_CLASS_ANNOTATION: &str = "storageclass.kubernetes.io/is-default-class";
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -100,7 +103,12 @@ impl PersistentVolumeClaim {
     }
 
     pub fn class_name(&self) -> &str {
-        self.metadata.annotation(BETA_CLASS_ANNOTATION).unwrap_or(&self.spec.storage_class_name)
+        self.requested_class().unwrap_or_default()
+    }
+
+    /// `None` leaves the choice to the default class. An empty name asks for a volume that has no class.
+    pub fn requested_class(&self) -> Option<&str> {
+        self.metadata.annotation(BETA_CLASS_ANNOTATION).or(self.spec.storage_class_name.as_deref())
     }
 }
 
@@ -110,7 +118,7 @@ pub struct ClaimSpec {
     pub access_modes: Vec<String>,
     pub resources: ClaimResources,
     pub selector: Option<LabelSelector>,
-    pub storage_class_name: String,
+    pub storage_class_name: Option<String>,
     pub volume_name: String,
     pub volume_mode: String,
     pub volume_attributes_class_name: String,
@@ -137,6 +145,11 @@ impl StorageClass {
     /// Whether the class provisions volumes dynamically, and is not just a name for statically created ones.
     pub fn provisions(&self) -> bool {
         !matches!(self.provisioner.as_str(), "" | "kubernetes.io/no-provisioner")
+    }
+
+    pub fn is_default(&self) -> bool {
+        let keys = [DEFAULT_CLASS_ANNOTATION, "storageclass.beta.kubernetes.io/is-default-class"];
+        keys.into_iter().any(|key| self.metadata.annotation(key) == Some("true"))
     }
 
     pub fn waits_for_consumer(&self) -> bool {
@@ -190,6 +203,8 @@ pub struct CsiDriver {
 pub struct CsiDriverSpec {
     pub storage_capacity: bool,
     pub prevent_pod_scheduling_if_missing: bool,
+    /// The API server sets this to true where it is left out. It is absent in manifests and in early snapshots.
+    pub attach_required: Option<bool>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -207,6 +222,31 @@ pub struct CsiStorageCapacity {
 pub struct VolumeAttachment {
     pub metadata: Meta,
     pub spec: AttachmentSpec,
+    pub status: AttachmentStatus,
+}
+
+impl VolumeAttachment {
+    pub(crate) fn prune(&mut self) {
+        let errors = [&mut self.status.attach_error, &mut self.status.detach_error];
+        errors.into_iter().flatten().for_each(|error| redact(&mut error.message));
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct AttachmentStatus {
+    /// `None` means unknown: the snapshots of an earlier release have no status.
+    pub attached: Option<bool>,
+    pub attach_error: Option<Box<VolumeError>>,
+    pub detach_error: Option<Box<VolumeError>>,
+}
+
+/// The driver's last answer, which the attacher rewrites at each try.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct VolumeError {
+    pub message: String,
+    pub time: Option<Timestamp>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]

@@ -68,7 +68,7 @@ pub struct Doubt {
 }
 
 impl Doubt {
-    pub(crate) fn about_missing(claim: &str, missing: Kind) -> Self {
+    pub fn about_missing(claim: &str, missing: Kind) -> Self {
         Self { claim: claim.into(), missing, is_unmirrored: false }
     }
 }
@@ -128,8 +128,13 @@ fn claim<'a>(cluster: &'a Cluster, pod: &Pod, volume: &Volume) -> Option<Claim<'
 
 impl fmt::Display for UnusableClaim<'_> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(out, "claim {} ", self.name)?;
-        match self.problem {
+        write!(out, "claim {} {}", self.name, self.problem)
+    }
+}
+
+impl fmt::Display for Problem<'_> {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
             Problem::NotFound => write!(out, "does not exist"),
             Problem::EphemeralNotCreated => write!(out, "has not been made for its ephemeral volume yet"),
             Problem::EphemeralNotOwned => write!(out, "was not made for this pod"),

@@ -1,25 +1,32 @@
-//! Pods without a node. Replicas that wait for the same reasons are shown once.
+//! Pods that have not started. Replicas that wait for the same reasons are shown once.
 
-use std::collections::HashMap;
+use std::{collections::HashMap, hash::Hash};
 
 use nodewise_model::units;
-use nodewise_proto::v1::{ExplainPendingResponse, NewNode, NodeSet, PendingPod, PendingVolume};
+use nodewise_proto::v1::{ExplainPendingResponse, NewNode, NodeSet, PendingPod, PodEvent, Subject};
 
 use crate::{Render, Screen, Span, Tone};
 
+mod starting;
+mod volumes;
+
 /// With more causes than this, each gets only its summary, unless `-o wide` asks for everything.
 const MAX_DETAILED: usize = 3;
+const WAITS_FOR_VOLUME: &str = "WAITS FOR VOLUME";
 
 impl Render for ExplainPendingResponse {
     fn render(&self, screen: &mut Screen) {
         let alike = group_alike(&self.pods);
-        let is_detailed = alike.len() <= MAX_DETAILED || screen.is_wide();
+        let starting = starting::group_alike(&self.starting_pods);
+        let is_detailed = alike.len() + starting.len() <= MAX_DETAILED || screen.is_wide();
         for pods in &alike {
             screen.pending_summary(pods);
-            if is_detailed {
-                screen.pending_details(pods[0]);
+            match is_detailed {
+                true => screen.pending_details(pods[0]),
+                false => screen.first_volume_error(&pods[0].volumes),
             }
         }
+        starting.iter().for_each(|pods| screen.starting_pods(pods, is_detailed));
         screen.blank();
         let stuck = self.pods.iter().filter(|pod| pod.schedulable == Some(false)).count();
         screen.line([match self.pods.len() {
@@ -30,6 +37,7 @@ impl Render for ExplainPendingResponse {
                 self.scheduler_version
             )),
         }]);
+        screen.starting_total(&self.starting_pods);
         if !is_detailed {
             screen.line([Tone::Dim.on("For every reason and event: nodewise pending NS/POD, or -o wide.")]);
         }
@@ -39,11 +47,21 @@ impl Render for ExplainPendingResponse {
 
 /// Groups the pods of one workload that wait for the same reasons, in order of first appearance. No group is empty.
 fn group_alike(pods: &[PendingPod]) -> Vec<Vec<&PendingPod>> {
+    group_by(pods, |pod| {
+        (
+            pod.workload.as_ref().map(ToString::to_string),
+            &pod.cause,
+            &pod.reasons,
+            &pod.new_node_advice,
+            &pod.scale_up_advice,
+        )
+    })
+}
+
+fn group_by<'a, Pod, Key: Eq + Hash>(pods: &'a [Pod], key: impl Fn(&'a Pod) -> Key) -> Vec<Vec<&'a Pod>> {
     let (mut lists, mut known) = (Vec::<Vec<_>>::new(), HashMap::new());
     for pod in pods {
-        let workload = pod.workload.as_ref().map(ToString::to_string);
-        let advice = (&pod.new_node_advice, &pod.scale_up_advice);
-        let list = *known.entry((workload, &pod.cause, &pod.reasons, advice)).or_insert(lists.len());
+        let list = *known.entry(key(pod)).or_insert(lists.len());
         lists.resize_with(known.len(), Vec::new);
         lists[list].push(pod);
     }
@@ -54,18 +72,13 @@ impl Screen {
     fn pending_summary(&mut self, pods: &[&PendingPod]) {
         let pod = pods[0];
         let verdict = match pod.schedulable {
+            Some(true) if pod.volumes.iter().any(|volume| !volume.step.is_empty()) => Tone::Warn.on(WAITS_FOR_VOLUME),
             Some(true) => Tone::Good.on("SCHEDULABLE"),
             Some(false) => Tone::Bad.on("UNSCHEDULABLE"),
             None => Tone::Warn.on("UNKNOWN"),
         };
-        let workload = pod.workload.iter().filter(|workload| workload.kind != "Pod");
-        let workload = workload.map(|workload| Tone::Dim.on(format!("  {} {}", workload.kind, workload.name)));
-        self.blank();
-        self.line([verdict, Tone::Strong.on(format!("  {}/{}", pod.namespace, pod.name))].into_iter().chain(workload));
-        let others: Vec<String> = pods[1..].iter().map(|other| other.name.clone()).collect();
-        if !others.is_empty() {
-            self.paragraph("  Likewise: ", self.names(&others, others.len() as u32));
-        }
+        let names: Vec<String> = pods.iter().map(|pod| pod.name.clone()).collect();
+        self.pod_heading(verdict, &pod.namespace, &names, pod.workload.as_ref());
         self.paragraph("  Cause:    ", &pod.cause);
         if pod.schedulable != Some(true) {
             let tone = if pod.useless_scale_up { Tone::Warn } else { Tone::Plain };
@@ -81,7 +94,22 @@ impl Screen {
         self.pending_part("Volumes", &pod.volumes, pod.volumes.len() as u32, Self::pending_volume);
         self.pending_part("Nodes", &pod.node_sets, pod.node_set_count, Self::node_set);
         self.pending_part("New nodes", &pod.new_nodes, pod.new_node_count, Self::new_node);
-        self.pending_part("Events", &pod.events, pod.events.len() as u32, |screen, event| {
+        self.pod_events(&pod.events);
+    }
+
+    /// `names` are those of pods that are alike, and there is at least one.
+    fn pod_heading(&mut self, verdict: Span, namespace: &str, names: &[String], workload: Option<&Subject>) {
+        let workload = workload.filter(|workload| workload.kind != "Pod");
+        let workload = workload.map(|workload| Tone::Dim.on(format!("  {} {}", workload.kind, workload.name)));
+        self.blank();
+        self.line([verdict, Tone::Strong.on(format!("  {namespace}/{}", names[0]))].into_iter().chain(workload));
+        if let others @ [_, ..] = &names[1..] {
+            self.paragraph("  Likewise: ", self.names(others, others.len() as u32));
+        }
+    }
+
+    fn pod_events(&mut self, events: &[PodEvent]) {
+        self.pending_part("Events", events, events.len() as u32, |screen, event| {
             let time = Screen::time(event.time);
             screen.line([
                 Span::from(format!("    {}", event.reason)),
@@ -99,15 +127,6 @@ impl Screen {
         if let more @ 1.. = (total as usize).saturating_sub(items.len()) {
             self.line([Tone::Dim.on(format!("    and {more} more"))]);
         }
-    }
-
-    fn pending_volume(&mut self, volume: &PendingVolume) {
-        let bound = if volume.volume.is_empty() { "no volume yet".into() } else { format!("volume {}", volume.volume) };
-        let about = [("class", &volume.storage_class), ("driver", &volume.driver)];
-        let about = about.iter().filter(|(_, name)| !name.is_empty()).map(|(what, name)| format!(", {what} {name}"));
-        self.paragraph("    ", format!("claim {}: {bound}{}", volume.claim, about.collect::<String>()));
-        let forms = [("      as stored:     ", &volume.as_stored), ("      as translated: ", &volume.as_translated)];
-        forms.iter().filter(|(_, form)| !form.is_empty()).for_each(|(lead, form)| self.paragraph(lead, *form));
     }
 
     fn node_set(&mut self, set: &NodeSet) {

@@ -21,7 +21,7 @@ pub fn explain(view: &View, request: ExplainPendingRequest) -> Result<ExplainPen
         (request.namespace.is_empty() || pod.metadata.namespace == request.namespace)
             && (request.name.is_empty() || pod.metadata.name == request.name)
     };
-    let mut pods: Vec<&Pod> = cluster.pending_pods().filter(is_asked).collect();
+    let mut pods: Vec<&Pod> = not_started(cluster).filter(is_asked).collect();
     if pods.is_empty() && !request.name.is_empty() {
         refuse_unknown(cluster, &request, cluster.pods.iter().find(is_asked))?;
     }
@@ -35,12 +35,19 @@ pub fn explain(view: &View, request: ExplainPendingRequest) -> Result<ExplainPen
     if request.uncapped {
         explainer.uncap();
     }
+    let (starting, pods): (Vec<_>, Vec<_>) = pods.into_iter().partition(|pod| pod.is_starting());
     Ok(ExplainPendingResponse {
         pods: pods.into_iter().map(|pod| explainer.explain(pod)).collect(),
         scheduler_version: explainer.version().to_string(),
         basis: Some(view.basis()),
         next_page_token,
+        starting_pods: starting.into_iter().map(|pod| explainer.explain_starting(pod)).collect(),
     })
+}
+
+/// By namespace and name.
+fn not_started(cluster: &Cluster) -> impl Iterator<Item = &Pod> {
+    cluster.pods.iter().filter(|pod| pod.is_starting() || (pod.node_name.is_empty() && !pod.is_finished()))
 }
 
 /// Refuses a misspelt name, for which an empty list would read as "all clear".
@@ -50,12 +57,15 @@ fn refuse_unknown(cluster: &Cluster, request: &ExplainPendingRequest, other: Opt
     let ExplainPendingRequest { namespace, name, .. } = request;
     match other {
         Some(pod) => {
-            let state =
-                if pod.node_name.is_empty() { "has ended".into() } else { format!("is on node {}", pod.node_name) };
-            Err(Status::not_found(format!("pod {} {state}, so it waits for none", pod.metadata.qualified_name())))
+            let state = if pod.node_name.is_empty() {
+                "has ended".into()
+            } else {
+                format!("is on node {} and has started", pod.node_name)
+            };
+            Err(Status::not_found(format!("pod {} {state}, so it waits for nothing", pod.metadata.qualified_name())))
         }
         None => {
-            let pending: Vec<String> = cluster.pending_pods().map(|pod| pod.metadata.qualified_name()).collect();
+            let pending: Vec<String> = not_started(cluster).map(|pod| pod.metadata.qualified_name()).collect();
             let asked = if namespace.is_empty() { name.clone() } else { format!("{namespace}/{name}") };
             Err(not_found("pod", &asked, pending.iter().map(String::as_str)))
         }

@@ -33,7 +33,7 @@ impl Clues {
         self.has_working_kubelet |= node.status.has_images;
         self.is_insights_archive |= node.metadata.location.as_ref().is_some_and(|at| at.file.contains("config/node/"));
         // A node that is being deleted has lost its pods, and may wait long for their volumes to detach.
-        if node.status.has_volumes_in_use && node.metadata.deletion_timestamp.is_none() {
+        if !node.status.volumes_in_use.is_empty() && node.metadata.deletion_timestamp.is_none() {
             self.nodes_with_volumes_in_use.push(node.name().into());
         }
     }
@@ -86,7 +86,16 @@ impl Clues {
     }
 
     fn lacks_unnamed_namespaces(&self, cluster: &Cluster) -> bool {
-        let has_unexplained_volumes = |node: &String| !cluster.pods_on(node).any(may_attach);
+        // Where the pods of a volume's namespace were collected, none of them is missing: the volume has outlived its pod.
+        let with_pods: BTreeSet<&str> = cluster.pods.namespaces().collect();
+        let attachments = cluster.attachments.iter().map(|attachment| &attachment.spec).filter(|attachment| {
+            let volume = cluster.volumes.named(&attachment.source.persistent_volume_name);
+            let claim = volume.and_then(|volume| volume.spec.claim_ref.as_ref());
+            claim.is_some_and(|claim| with_pods.contains(claim.namespace.as_str()))
+        });
+        let explained: BTreeSet<&String> = attachments.map(|attachment| &attachment.node_name).collect();
+        let has_unexplained_volumes =
+            |node: &String| !explained.contains(node) && !cluster.pods_on(node).any(may_attach);
         self.is_insights_archive
             || self.lists.are_of_chosen_namespaces()
             || (cluster.knows(Kind::Pod) && self.nodes_with_volumes_in_use.iter().any(has_unexplained_volumes))

@@ -12,6 +12,7 @@ mod hangs;
 mod idle_folders;
 mod kubelet_dir;
 mod mount_index;
+mod mounted_volumes;
 mod pinned;
 mod rounding;
 mod survey;

@@ -9,7 +9,7 @@ use std::{
 use nodewise_model::node_layout::LEAKED_STACK;
 use nodewise_proto::v1::{Kubelet, MountStack, VolumeMount};
 
-use super::{WatchedMount, walk::NestedMount};
+use super::{WatchedMount, mounted_volumes::MountedVolumeNames, walk::NestedMount};
 use crate::{
     HostRoot,
     mounts::{self, Device, Layout, Mount},
@@ -33,6 +33,7 @@ pub(super) struct MountIndex {
     pub in_pods: BTreeSet<String>,
     /// For each CSI mount that binds a staging folder with nothing mounted on it, that folder.
     pub unmounted_staging_paths: BTreeMap<String, String>,
+    pub mounted_volumes: MountedVolumeNames,
     /// The number of mounts on each path, by a hash of the path.
     mounts_per_path: HashMap<u64, u32>,
     hasher: RandomState,
@@ -128,6 +129,9 @@ impl MountIndex {
     }
 
     fn note_volume(&mut self, root: &HostRoot, layout: &Layout, mount: &Mount) {
+        if let Some(relative) = layout.relative(&mount.point) {
+            self.mounted_volumes.note(&String::from_utf8_lossy(relative));
+        }
         let volume = (self.volumes.len() < MAX_VOLUME_MOUNTS).then(|| layout.volume(root, mount)).flatten();
         if self.watched.len() < MAX_VOLUME_MOUNTS {
             let watched = WatchedMount::of(root, mount, volume.as_ref());

@@ -61,6 +61,7 @@ fn summarize(kubelet_dir: &KubeletDir, mount_index: &MountIndex) -> MountSummary
         limit: limit.unwrap_or(0),
         stacks: mount_index.stacks(),
         unmounted: csi::unmounted(kubelet_dir, mount_index),
+        mounted_volumes: mount_index.mounted_volumes.complete_list(),
         ..MountSummary::default()
     }
 }

@@ -113,7 +113,8 @@ fn match_existing<'a>(
     unmatched
 }
 
-fn suits(volume: &PersistentVolume, claim: &PersistentVolumeClaim) -> bool {
+/// Whether an existing volume could be bound to a claim, wherever its pod runs.
+pub fn suits(volume: &PersistentVolume, claim: &PersistentVolumeClaim) -> bool {
     let (offered, wanted) = (&volume.spec, &claim.spec);
     let names_claim = |reference: &ObjectReference| {
         (&reference.namespace, &reference.name) == (&claim.metadata.namespace, &claim.metadata.name)

@@ -30,3 +30,9 @@ pub(super) fn selectors(spec: &PodSpec) -> String {
     let affinity = spec.affinity.node_affinity.required.iter().map(|all| terms(&all.node_selector_terms));
     pairs.chain(affinity).collect::<Vec<_>>().join(" and ")
 }
+
+/// A clause with a capital letter and a full stop.
+pub(super) fn sentence(mut clause: String) -> String {
+    clause.get_mut(..1).into_iter().for_each(str::make_ascii_uppercase);
+    clause + "."
+}

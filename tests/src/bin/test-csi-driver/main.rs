@@ -1,7 +1,7 @@
 //! The smallest CSI node driver that a kubelet accepts: each volume is a tmpfs. It registers itself, and exits on SIGTERM.
 //!
 //! usage: test-csi-driver NAME [KEY=VALUE], with the kubelet's folder mounted at its own path. The pair is the node's
-//! topology, which the kubelet makes a label.
+//! topology, which the kubelet makes a label. With `STAGE` set in its environment, it stages volumes too.
 
 mod registration;
 
@@ -31,11 +31,38 @@ struct Topology {
 }
 
 #[derive(Clone, PartialEq, prost::Message)]
+struct Capabilities {
+    #[prost(message, repeated, tag = "1")]
+    capabilities: Vec<Capability>,
+}
+
+#[derive(Clone, PartialEq, prost::Message)]
+struct Capability {
+    #[prost(message, tag = "1")]
+    rpc: Option<Rpc>,
+}
+
+#[derive(Clone, PartialEq, prost::Message)]
+struct Rpc {
+    #[prost(int32, tag = "1")]
+    r#type: i32,
+}
+
+const STAGE_UNSTAGE_VOLUME: Capability = Capability { rpc: Some(Rpc { r#type: 1 }) };
+
+#[derive(Clone, PartialEq, prost::Message)]
+struct Stage {
+    #[prost(string, tag = "3")]
+    staging_target_path: String,
+}
+
+#[derive(Clone, PartialEq, prost::Message)]
 struct Publish {
     #[prost(string, tag = "4")]
     target_path: String,
 }
 
+/// The request to unstage has its path in the same field.
 #[derive(Clone, PartialEq, prost::Message)]
 struct Unpublish {
     #[prost(string, tag = "2")]
@@ -51,9 +78,15 @@ async fn main() -> Result<(), Box<dyn Error>> {
     let node = NodeInfo { node_id: "node".into(), accessible_topology: topology };
     let endpoint = format!("/var/lib/kubelet/plugins/{name}/csi.sock");
     let registry_socket = format!("/var/lib/kubelet/plugins_registry/{name}-reg.sock");
+    let capabilities =
+        Capabilities { capabilities: env::var_os("STAGE").map(|_| STAGE_UNSTAGE_VOLUME).into_iter().collect() };
     let routes = [
         method("/csi.v1.Node/NodeGetInfo", move |()| Ok(node.clone())),
-        method("/csi.v1.Node/NodeGetCapabilities", |()| Ok(())),
+        method("/csi.v1.Node/NodeGetCapabilities", move |()| Ok(capabilities.clone())),
+        method("/csi.v1.Node/NodeStageVolume", |stage: Stage| {
+            publish(Publish { target_path: stage.staging_target_path })
+        }),
+        method("/csi.v1.Node/NodeUnstageVolume", unpublish),
         method("/csi.v1.Node/NodePublishVolume", publish),
         method("/csi.v1.Node/NodeUnpublishVolume", unpublish),
     ];

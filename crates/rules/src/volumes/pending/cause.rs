@@ -12,6 +12,7 @@ use crate::volumes::{
     conflict::{self, Conflict},
     drivers,
     node_index::NodeIndex,
+    progress::{self, Progress},
     text::{self, MAX_NAMED},
     volume_topology::{Fault, VolumeTopology},
 };
@@ -39,6 +40,11 @@ pub(super) enum Cause<'a> {
         but: Option<MissingProvisioner<'a>>,
     },
     MissingProvisioner(MissingProvisioner<'a>),
+    /// A claim that is held up. `fits` is the verdict of the filters, if they pass the pod all the same.
+    Claim {
+        fits: Option<Box<Self>>,
+        progress: Box<Progress<'a>>,
+    },
     /// A reason that holds for any node.
     Pod(Reason<'a>),
     NoNodes,
@@ -89,6 +95,21 @@ impl<'a> Cause<'a> {
             .unwrap_or_else(|| Self::of_nodes(index, diagnosis))
     }
 
+    /// The filters know only that a claim is unbound or in use, and do not wait for a provisioner at all.
+    pub fn or_stuck_claim(self, claims: &[Progress<'a>]) -> Self {
+        use progress::State::{Held, NoClass, Provisioning, Unbindable};
+        let stuck =
+            claims.iter().find(|one| matches!(one.state, NoClass(_) | Provisioning(_) | Unbindable(_) | Held(_)));
+        match (stuck.cloned().map(Box::new), &self) {
+            (Some(progress), Self::Fits { but: None, .. }) => Self::Claim { fits: Some(Box::new(self)), progress },
+            (Some(progress), Self::Pod(_)) => Self::Claim { fits: None, progress },
+            (Some(progress), Self::RuledOut { .. }) if !matches!(progress.state, Provisioning(_)) => {
+                Self::Claim { fits: None, progress }
+            }
+            _ => self,
+        }
+    }
+
     /// `None` unless the claim alone rules out every node that the pod could run on.
     fn of_claim(index: &NodeIndex, pod: &Pod, claim: &Claim<'a>) -> Option<Self> {
         let Some(volume) = claim.volume() else {
@@ -137,9 +158,7 @@ impl<'a> Cause<'a> {
     }
 
     pub fn sentence(&self, index: &NodeIndex, pod: &Pod) -> String {
-        let mut clause = self.clause(index, pod);
-        clause.get_mut(..1).into_iter().for_each(str::make_ascii_uppercase);
-        clause + "."
+        text::sentence(self.clause(index, pod))
     }
 
     pub fn clause(&self, index: &NodeIndex, pod: &Pod) -> String {
@@ -151,6 +170,8 @@ impl<'a> Cause<'a> {
                 format!("it fits {}, such as {}{but}", units::count(*count, "node"), index.nodes[*first].name())
             }
             Self::MissingProvisioner(missing) => missing.clause(),
+            Self::Claim { fits: Some(fits), progress } => format!("{}, but {progress}", fits.clause(index, pod)),
+            Self::Claim { fits: None, progress } => progress.to_string(),
             Self::Pod(reason) => reason.to_string(),
             Self::NoKnownNode => "it fits no node as far as is known, but part of the cluster is missing".into(),
             Self::NoNodes => "the cluster has no nodes".into(),

@@ -1,31 +1,32 @@
 //! Why a pod has no node, and whether a new one would help. Each pod is judged alone, without preemption.
+//! For a pod that has a node, `starting` says what it waits for there.
 
 mod cause;
 mod caveat;
-mod events;
 mod missing;
 mod new_node;
 mod new_node_limits;
 mod node_sets;
 mod scale_up;
+mod starting;
 mod stuck_groups;
+mod volumes;
 
 use nodewise_autoscalers::{NodeTemplates, ScaleUpSimulator, missing_kind};
 use nodewise_model::{Pod, Version, owner, units};
-use nodewise_placement::{
-    Diagnosis, Plan,
-    claims::{self, Claim},
-};
-use nodewise_proto::v1::{PendingPod, PendingVolume};
+use nodewise_placement::{Diagnosis, Plan, claims};
+use nodewise_proto::v1::{PendingPod, StartingPod};
 
 pub(crate) use self::stuck_groups::StuckGroups;
 use self::{
     cause::{Cause, Hold},
     caveat::Caveat,
-    events::Events,
     new_node::NewNodes,
 };
-use super::{class_zones, drivers, node_index::NodeIndex, text, volume_topology::VolumeTopology};
+use super::{
+    node_index::NodeIndex,
+    progress::{Progress, VolumeIndex},
+};
 use crate::World;
 
 /// The scheduler names that are known to run the default filters.
@@ -38,7 +39,7 @@ pub struct Explainer<'a> {
     templates: &'a NodeTemplates,
     plan: Plan<'a>,
     simulators: Vec<Box<dyn ScaleUpSimulator<'a> + 'a>>,
-    events: Events<'a>,
+    volumes: VolumeIndex<'a>,
     /// The pods for which the scheduler is preempting others.
     nominated: Vec<&'a Pod>,
     max_listed: usize,
@@ -53,7 +54,7 @@ impl<'a> Explainer<'a> {
             templates,
             plan: Plan::new(&templates.scheduler),
             simulators: world.autoscalers().scale_up_simulators(templates),
-            events: Events::of(cluster),
+            volumes: VolumeIndex::of(world),
             nominated: cluster.pending_pods().filter(|pod| !pod.status.nominated_node_name.is_empty()).collect(),
             max_listed: MAX_LISTED,
         }
@@ -74,6 +75,7 @@ impl<'a> Explainer<'a> {
         let existing = self.templates.scheduler.nodes().existing();
         let diagnosis = self.plan.explain(pod, &existing);
         let claims = claims::of_pod(cluster, pod);
+        let progress = Progress::of_pod(&self.volumes, pod);
         let held = Hold::of(pod);
         let mut caveats = self.doubts(pod, &diagnosis);
         let mut missing = missing::for_schedulable(cluster, pod, &diagnosis, &existing);
@@ -105,7 +107,7 @@ impl<'a> Explainer<'a> {
         let cause = match held {
             Some(hold) => Cause::Held(hold),
             None if may_fit_unknown_node => Cause::NoKnownNode,
-            None => Cause::of(index, pod, &claims, &diagnosis),
+            None => Cause::of(index, pod, &claims, &diagnosis).or_stuck_claim(&progress),
         };
         PendingPod {
             namespace: pod.metadata.namespace.clone(),
@@ -123,10 +125,15 @@ impl<'a> Explainer<'a> {
             useless_scale_up: new_nodes.is_useless,
             new_node_count: new_nodes.options.len() as u32,
             new_nodes: new_nodes.options.into_iter().take(self.max_listed).collect(),
-            volumes: claims.iter().filter_map(|claim| describe(index, claim)).collect(),
-            events: self.events.about(pod, &claims),
+            volumes: progress.iter().map(|one| volumes::describe(index, one)).collect(),
+            events: self.volumes.events().about(pod, &claims),
             caveats: caveats.iter().map(ToString::to_string).collect(),
         }
+    }
+
+    /// For a pod that has a node.
+    pub fn explain_starting(&self, pod: &'a Pod) -> StartingPod {
+        starting::explain(&self.index, &self.volumes, pod)
     }
 
     /// What could still keep the pod pending although the filters find it a node.
@@ -143,27 +150,4 @@ impl<'a> Explainer<'a> {
         }
         doubts
     }
-}
-
-fn describe(index: &NodeIndex, claim: &Claim) -> Option<PendingVolume> {
-    let object = claim.object?;
-    let mut described = PendingVolume {
-        claim: object.metadata.name.clone(),
-        volume: object.spec.volume_name.clone(),
-        storage_class: object.class_name().into(),
-        ..PendingVolume::default()
-    };
-    if let Some(volume) = claim.volume() {
-        let topology = VolumeTopology::of(index, volume);
-        let driver = drivers::of_source(index, &volume.spec.source, &index.nodes.all());
-        described.driver = driver.unwrap_or_default().into();
-        described.as_stored = topology.as_stored();
-        described.as_translated = topology.translated.map(|(_, terms)| text::terms(&terms)).unwrap_or_default();
-    } else if let Some(class) = index.world.cluster.storage_classes.named(object.class_name()) {
-        described.driver = if drivers::is_csi(index, class) { drivers::of_class(class) } else { "" }.into();
-        if let Some(zones) = class_zones::of(index, class) {
-            (described.as_stored, described.as_translated) = (zones.as_stored, zones.as_translated.unwrap_or_default());
-        }
-    }
-    Some(described)
 }

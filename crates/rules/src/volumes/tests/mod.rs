@@ -1,7 +1,11 @@
 //! Each test changes one thing in a healthy cluster, and then the least that makes it healthy again.
 
+mod attaching;
 mod pending;
 mod rules;
+mod stale_attachments;
+mod stuck;
+mod unbound_claims;
 
 use std::collections::BTreeMap;
 

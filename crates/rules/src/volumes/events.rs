@@ -1,4 +1,4 @@
-//! What the scheduler, the autoscalers and the provisioner have reported about a pending pod.
+//! What the scheduler, the autoscalers, the volume controllers and the kubelet have reported about a pod or a claim.
 
 use std::collections::BTreeMap;
 
@@ -47,7 +47,7 @@ impl<'a> Events<'a> {
     }
 
     /// A StatefulSet's pods reuse their names, so the UID decides where there is one.
-    fn about_object(&self, kind: &'a str, object: &'a Meta) -> impl Iterator<Item = &'a Event> {
+    pub fn about_object(&self, kind: &'a str, object: &'a Meta) -> impl Iterator<Item = &'a Event> {
         let events = self.0.get(&(kind, &*object.namespace, &*object.name)).into_iter().flatten().copied();
         events.filter(|event| {
             [&event.involved_object.uid, &object.uid].iter().any(|uid| uid.is_empty())
