@@ -1,6 +1,7 @@
 //! Evictions, kept with their samples after the pods and the Events that told of them are gone.
 
 use jiff::Timestamp;
+use nodewise_model::{ApiProblem, Kind};
 use nodewise_proto::{time::from_proto, v1::Eviction};
 use nodewise_rules::{
     World,
@@ -18,6 +19,11 @@ pub fn load(connection: &Connection) -> rusqlite::Result<Evictions> {
 
 /// Adds to `recorded` what a world shows that `before` did not, and returns the records that this made or changed.
 pub fn changes(recorded: &mut Evictions, world: &World, before: Option<&World>, cutoff: Timestamp) -> Vec<Eviction> {
+    // Until everything is listed, a pod or its workload would be taken for gone. Then all that was put off is looked at.
+    if Kind::ALL.iter().any(|kind| world.cluster.coverage(*kind).problem() == Some(&ApiProblem::Syncing)) {
+        return Vec::new();
+    }
+    let before = before.filter(|before| before.cluster.has_coverage_of(&world.cluster));
     let seen = evictions::seen(world, before).into_iter();
     let kept = seen.filter(|eviction| from_proto(eviction.time) >= Some(cutoff));
     kept.filter_map(|eviction| recorded.add(eviction)).collect()

@@ -4,7 +4,10 @@ use std::{collections::VecDeque, sync::Arc};
 
 use jiff::{SignedDuration, Timestamp};
 use nodewise_model::Pod;
-use nodewise_rules::{World, evictions::is_evicted};
+use nodewise_rules::{
+    World,
+    evictions::{EvictedPod, is_evicted},
+};
 
 /// History records a view each second, so this leaves ample time for a store that fails for a while.
 const KEEP_FOR: SignedDuration = SignedDuration::from_mins(10);
@@ -18,7 +21,10 @@ impl EvictedPods {
     pub fn note(&mut self, world: &mut World, pod: Arc<Pod>) {
         let metadata = &pod.metadata;
         if is_evicted(&pod) && world.evicted_pods.get(&metadata.namespace, &metadata.uid).is_none() {
-            world.evicted_pods.insert(&metadata.namespace, &metadata.uid, Arc::clone(&pod));
+            // A node can be uncordoned or deleted just as quickly.
+            let kept =
+                EvictedPod { pod: Arc::clone(&pod), node: world.cluster.nodes.shared("", &pod.node_name).cloned() };
+            world.evicted_pods.insert(&metadata.namespace, &metadata.uid, Arc::new(kept));
             self.0.push_back((Timestamp::now(), pod));
         }
     }

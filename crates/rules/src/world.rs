@@ -11,13 +11,16 @@ use nodewise_autoscalers::{
 };
 use nodewise_findings::Gap;
 use nodewise_host_rules::{Host, why_no_kubelet};
-use nodewise_model::{Cluster, InstanceTypes, Node, Pod, Table, node_context};
+use nodewise_model::{Cluster, InstanceTypes, Node, Table, node_context};
 use nodewise_proto::{
     AgentTask,
     v1::{DaemonSetRequests, Decision, NodeContext, NodeStorage, NodeUsage, Observation, Report, ShutdownRecord},
 };
 
-use crate::{HistoryLimits, Memos, Silence, evictions::Evictions};
+use crate::{
+    HistoryLimits, Memos, Silence,
+    evictions::{EvictedPod, Evictions},
+};
 
 /// A cluster, its nodes' reports and its past, at one moment. A clone costs a few pointer copies.
 #[derive(Clone, Debug, Default)]
@@ -30,9 +33,9 @@ pub struct World {
     pub heard: Table<Timestamp>,
     /// How each node's emptyDirs, writable layers and logs have filled.
     pub usage: Table<NodeUsage>,
-    /// Pods that a watch saw being evicted in the last minutes, as they were then, by namespace and UID. Such a pod can
+    /// Pods that a watch saw being evicted in the last minutes, by namespace and UID. Such a pod can
     /// leave the cluster between two views.
-    pub evicted_pods: Table<Pod>,
+    pub evicted_pods: Table<EvictedPod>,
     pub agents: Agents,
     pub past: Past,
     pub options: Arc<WorldOptions>,

@@ -115,6 +115,18 @@ fn a_store_that_lacks_only_an_eviction_of_the_backup_gets_it_once() {
 }
 
 #[test]
+fn an_eviction_is_recorded_once_the_first_lists_have_ended() {
+    let folder = TempDir::new().unwrap();
+    let (mut run, mut world) = (Run::open(&folder).unwrap(), world(&["a"]));
+    evict(&mut world, "db", "db-0", START);
+    for (coverage, count) in [(Coverage::Unavailable(nodewise_model::ApiProblem::Syncing), 0), (Coverage::Whole, 1)] {
+        world.cluster.set_coverage(Kind::Job, coverage);
+        run.see(&world, START);
+        assert_eq!(recorded(&run).len(), count);
+    }
+}
+
+#[test]
 fn a_flood_from_one_workload_pushes_out_only_its_own_and_age_takes_the_rest() {
     let folder = TempDir::new().unwrap();
     let (mut run, mut world) = (Run::open(&folder).unwrap(), world(&["a"]));

@@ -19,11 +19,25 @@ use std::{
     sync::Arc,
 };
 
-use nodewise_model::{Event, Pod};
+use nodewise_model::{Event, Node, Pod};
 use nodewise_proto::v1::Eviction;
 
 pub use self::{explanation::explained, records::Evictions, sightings::is_evicted};
 use crate::World;
+
+/// A pod and its node, as they were when a watch showed the eviction.
+#[derive(Clone, Debug)]
+pub struct EvictedPod {
+    pub pod: Arc<Pod>,
+    pub node: Option<Arc<Node>>,
+}
+
+/// What may tell of the evictions of one pod name.
+#[derive(Default)]
+struct Evidence<'a> {
+    kept: Vec<&'a EvictedPod>,
+    events: Vec<&'a Event>,
+}
 
 /// A pod's namespace and name.
 type PodName<'a> = (&'a str, &'a str);
@@ -41,24 +55,25 @@ pub fn all(world: &World) -> Arc<Evictions> {
 
 /// The evictions that the cluster shows. With an earlier world, only those of which something may be new since.
 pub fn seen(world: &World, before: Option<&World>) -> Vec<Eviction> {
-    let mut evidence: BTreeMap<PodName, (Vec<&Pod>, Vec<&Event>)> = BTreeMap::new();
-    for name in candidates(world, before) {
-        evidence.insert(name, Default::default());
-    }
+    let mut evidence: BTreeMap<PodName, Evidence> =
+        candidates(world, before).into_iter().map(|name| (name, Evidence::default())).collect();
     if evidence.is_empty() {
         return Vec::new();
     }
-    for pod in world.evicted_pods.iter() {
-        evidence.entry(name_of(pod)).and_modify(|(pods, _)| pods.push(pod));
+    for kept in world.evicted_pods.iter() {
+        evidence.entry(name_of(&kept.pod)).and_modify(|evidence| evidence.kept.push(kept));
     }
     for event in world.cluster.events.iter() {
-        evidence.entry(subject_of(event)).and_modify(|(_, events)| events.push(event));
+        evidence.entry(subject_of(event)).and_modify(|evidence| evidence.events.push(event));
     }
 
     let mut seen = Evictions::default();
-    for ((namespace, name), (mut pods, events)) in evidence {
-        pods.extend(world.cluster.pods.get(namespace, name));
-        let from_pods = pods.iter().filter_map(|pod| sightings::of_pod(world, pod));
+    for ((namespace, name), Evidence { kept, events }) in evidence {
+        let current =
+            world.cluster.pods.get(namespace, name).map(|pod| (pod, world.cluster.nodes.named(&pod.node_name)));
+        let states = kept.iter().map(|kept| (&*kept.pod, kept.node.as_deref())).chain(current);
+        let pods: Vec<&Pod> = states.clone().map(|(pod, _)| pod).collect();
+        let from_pods = states.filter_map(|(pod, node)| sightings::of_pod(world, pod, node));
         let from_events = events.iter().filter_map(|event| sightings::of_event(world, event, &pods, &events));
         for sighting in from_pods.chain(from_events) {
             seen.add(sighting);
@@ -69,10 +84,11 @@ pub fn seen(world: &World, before: Option<&World>) -> Vec<Eviction> {
 
 /// The pods whose status, Events or samples may tell something new.
 fn candidates<'a>(world: &'a World, before: Option<&'a World>) -> BTreeSet<PodName<'a>> {
-    let (pods, events, kept) = (&world.cluster.pods, &world.cluster.events, &world.evicted_pods);
+    let (pods, events) = (&world.cluster.pods, &world.cluster.events);
+    let kept = world.evicted_pods.iter().map(|kept| &*kept.pod);
     let is_about_pod = |event: &&Event| event.involved_object.kind == "Pod";
     let Some(before) = before else {
-        let evicted = pods.iter().filter(|pod| is_evicted(pod)).chain(kept.iter()).map(name_of);
+        let evicted = pods.iter().filter(|pod| is_evicted(pod)).chain(kept).map(name_of);
         return evicted.chain(events.iter().filter(is_about_pod).map(subject_of)).collect();
     };
     let changed_events = events.changed_since(&before.cluster.events).into_iter();
@@ -81,10 +97,13 @@ fn candidates<'a>(world: &'a World, before: Option<&'a World>) -> BTreeSet<PodNa
         let [now, then] = [world, before].map(|world| world.usage.shared("", &pod.node_name).map(Arc::as_ptr));
         now != then || before.evicted_pods.get(&pod.metadata.namespace, &pod.metadata.uid).is_none()
     };
-    let changed_pods = pods.changed_since(&before.cluster.pods).into_iter();
+    let may_be_evicted = |(namespace, name): &PodName| {
+        pods.get(namespace, name).is_none_or(|pod| pod.is_terminating() || is_evicted(pod))
+    };
+    let changed_pods = pods.changed_since(&before.cluster.pods).into_iter().filter(may_be_evicted);
     changed_pods
         .chain(changed_events.filter(is_about_pod).map(subject_of))
-        .chain(kept.iter().filter(has_news).map(name_of))
+        .chain(kept.filter(has_news).map(name_of))
         .collect()
 }
 

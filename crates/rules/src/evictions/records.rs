@@ -103,16 +103,16 @@ fn merge(known: Eviction, new: Eviction) -> Eviction {
     }
 }
 
-/// A drain is only inferred from a cordon, so a component's own word that it asked for the eviction ranks higher.
-fn precision(eviction: &Eviction) -> (u8, bool, bool) {
-    let rank = match eviction.cause() {
+/// Who called the Eviction API is inferred from the node, unless the caller's own Event says so. An autoscaler may come
+/// for a node just because it was emptied, so its taint never replaces what was inferred before.
+fn precision(eviction: &Eviction) -> u8 {
+    match eviction.cause() {
         EvictionCause::Unknown => 0,
-        EvictionCause::ApiEviction if eviction.evicted_by.is_empty() => 1,
+        EvictionCause::ApiEviction | EvictionCause::Autoscaler if eviction.message.is_empty() => 1,
         EvictionCause::Drain => 2,
-        _ => 3,
-    };
-    // The API server writes the same words for every eviction, whereas an autoscaler's Event gives its reason.
-    (rank, !eviction.evicted_by.is_empty(), !eviction.message.starts_with("Eviction API"))
+        _ if eviction.evicted_by.is_empty() => 3,
+        _ => 4,
+    }
 }
 
 fn either<T: Default + PartialEq>(first: T, second: T) -> T {

@@ -38,12 +38,16 @@ fn disruption(pod: &Pod) -> Option<&Condition> {
     has_happened.then_some(condition)
 }
 
-pub fn of_pod(world: &World, pod: &Pod) -> Option<Eviction> {
+pub fn of_pod(world: &World, pod: &Pod, node: Option<&Node>) -> Option<Eviction> {
     let condition = disruption(pod);
     let exact_time = condition.and_then(|condition| condition.last_transition_time);
     let (found, message, exact_time) = match (&*pod.status.reason, condition) {
         ("", None) => return None,
-        ("", Some(condition)) => (of_condition(world, pod, condition), &*condition.message, exact_time),
+        // The API server writes the same words for every caller, so they are left out.
+        ("", Some(condition)) if condition.reason == "EvictionByEvictionAPI" => {
+            (of_eviction_api(node, exact_time), "", exact_time)
+        }
+        ("", Some(condition)) => (of_condition(condition), &*condition.message, exact_time),
         (reason, _) => {
             // An eviction for a limit sets no condition, so one that is there is about something later.
             let is_same = condition.is_some_and(|condition| condition.reason == "TerminationByKubelet");
@@ -67,11 +71,9 @@ fn of_kubelet(reason: &str, message: &str) -> Option<Eviction> {
     }
 }
 
-fn of_condition(world: &World, pod: &Pod, condition: &Condition) -> Eviction {
-    let node = world.cluster.nodes.named(&pod.node_name);
+fn of_condition(condition: &Condition) -> Eviction {
     Eviction::because(match &*condition.reason {
         "TerminationByKubelet" => return kubelet_message::read(&condition.message),
-        "EvictionByEvictionAPI" => return of_eviction_api(node, condition.last_transition_time),
         // Kubernetes 1.25 used the second name.
         "PreemptionByScheduler" | "PreemptionByKubeScheduler" => EvictionCause::SchedulerPreemption,
         "DeletionByTaintManager" | "DeletionByDeviceTaintManager" => EvictionCause::Taint,

@@ -1,5 +1,5 @@
 use super::*;
-use crate::evictions::workload_names::owner_of;
+use crate::evictions::{Evictions, workload_names::owner_of};
 
 fn disrupted(reason: &str) -> Value {
     let condition =
@@ -68,6 +68,16 @@ fn the_node_tells_who_called_the_eviction_api() {
         (json!({"taints": [{"key": "karpenter.sh/disrupted"}]}), "autoscaler"),
     ] {
         assert_eq!(only(&[disrupted("EvictionByEvictionAPI"), node(&spec)]).cause, cause, "{spec}");
+    }
+}
+
+#[test]
+fn an_autoscaler_that_takes_a_drained_node_does_not_get_the_blame() {
+    let seen_on = |spec| only(&[disrupted("EvictionByEvictionAPI"), node(&spec)]);
+    let taken = seen_on(json!({"taints": [{"key": "karpenter.sh/disrupted"}]}));
+    for first in [seen_on(json!({"unschedulable": true})), seen_on(json!({}))] {
+        let joined = Evictions::from_iter([first.clone(), taken.clone()]);
+        assert_eq!(joined.iter().collect::<Vec<_>>(), [&first]);
     }
 }
 
