@@ -103,6 +103,7 @@ impl Cluster {
         );
         node["metadata"]["labels"] = json!({
             "eks.amazonaws.com/nodegroup": format!("pool-{}", index % 9), "kubernetes.io/arch": "amd64",
+            "fifth": (index % 5).to_string(),
             "kubernetes.io/hostname": name, "kubernetes.io/os": "linux", "topology.ebs.csi.aws.com/zone": zone(index),
             "topology.kubernetes.io/region": "eu-north-1", "topology.kubernetes.io/zone": zone(index),
         });

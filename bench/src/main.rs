@@ -5,6 +5,7 @@
 mod agent;
 mod aggregator;
 mod cluster;
+mod drain;
 mod dump;
 mod host;
 mod karpenter;
@@ -47,6 +48,11 @@ enum Benchmark {
         #[arg(long, default_value_t = 5000)]
         nodes: usize,
     },
+    /// `drain` of a fifth of the nodes, as a drain, a rolling upgrade and an outage, against jq on the same dump
+    Drain {
+        #[arg(long, default_value_t = 5000)]
+        nodes: usize,
+    },
     /// The aggregator's memory, freshness, query times and restart, with a TLS stream for each node
     Aggregator {
         #[arg(long, default_value_t = 5000)]
@@ -77,6 +83,7 @@ fn main() -> anyhow::Result<()> {
         Benchmark::Walk { files, minutes, alone } => walk::run(files, span(minutes), alone),
         Benchmark::Dump { nodes } => dump::run(nodes),
         Benchmark::Karpenter { nodes } => karpenter::run(nodes),
+        Benchmark::Drain { nodes } => drain::run(nodes),
         Benchmark::Aggregator { nodes, minutes } => aggregator::run(nodes, span(minutes)),
         Benchmark::Soak { minutes } => soak::run(span(minutes)),
         Benchmark::Lab { nodes } => lab::run(nodes),

@@ -95,7 +95,8 @@ impl Run {
         let started = Instant::now();
         let output = timed.output().context("GNU time is needed: install Debian's `time`")?;
         let (wall, stderr) = (started.elapsed(), String::from_utf8_lossy(&output.stderr));
-        ensure!(output.status.success(), "{command:?} failed: {stderr}");
+        // A drain that stalls, or may, is an answer too.
+        ensure!(matches!(output.status.code(), Some(0 | 1 | 3)), "{command:?} failed: {stderr}");
         let figures: Vec<f64> =
             stderr.lines().last().unwrap_or_default().split(' ').map(str::parse).collect::<Result<_, _>>()?;
         let [user, system, kibibytes] = figures[..] else { anyhow::bail!("time printed {stderr}") };

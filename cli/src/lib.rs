@@ -68,7 +68,8 @@ async fn run(arguments: Arguments) -> anyhow::Result<Exit> {
         }
     }
     match session.fail_on() {
-        Some(least) if exit == Exit::Answered => {
+        // A rehearsal is judged by what it breaks, and not by the findings of today.
+        Some(least) if exit == Exit::Answered && !matches!(command, Command::Drain(_)) => {
             fail_on::check(&session, least, command.fail_on_scope(&session)?).await
         }
         _ => Ok(exit),

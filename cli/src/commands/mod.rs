@@ -1,6 +1,7 @@
 //! One module for each command.
 
 mod decisions;
+mod drain;
 mod evictions;
 mod findings;
 mod history;
@@ -30,6 +31,8 @@ pub enum Command {
     Node { node: String },
     /// Whether the autoscaler can remove each node, and what would free it
     ScaleDown(scale_down::Options),
+    /// What a drain, a rolling upgrade or an outage would break, or what holds a drain that is under way
+    Drain(drain::Options),
     /// What the autoscaler did, with the findings open at that time
     Decisions(decisions::Options),
     /// Why each pod that has not started waits, for a node or for a volume
@@ -91,6 +94,7 @@ impl Command {
             }
             Self::Findings(options) => return options.run(session).await,
             Self::ScaleDown(options) => return options.run(session).await,
+            Self::Drain(options) => return options.run(session).await,
             Self::Decisions(options) => return options.run(session).await,
             Self::Pending(options) => return options.run(session).await,
             Self::Zones(options) => return options.run(session).await,

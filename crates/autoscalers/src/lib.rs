@@ -39,7 +39,7 @@ pub use missing_evidence::{BlockerBasis, MissingEvidence, missing_kind};
 pub use no_scale_down::NoScaleDown;
 pub use node_blocker::{NodeBlocker, Reason, Remedy};
 pub use node_description::NodeDescription;
-pub use node_templates::{NodeTemplate, NodeTemplates};
+pub use node_templates::{NodeTemplate, NodeTemplates, new_node_like};
 pub use pod_blocker::PodBlocker;
 pub use protection::RETIRED_KEYS;
 pub use removal::{Removal, RemovalSimulator, StuckPod};

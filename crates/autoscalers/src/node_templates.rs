@@ -139,6 +139,13 @@ fn samples<'a>(autoscalers: Autoscalers<'a>, group: &NodeGroup) -> BTreeMap<&'a 
     samples
 }
 
+/// The node that would take the place of this one, as it will be once it is Ready.
+pub fn new_node_like(autoscalers: Autoscalers, sample: &Node, name: &str) -> Node {
+    let mut node = copy(autoscalers.cluster_autoscaler.settings, sample, name, local_data::is_node_key);
+    node.status.conditions.clear();
+    node
+}
+
 /// A node like `sample` under a new name, which is also the value of each label that `is_renamed`.
 fn copy(settings: &Settings, sample: &Node, name: &str, is_renamed: fn(&str) -> bool) -> Node {
     let mut node = sample.clone();

@@ -16,9 +16,13 @@ pub(crate) fn require(cluster: &Cluster, kind: Kind) -> Result<(), Status> {
 
 /// `NOT_FOUND`, with the nearest of the names that do exist if one is near.
 pub(crate) fn not_found<'a>(what: &str, name: &str, known: impl Iterator<Item = &'a str>) -> Status {
+    let hint = nearest(name, known).map(|other| format!("; did you mean {other:?}?")).unwrap_or_default();
+    Status::not_found(format!("there is no {what} named {name:?}{hint}"))
+}
+
+/// The known name that is most like this one, if any is much like it.
+pub(crate) fn nearest<'a>(name: &str, known: impl Iterator<Item = &'a str>) -> Option<&'a str> {
     let likeness = |other: &str| strsim::normalized_damerau_levenshtein(name, other) + f64::from(other.contains(name));
     let candidates = known.map(|other| (likeness(other), other)).filter(|(likeness, _)| *likeness >= 0.5);
-    let nearest = candidates.reduce(|best, next| if next.0 > best.0 { next } else { best });
-    let hint = nearest.map(|(_, other)| format!("; did you mean {other:?}?")).unwrap_or_default();
-    Status::not_found(format!("there is no {what} named {name:?}{hint}"))
+    candidates.reduce(|best, next| if next.0 > best.0 { next } else { best }).map(|(_, other)| other)
 }

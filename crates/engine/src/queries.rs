@@ -140,6 +140,10 @@ impl QueryService for Queries {
         Ok(reply)
     }
 
+    async fn rehearse_drain(&self, request: Request<RehearseDrainRequest>) -> Reply<DrainRehearsal> {
+        self.answer(request, answers::drain::rehearse).await
+    }
+
     async fn explain_pending(&self, request: Request<ExplainPendingRequest>) -> Reply<ExplainPendingResponse> {
         self.answer(request, answers::pending::explain).await
     }

@@ -26,6 +26,8 @@ pub struct Container {
     pub ports: Vec<ContainerPort>,
     pub volume_mounts: Vec<VolumeMount>,
     pub lifecycle: Lifecycle,
+    pub startup_probe: Probe,
+    pub readiness_probe: Probe,
     pub restart_policy: String,
 }
 
@@ -104,6 +106,13 @@ pub struct VolumeMount {
     pub name: String,
     pub mount_path: String,
     pub read_only: bool,
+}
+
+/// A probe's command and headers can hold secrets, so only its delay is kept.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Probe {
+    pub initial_delay_seconds: i32,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]

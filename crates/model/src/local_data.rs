@@ -2,7 +2,9 @@
 
 use std::path::Path;
 
-use crate::{Cluster, NodeSelectorTerm, PersistentVolume, Pod, Source, Volume};
+use nodewise_proto::v1::{DataAtRisk, data_at_risk};
+
+use crate::{Cluster, NodeSelectorTerm, PersistentVolume, Pod, Source, Volume, units};
 
 /// The kernel and the runtime fill these, and they are empty again after a boot.
 const VOLATILE_FOLDERS: [&str; 4] = ["/proc", "/run", "/sys", "/var/run"];
@@ -60,4 +62,22 @@ pub fn is_tied_to_its_node(cluster: &Cluster, pod: &Pod) -> bool {
     let of_volumes = pod.spec.volumes.iter().filter_map(|volume| bound_volume(cluster, pod, volume)?.affinity());
     pod.spec.node_selector.keys().any(|key| is_node_key(key))
         || affinity.into_iter().chain(of_volumes).any(|terms| only_node(terms).is_some())
+}
+
+/// `emptyDir cache of pod shop/web-0 on n1 (10.0 MiB)`.
+pub fn describe(data: &DataAtRisk) -> String {
+    let DataAtRisk { node, volume, path, .. } = data;
+    let holder = data.holder.as_ref().map(|holder| format!("{}/{}", holder.namespace, holder.name)).unwrap_or_default();
+    let what = match data.kind() {
+        data_at_risk::Kind::EmptyDir => format!("emptyDir {volume} of pod {holder}"),
+        data_at_risk::Kind::HostPath => format!("hostPath {path} of pod {holder}"),
+        data_at_risk::Kind::LocalVolume if path.is_empty() => format!("local volume {volume} of claim {holder}"),
+        data_at_risk::Kind::LocalVolume => format!("local volume {volume} of claim {holder}, at {path}"),
+    };
+    let size = match (data.used_bytes, data.capacity_bytes) {
+        (Some(used), _) => units::measured_bytes(used, data.partial),
+        (None, Some(capacity)) => format!("up to {}", units::bytes(capacity)),
+        (None, None) => "size not measured".into(),
+    };
+    format!("{what} on {node} ({size})")
 }

@@ -2,7 +2,7 @@
 
 use nodewise_proto::v1::Subject;
 
-use crate::{Cluster, Kind, Meta, Pod};
+use crate::{Cluster, Kind, Meta, Pod, Workload};
 
 pub fn subject(kind: Kind, metadata: &Meta) -> Subject {
     Subject::new(kind.name(), &metadata.namespace, &metadata.name)
@@ -26,6 +26,16 @@ pub fn workload_of(cluster: &Cluster, pod: &Pod) -> Subject {
     }
     .unwrap_or((&owner.kind, &owner.name));
     Subject::new(kind, namespace, name)
+}
+
+/// The kind of an object's controller, if it is one that nodewise reads.
+pub fn controller_kind(metadata: &Meta) -> Option<Kind> {
+    metadata.controller().and_then(|owner| Kind::of(&owner.api_version, &owner.kind))
+}
+
+/// An object's controller, if it is a workload that was collected.
+pub fn controller<'a>(cluster: &'a Cluster, metadata: &Meta) -> Option<&'a Workload> {
+    cluster.workloads(controller_kind(metadata)?)?.get(&metadata.namespace, &metadata.controller()?.name)
 }
 
 /// A Deployment names each ReplicaSet `DEPLOYMENT-HASH`. This recovers the Deployment's name when a dump has only pods.

@@ -25,6 +25,7 @@ pub struct PodSpec {
     pub overhead: Resources,
     pub priority: Option<i32>,
     pub priority_class_name: String,
+    pub preemption_policy: Box<str>,
     pub restart_policy: String,
     pub termination_grace_period_seconds: Option<i64>,
     pub host_network: bool,
@@ -56,7 +57,10 @@ impl PodSpec {
     pub(crate) fn prune(&mut self) {
         self.volumes.retain(|volume| !volume.name.starts_with(TOKEN_VOLUME_PREFIX));
         self.volumes.shrink_to_fit();
-        self.volumes.iter_mut().for_each(|volume| volume.source.prune());
+        for volume in &mut self.volumes {
+            volume.source.prune();
+            volume.ephemeral.iter_mut().for_each(|source| source.volume_claim_template.metadata.prune());
+        }
         for containers in [&mut self.containers, &mut self.init_containers] {
             for container in Arc::make_mut(containers) {
                 container.prune(self.host_network);
@@ -136,6 +140,8 @@ pub struct Toleration {
     pub operator: String,
     pub value: String,
     pub effect: String,
+    /// How long the pod stays on a node with a matching `NoExecute` taint. `None` is for ever.
+    pub toleration_seconds: Option<i64>,
 }
 
 impl Toleration {

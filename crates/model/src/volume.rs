@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Labels, Present, Quantity, redact::remove_login};
+use crate::{Labels, PersistentVolumeClaim, Present, Quantity, redact::remove_login};
 
 /// A pod's volume. One with no source set is of a type that no rule reads, such as a Secret.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -12,7 +12,7 @@ pub struct Volume {
     pub empty_dir: Option<EmptyDirSource>,
     pub persistent_volume_claim: Option<ClaimSource>,
     /// Its claim is named `<pod>-<volume>`.
-    pub ephemeral: Option<Present>,
+    pub ephemeral: Option<Box<EphemeralSource>>,
     /// No rule reads this, but nearly every pod has one. Declaring it lets serde skip it, whereas `flatten` would first
     /// copy it into a buffer.
     #[serde(skip_serializing)]
@@ -29,7 +29,7 @@ impl Volume {
     pub fn claim_name(&self, pod: &str) -> Option<String> {
         match &self.persistent_volume_claim {
             Some(source) => Some(source.claim_name.clone()),
-            None => self.ephemeral.map(|_| format!("{pod}-{}", self.name)),
+            None => self.ephemeral.as_ref().map(|_| format!("{pod}-{}", self.name)),
         }
     }
 }
@@ -46,6 +46,12 @@ pub struct EmptyDirSource {
 pub struct ClaimSource {
     pub claim_name: String,
     pub read_only: bool,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct EphemeralSource {
+    pub volume_claim_template: PersistentVolumeClaim,
 }
 
 /// The sources that both a pod's volume and a PersistentVolume can have. At most one is set.

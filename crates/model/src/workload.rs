@@ -4,7 +4,7 @@ use std::{fmt, sync::Arc};
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Condition, LabelSelector, Labels, Meta, PodSpec};
+use crate::{Condition, LabelSelector, Labels, Meta, PersistentVolumeClaim, PodSpec};
 
 /// A Deployment, ReplicaSet, ReplicationController, StatefulSet, DaemonSet, Job or CronJob.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -27,6 +27,9 @@ impl Workload {
         self.spec.template.metadata.prune();
         Arc::make_mut(&mut self.spec.template.spec).prune();
         self.status.conditions.iter_mut().for_each(Condition::prune);
+        self.spec.volume_claim_templates.iter_mut().for_each(|claim| claim.metadata.prune());
+        // Only the selector of a top owner is read, and a Deployment keeps ten ReplicaSets.
+        self.spec.selector.take_if(|_| self.metadata.controller().is_some_and(|owner| owner.kind == "Deployment"));
         self.spec.job_template.iter_mut().for_each(|job| job.prune());
     }
 
@@ -42,12 +45,45 @@ impl Workload {
 #[serde(default, rename_all = "camelCase")]
 pub struct WorkloadSpec {
     pub replicas: Option<i32>,
+    pub selector: Option<Box<LabelSelector>>,
     pub template: PodTemplate,
     pub job_template: Option<Box<Workload>>,
     /// A Deployment's.
     pub paused: bool,
+    /// A Deployment's.
+    pub strategy: Option<Box<UpdateStrategy>>,
     /// A StatefulSet's or a DaemonSet's.
     pub update_strategy: UpdateStrategy,
+    /// A StatefulSet's.
+    pub pod_management_policy: Box<str>,
+    /// A StatefulSet's.
+    pub volume_claim_templates: Box<[PersistentVolumeClaim]>,
+    /// This and the rest are a Job's.
+    pub backoff_limit: Option<i32>,
+    pub backoff_limit_per_index: Option<i32>,
+    pub pod_replacement_policy: Box<str>,
+    pub pod_failure_policy: Option<Box<PodFailurePolicy>>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct PodFailurePolicy {
+    pub rules: Vec<PodFailureRule>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct PodFailureRule {
+    pub action: String,
+    pub on_pod_conditions: Vec<ConditionPattern>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct ConditionPattern {
+    pub r#type: String,
+    /// Empty stands for `True`.
+    pub status: String,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -62,6 +98,7 @@ pub struct UpdateStrategy {
 pub struct RollingUpdate {
     /// A StatefulSet's pods with a lower ordinal keep the old template.
     pub partition: i32,
+    pub max_unavailable: Option<CountOrPercent>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -77,6 +114,8 @@ pub struct WorkloadStatus {
     pub observed_generation: i64,
     pub replicas: i32,
     pub updated_replicas: i32,
+    /// How many of a Job's pods have failed.
+    pub failed: i32,
     /// A DaemonSet has this in place of `replicas`.
     pub current_number_scheduled: i32,
     pub conditions: Vec<Condition>,

@@ -1,6 +1,6 @@
 //! PodDisruptionBudgets: which ones cover a pod, what they allow, and what the Eviction API would answer.
 
-use nodewise_model::{BudgetStatus, Cluster, CountOrPercent, Phase, Pod, PodDisruptionBudget};
+use nodewise_model::{BudgetStatus, Cluster, Condition, CountOrPercent, Kind, Phase, Pod, PodDisruptionBudget, owner};
 use rustc_hash::FxHashMap;
 
 /// Finds a pod's budgets without trying every budget of its namespace. A namespace is indexed on first use.
@@ -48,14 +48,12 @@ pub fn status(cluster: &Cluster, budget: &PodDisruptionBudget) -> BudgetStatus {
     if budget.status == BudgetStatus::default() { computed_status(cluster, budget) } else { budget.status.clone() }
 }
 
-/// Mirrors the disruption controller's `trySync`, except that the pods which exist stand in for their controllers' scale.
+/// Mirrors the disruption controller's `trySync`.
 pub fn computed_status(cluster: &Cluster, budget: &PodDisruptionBudget) -> BudgetStatus {
     let pods = cluster.pods.in_namespace(&budget.metadata.namespace);
-    let covered: Vec<&Pod> = pods
-        .filter(|pod| !pod.is_finished() && !pod.is_terminating() && budget.selects(&pod.metadata.labels))
-        .collect();
-    let expected_pods = covered.len() as i32;
-    let current_healthy = covered.iter().filter(|pod| pod.is_ready()).count() as i32;
+    let covered: Vec<&Pod> = pods.filter(|pod| budget.selects(&pod.metadata.labels)).collect();
+    let current_healthy = covered.iter().filter(|pod| pod.is_ready() && !pod.is_terminating()).count() as i32;
+    let expected_pods = if needs_scale(budget) { expected_scale(cluster, &covered) } else { covered.len() as i32 };
     let count = |amount: &CountOrPercent| match amount {
         CountOrPercent::Count(count) => *count,
         CountOrPercent::Percent(percent) => {
@@ -69,7 +67,7 @@ pub fn computed_status(cluster: &Cluster, budget: &PodDisruptionBudget) -> Budge
     };
     BudgetStatus {
         observed_generation: budget.metadata.generation,
-        disruptions_allowed: current_healthy.saturating_sub(desired_healthy).max(0),
+        disruptions_allowed: if expected_pods > 0 { current_healthy.saturating_sub(desired_healthy).max(0) } else { 0 },
         current_healthy,
         desired_healthy,
         expected_pods,
@@ -77,13 +75,45 @@ pub fn computed_status(cluster: &Cluster, budget: &PodDisruptionBudget) -> Budge
     }
 }
 
+/// Whether the budget is a share of its pods' controllers' replicas, and not a plain number of pods to keep.
+pub fn needs_scale(budget: &PodDisruptionBudget) -> bool {
+    budget.spec.max_unavailable.is_some() || matches!(budget.spec.min_available, Some(CountOrPercent::Percent(_)))
+}
+
+/// The disruption controller's own account of why it cannot work out a budget.
+pub fn sync_failure(status: &BudgetStatus) -> Option<&Condition> {
+    Condition::find(&status.conditions, "DisruptionAllowed").filter(|condition| condition.reason == "SyncFailed")
+}
+
+/// Mirrors `getExpectedScale`. A pod with no controller adds nothing, and one whose controller has no scale makes the
+/// whole count fail, which gives zero. The pods that exist stand in for a controller that was not collected.
+fn expected_scale(cluster: &Cluster, pods: &[&Pod]) -> i32 {
+    let mut scales: FxHashMap<(&str, &str), i32> = FxHashMap::default();
+    for (pod, reference) in pods.iter().filter_map(|pod| Some((pod, pod.metadata.controller()?))) {
+        if matches!(owner::controller_kind(&pod.metadata), Some(Kind::Job | Kind::DaemonSet | Kind::Node)) {
+            return 0;
+        }
+        match owner::controller(cluster, &pod.metadata) {
+            Some(controller) => {
+                let top = owner::controller(cluster, &controller.metadata).unwrap_or(controller);
+                scales.insert((&reference.kind, &top.metadata.name), top.spec.replicas.unwrap_or(1));
+            }
+            None => {
+                let is_active = !pod.is_finished() && !pod.is_terminating();
+                *scales.entry((&reference.kind, &reference.name)).or_default() += i32::from(is_active);
+            }
+        }
+    }
+    scales.into_values().fold(0, i32::saturating_add)
+}
+
 /// The status once a budget has gained `healthy` ready pods, or lost some if that is negative.
 pub(crate) fn status_after(mut status: BudgetStatus, healthy: i32) -> BudgetStatus {
     // A status can allow less than its counts imply, as when the controller cannot compute it. That is carried over.
     let surplus = status.current_healthy.saturating_sub(status.desired_healthy);
     let allowed = if status.disruptions_allowed > 0 { status.disruptions_allowed } else { surplus.min(0) };
-    // `updatePdbStatus` allows nothing while it expects no pods.
-    if status.disruptions_allowed > 0 || status.expected_pods > 0 {
+    // `updatePdbStatus` allows nothing while it expects no pods, and neither does `failSafe`.
+    if status.disruptions_allowed > 0 || (status.expected_pods > 0 && sync_failure(&status).is_none()) {
         status.disruptions_allowed = allowed.saturating_add(healthy).max(0);
     }
     status.current_healthy = status.current_healthy.saturating_add(healthy).max(0);
@@ -101,15 +131,35 @@ pub enum Refusal<'a> {
     Exhausted(&'a PodDisruptionBudget),
 }
 
+/// All that the Eviction API asks about a pod's state.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Health {
+    Ready,
+    Unready,
+    /// It is pending, finished or terminating, so no budget is asked. Mirrors `canIgnorePDB`.
+    NotRunning,
+}
+
+impl Health {
+    pub fn of(pod: &Pod) -> Self {
+        if pod.is_finished() || pod.status.phase == Phase::Pending || pod.is_terminating() {
+            Self::NotRunning
+        } else if pod.is_ready() {
+            Self::Ready
+        } else {
+            Self::Unready
+        }
+    }
+}
+
 /// What the Eviction API answers for a pod that these budgets cover. On success, it gives the budget that is charged
 /// for the eviction, if there is one. Mirrors `EvictionREST.Create`, without admission.
 pub fn check_eviction<'a>(
-    pod: &Pod,
+    health: Health,
     covering: Vec<&'a PodDisruptionBudget>,
     status_of: impl FnOnce(&'a PodDisruptionBudget) -> BudgetStatus,
 ) -> Result<Option<&'a PodDisruptionBudget>, Refusal<'a>> {
-    // `canIgnorePDB`
-    if pod.is_finished() || pod.status.phase == Phase::Pending || pod.is_terminating() {
+    if health == Health::NotRunning {
         return Ok(None);
     }
     let budget = match covering[..] {
@@ -119,7 +169,7 @@ pub fn check_eviction<'a>(
     };
     let status = status_of(budget);
     let is_met = status.current_healthy >= status.desired_healthy && status.desired_healthy > 0;
-    if !pod.is_ready() && (is_met || budget.spec.unhealthy_pod_eviction_policy == "AlwaysAllow") {
+    if health == Health::Unready && (is_met || budget.spec.unhealthy_pod_eviction_policy == "AlwaysAllow") {
         return Ok(None);
     }
     // `checkAndDecrement`

@@ -1,5 +1,9 @@
 //! What the filters say about one pod, like kube-scheduler's `framework.Diagnosis`.
 
+use std::{cmp::Reverse, fmt};
+
+use nodewise_model::units;
+
 use crate::{
     claims::Doubt,
     node_set::{NodeSet, without},
@@ -18,7 +22,58 @@ pub struct Diagnosis<'a> {
     explained: Option<NodeSet>,
 }
 
+/// The reasons that rule out the last nodes that a pod could use.
+#[derive(Clone, Debug)]
+pub struct RuledOut<'a> {
+    all: usize,
+    eligible: usize,
+    /// Each with the number of the eligible nodes that it rules out, largest first.
+    pub reasons: Vec<(Reason<'a>, usize)>,
+}
+
+impl fmt::Display for RuledOut<'_> {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let reasons = self.reasons.iter().map(|(reason, count)| match *count == self.eligible {
+            true => reason.to_string(),
+            false => format!("{reason} on {count}"),
+        });
+        let nodes = match self.eligible {
+            0 => return write!(out, "no node is left"),
+            eligible if eligible == self.all => "every node is".into(),
+            1 => "the one node that it could use is".into(),
+            eligible => format!("the {eligible} nodes that it could use are"),
+        };
+        write!(out, "{nodes} ruled out: {}", units::list(reasons, 3))
+    }
+}
+
 impl<'a> Diagnosis<'a> {
+    /// For a pod that fits no node. Narrows the nodes by its selectors, then by its volumes, then by taints, and then by
+    /// all other reasons, and gives the step that leaves none.
+    pub fn ruled_out(&self) -> RuledOut<'a> {
+        let steps: [fn(&Reason) -> bool; 4] = [
+            |reason| *reason == Reason::NodeAffinity,
+            |reason| reason.is_about_volumes(),
+            |reason| matches!(reason, Reason::Taint(_) | Reason::Cordoned),
+            |_| true,
+        ];
+        let mut remaining = self.explained.clone().unwrap_or_default();
+        let (all, mut eligible, mut reasons) = (remaining.count_ones(..), NodeSet::new(), Vec::new());
+        for is_in_step in steps {
+            (eligible, reasons) = (remaining.clone(), Vec::new());
+            for (reason, nodes) in self.rejections.iter().filter(|(reason, _)| is_in_step(reason)) {
+                reasons.push((reason.clone(), eligible.intersection_count(nodes)));
+                remaining.difference_with(nodes);
+            }
+            if remaining.is_clear() {
+                break;
+            }
+        }
+        reasons.retain(|(_, count)| *count > 0);
+        reasons.sort_by_key(|(_, count)| Reverse(*count));
+        RuledOut { all, eligible: eligible.count_ones(..), reasons }
+    }
+
     pub(crate) fn without_reasons(nodes: NodeSet) -> Self {
         Self { feasible: nodes, rejections: Vec::new(), doubts: Vec::new(), explained: None }
     }

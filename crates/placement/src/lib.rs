@@ -2,11 +2,12 @@
 //!
 //! A [`Scheduler`] indexes a cluster once and never changes. A [`Plan`] is that cluster after some changes, which can be
 //! undone. Filters work on sets of nodes, so the code that finds a pod's first fit also gives every reason for every
-//! node, and neither has to visit the nodes one by one. Scoring, preemption and extenders are not mirrored.
+//! node, and neither has to visit the nodes one by one. Scoring and extenders are not mirrored.
 
 pub mod admission;
 pub mod attachments;
 pub mod budgets;
+pub mod claim_templates;
 pub mod claims;
 mod deltas;
 pub mod devices;
@@ -25,10 +26,10 @@ mod snapshot;
 mod topology;
 pub mod translation;
 
-pub use diagnosis::Diagnosis;
+pub use diagnosis::{Diagnosis, RuledOut};
 pub use node_set::{NodeSet, complement, without};
 pub use nodes::Nodes;
-pub use plan::{Checkpoint, FirstFit, Plan};
+pub use plan::{Checkpoint, FirstFit, Fit, Plan, Preemption};
 pub use reason::Reason;
-pub use scheduler::Scheduler;
+pub use scheduler::{Scheduler, has_known_scheduler};
 pub use snapshot::{Options, cluster_version};

@@ -47,6 +47,14 @@ pub fn for_pod(cluster: &Cluster, pod: &Pod) -> Vec<Kind> {
     kinds
 }
 
+/// A kubelet makes its own CSINode. With no sign of a kubelet or a driver, a dump without CSINodes may lack nothing.
+pub fn should_exist(cluster: &Cluster, kind: Kind) -> bool {
+    kind != Kind::CSINode
+        || *cluster.coverage(kind) != Coverage::Absent
+        || !cluster.csi_drivers.is_empty()
+        || cluster.nodes.iter().any(|node| !node.status.node_info.boot_id.is_empty())
+}
+
 /// An incomplete kind without which a filter may have been wrong to reject a node for this reason.
 pub fn for_rejection(cluster: &Cluster, reason: &Reason) -> Option<Kind> {
     let rests_on_absence_of: &[Kind] = match reason {

@@ -2,7 +2,9 @@
 
 use std::sync::{Arc, OnceLock};
 
-use nodewise_model::{Cluster, CsiNode, HOSTNAME_LABEL, Kind, Node, Object, ObjectReference, PersistentVolume, Pod};
+use nodewise_model::{
+    Cluster, CsiNode, HOSTNAME_LABEL, Kind, Node, Object, ObjectReference, PersistentVolume, Pod, Version,
+};
 
 use crate::{
     attachments::{self, Attachments, Disk},
@@ -14,6 +16,11 @@ use crate::{
     pod_index::PodIndex,
     snapshot::{Options, Snapshot},
 };
+
+/// Whether the pod is for a scheduler that is known to run the default filters.
+pub fn has_known_scheduler(pod: &Pod) -> bool {
+    matches!(&*pod.spec.scheduler_name, "" | "default-scheduler" | "gke.io/optimize-utilization-scheduler")
+}
 
 /// A cluster, indexed for placing pods. Indexes that few pods need are built on first use.
 #[derive(Debug)]
@@ -59,6 +66,14 @@ impl Scheduler {
         self.pod_index();
         self.attachments();
         self.nodes().topology(HOSTNAME_LABEL);
+    }
+
+    pub fn cluster(&self) -> &Cluster {
+        &self.snapshot.cluster
+    }
+
+    pub fn version(&self) -> Version {
+        self.snapshot.options.version
     }
 
     pub fn nodes(&self) -> &Nodes {

@@ -7,6 +7,7 @@ pub mod decisions;
 pub mod drains;
 pub mod evictions;
 pub mod registry;
+pub mod rehearsal;
 pub mod scale_down;
 pub mod shutdown;
 pub mod volumes;

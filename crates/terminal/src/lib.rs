@@ -4,6 +4,7 @@
 
 mod basis;
 mod decisions;
+mod drain;
 mod evictions;
 mod findings;
 mod history;

@@ -80,6 +80,8 @@ impl Screen {
         let names: Vec<String> = pods.iter().map(|pod| pod.name.clone()).collect();
         self.pod_heading(verdict, &pod.namespace, &names, pod.workload.as_ref());
         self.paragraph("  Cause:    ", &pod.cause);
+        let outlook = pod.preemption.iter().map(|preemption| &preemption.message).chain([&pod.with_new_claims]);
+        outlook.filter(|text| !text.is_empty()).for_each(|text| self.paragraph("  Next:     ", text));
         if pod.schedulable != Some(true) {
             let tone = if pod.useless_scale_up { Tone::Warn } else { Tone::Plain };
             self.paragraph("  New node: ", tone.on(&pod.new_node_advice));

@@ -127,16 +127,21 @@ impl Screen {
         }
     }
 
-    /// The steps of a fix. Prose is wrapped, while commands and file contents stay whole, so that they can be copied.
     pub fn fix(&mut self, indent: &str, steps: &[FixStep]) {
+        self.steps(indent, "Fix: ", steps);
+    }
+
+    /// Steps after a label. Prose is wrapped, while commands and file contents stay whole, so that they can be copied.
+    pub fn steps(&mut self, indent: &str, label: &str, steps: &[FixStep]) {
+        let hang = format!("{indent}{}", " ".repeat(label.len()));
         for (index, step) in steps.iter().enumerate() {
-            let lead = format!("{indent}{}", if index == 0 { "Fix: " } else { "     " });
+            let lead = if index == 0 { format!("{indent}{label}") } else { hang.clone() };
             match step.kind() {
                 Kind::Advice => self.paragraph(&lead, &step.text),
                 Kind::DataAtRisk => self.paragraph(&lead, Tone::Warn.on(&step.text)),
                 Kind::Patch | Kind::Command | Kind::ReadOnlyCommand | Kind::FileLines | Kind::LinesToCopy => {
                     for line in step.text.lines() {
-                        self.line([format!("{indent}       ").into(), Tone::Good.on(line)]);
+                        self.line([format!("{hang}  ").into(), Tone::Good.on(line)]);
                     }
                 }
             }

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use nodewise_model::{Kind, Node, Pod, Version, annotations::SCALE_DOWN_DISABLED};
 use nodewise_placement::{
     Plan,
-    budgets::{self, Budgets, check_eviction},
+    budgets::{self, Budgets, Health, check_eviction},
     missing_kinds::OF_DEVICES,
 };
 use nodewise_proto::v1::Decision;
@@ -46,7 +46,9 @@ impl<'a> Autoscaler<'a> for ClusterAutoscaler<'a> {
             let mut spent = covering.iter().copied().filter(|one| one.status.disruptions_allowed < 1).peekable();
             if status.budgets_apply && spent.peek().is_some() {
                 status.blockers.extend(spent.map(PodBlocker::Budget));
-            } else if check_eviction(pod, covering.clone(), |budget| budgets::status(self.cluster, budget)).is_err() {
+            } else if check_eviction(Health::of(pod), covering.clone(), |budget| budgets::status(self.cluster, budget))
+                .is_err()
+            {
                 assessment.refused.push(pod);
             }
             assessment.pod_blockers.extend(status.blockers.into_iter().map(|blocker| (pod, blocker)));

@@ -1,6 +1,7 @@
 //! One module for each question. Each turns a view and a request into a reply.
 
 pub mod decisions;
+pub mod drain;
 pub mod evictions;
 pub mod findings;
 pub mod node;

@@ -8,12 +8,14 @@ mod risk;
 mod rollout;
 mod step;
 
+pub use nodewise_model::local_data::describe as describe_data;
+
 pub use self::{
     combine::combine,
     commands::{in_template, kubectl, patch, quote, template_patch},
     manager::manager_warning,
     notes::{add_notes, with_notes},
-    risk::{Risk, describe as describe_data},
+    risk::Risk,
     rollout::Rollout,
     step::{advice, apply, command, file_lines, patches, read_only_command, text},
 };

@@ -1,6 +1,6 @@
 //! What a fix can lose, and how that changes the fix.
 
-use nodewise_model::units;
+use nodewise_model::local_data::describe;
 use nodewise_proto::v1::{DataAtRisk, FixStep, data_at_risk, fix_step::Kind};
 
 use super::step::{advice, step};
@@ -63,22 +63,4 @@ impl Risk {
         guarded.dedup();
         guarded
     }
-}
-
-/// `emptyDir cache of pod shop/web-0 on n1 (10.0 MiB)`.
-pub fn describe(data: &DataAtRisk) -> String {
-    let DataAtRisk { node, volume, path, .. } = data;
-    let holder = data.holder.as_ref().map(|holder| format!("{}/{}", holder.namespace, holder.name)).unwrap_or_default();
-    let what = match data.kind() {
-        data_at_risk::Kind::EmptyDir => format!("emptyDir {volume} of pod {holder}"),
-        data_at_risk::Kind::HostPath => format!("hostPath {path} of pod {holder}"),
-        data_at_risk::Kind::LocalVolume if path.is_empty() => format!("local volume {volume} of claim {holder}"),
-        data_at_risk::Kind::LocalVolume => format!("local volume {volume} of claim {holder}, at {path}"),
-    };
-    let size = match (data.used_bytes, data.capacity_bytes) {
-        (Some(used), _) => units::measured_bytes(used, data.partial),
-        (None, Some(capacity)) => format!("up to {}", units::bytes(capacity)),
-        (None, None) => "size not measured".into(),
-    };
-    format!("{what} on {node} ({size})")
 }

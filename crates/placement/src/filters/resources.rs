@@ -88,6 +88,13 @@ impl FreeResources {
         request.column.is_some_and(|column| request.amount <= self.free[node * self.resources.len() + column])
     }
 
+    /// How many pods with these requests the node has room for.
+    pub fn room(&self, node: usize, requests: &[Request]) -> f64 {
+        let free =
+            |request: &Request| request.column.map_or(0, |column| self.free[node * self.resources.len() + column]);
+        requests.iter().map(|request| free(request) as f64 / request.amount as f64).fold(f64::INFINITY, f64::min)
+    }
+
     /// Records that a pod with these requests comes to a node (`by` is 1) or leaves it (-1).
     pub fn update(&mut self, node: usize, requests: &[Request], by: i32) {
         for request in requests {

@@ -104,6 +104,11 @@ impl<'a> PlanTaints<'a> {
     }
 }
 
+/// Whether the scheduler would put a pod with these tolerations on a cordoned node.
+pub fn tolerates_cordon(tolerations: &[Toleration]) -> bool {
+    tolerates(tolerations, &UNSCHEDULABLE)
+}
+
 pub(crate) fn is_cordon(taint: &Taint) -> bool {
     taint.key == UNSCHEDULABLE.key
 }

@@ -4,7 +4,7 @@ use nodewise_model::{BudgetStatus, Pod, PodDisruptionBudget};
 
 use super::{Change, Plan};
 use crate::{
-    budgets::{self, Refusal},
+    budgets::{self, Health, Refusal},
     snapshot::address,
 };
 
@@ -26,20 +26,20 @@ impl<'a> Plan<'a> {
         self.budgets.covering(pod).into_iter().for_each(|budget| self.change_healthy_pods(budget, 1));
     }
 
-    /// Asks the Eviction API. If it agrees, the pod leaves the node, and a ready pod is spent from its budget.
-    /// A pod that is not on the node has gone already, which is a success that spends nothing, as it is for kubectl.
-    pub fn evict(&mut self, pod: &'a Pod, node: usize) -> Result<(), Refusal<'a>> {
-        if !self.pods_on(node).any(|other| std::ptr::eq(other, pod)) {
-            return Ok(());
-        }
+    /// The budgets that select a pod, in name order.
+    pub fn budgets_of(&mut self, pod: &'a Pod) -> Vec<&'a PodDisruptionBudget> {
+        self.budgets.covering(pod)
+    }
+
+    /// Whether the budgets, as they stand, let a pod in this state be evicted. Nothing is spent.
+    pub fn check_eviction(&mut self, pod: &'a Pod, health: Health) -> Result<(), Refusal<'a>> {
         let covering = self.budgets.covering(pod);
-        let charged = budgets::check_eviction(pod, covering, |budget| self.budget_status(budget))?;
-        self.remove_pod(pod, node);
-        // An unready pod can be charged too, but the disruption controller's next count gives that back.
-        if let Some(budget) = charged.filter(|_| pod.is_ready()) {
-            self.change_healthy_pods(budget, -1);
-        }
-        Ok(())
+        budgets::check_eviction(health, covering, |budget| self.budget_status(budget)).map(drop)
+    }
+
+    /// Has the disruption controller catch up with a budget that was edited after its status was written.
+    pub fn sync_budget(&mut self, budget: &'a PodDisruptionBudget) {
+        self.budget_statuses.insert(address(budget), budgets::computed_status(self.scheduler.cluster(), budget));
     }
 
     fn change_healthy_pods(&mut self, budget: &'a PodDisruptionBudget, by: i32) {

@@ -14,6 +14,23 @@ use crate::{
     snapshot::address,
 };
 
+/// A node that a pod fits.
+#[derive(Clone, Copy, Debug)]
+pub struct Fit {
+    pub node: usize,
+    /// How many pods like it the node has the resources for.
+    pub room: f64,
+}
+
+/// How to look for nodes.
+#[derive(Clone, Copy)]
+struct Search {
+    /// The position at which the search starts. It wraps around.
+    first: usize,
+    /// Whether spread, inter-pod affinity and the exclusive use of volumes count.
+    minds_other_pods: bool,
+}
+
 impl<'a> Plan<'a> {
     /// Runs every filter, in the scheduler's order, on those of these nodes that exist. It visits each of them.
     pub fn explain(&mut self, pod: &'a Pod, among: &NodeSet) -> Diagnosis<'a> {
@@ -34,7 +51,8 @@ impl<'a> Plan<'a> {
             let exceeds = |node| self.disks.would_exceed_limit(node, driver, disks);
             diagnosis.reject_where(exceeds, Reason::AttachLimit(driver));
         }
-        self.filter_by_topology(&info, &state, &mut diagnosis);
+        self.filter_by_volume_topology(&info, &mut diagnosis);
+        self.filter_by_other_pods(&state, &mut diagnosis);
         self.devices.filter(pod, &mut diagnosis);
         diagnosis
     }
@@ -55,7 +73,34 @@ impl<'a> Plan<'a> {
         fit
     }
 
+    /// Up to `limit` nodes that a pod fits, from the position `first` on. The scheduler too scores only a sample.
+    pub fn sample_fits(&mut self, pod: &'a Pod, first: usize, limit: usize) -> Vec<Fit> {
+        let (info, mut nodes) = (self.pod_infos.of_new(pod), Vec::with_capacity(limit));
+        self.search(&info, None, Search { first, minds_other_pods: true }, |node| {
+            nodes.push(node);
+            nodes.len() >= limit
+        });
+        nodes.into_iter().map(|node| Fit { node, room: self.free.room(node, &info.resources.requests) }).collect()
+    }
+
+    /// Whether a pod would fit some node if it did not mind where other pods are. If not, it needs more room.
+    pub fn has_room_for(&mut self, pod: &'a Pod) -> bool {
+        let info = self.pod_infos.of_new(pod);
+        self.search(&info, None, Search { first: 0, minds_other_pods: false }, |_| true).node.is_some()
+    }
+
     fn find_first_fit(&mut self, info: &PodInfo<'a>, among: &NodeSet) -> FirstFit {
+        self.search(info, Some(among), Search { first: 0, minds_other_pods: true }, |_| true)
+    }
+
+    /// Passes each node that the pod fits to `is_last`, and gives the one at which that ends the search.
+    fn search(
+        &mut self,
+        info: &PodInfo<'a>,
+        among: Option<&NodeSet>,
+        search: Search,
+        mut is_last: impl FnMut(usize) -> bool,
+    ) -> FirstFit {
         let pod = info.pod;
         let state = self.pre_filter_states.of(self.scheduler, &mut self.pod_counter, pod);
         // A disk takes no slot on a node that has it already. So what is learnt about attach limits holds for other pods
@@ -65,7 +110,7 @@ impl<'a> Plan<'a> {
         let demand = self.full_nodes.id((address(&*info.resources), drivers.collect()));
 
         let mut candidates = self.full_nodes.maybe_room(demand);
-        for nodes in [&self.nodes, among, &state.allowed] {
+        for nodes in [&self.nodes, &state.allowed].into_iter().chain(among) {
             candidates &= nodes;
         }
         // In a full cluster most pods end here. Only claims can give a doubt.
@@ -75,15 +120,24 @@ impl<'a> Plan<'a> {
         let mut diagnosis = Diagnosis::without_reasons(candidates);
         self.taints.filter(&pod.spec.tolerations, &mut diagnosis);
         self.devices.filter(pod, &mut diagnosis);
-        self.filter_volume_restrictions(info, &mut diagnosis);
-        self.filter_by_topology(info, &state, &mut diagnosis);
-        let node = diagnosis.feasible.ones().find(|&node| {
+        if search.minds_other_pods {
+            self.filter_volume_restrictions(info, &mut diagnosis);
+        }
+        self.filter_by_volume_topology(info, &mut diagnosis);
+        if search.minds_other_pods {
+            self.filter_by_other_pods(&state, &mut diagnosis);
+        }
+        let mut earlier = self.scheduler.nodes().none();
+        earlier.insert_range(..search.first);
+        earlier &= &diagnosis.feasible;
+        diagnosis.feasible.difference_with(&earlier);
+        let node = diagnosis.feasible.ones().chain(earlier.ones()).find(|&node| {
             let has_room = self.has_room(node, info);
             let fits = has_room && self.can_attach(node, info);
             if !has_room || (!fits && disks_are_new) {
                 self.full_nodes.found_full(demand, node);
             }
-            fits
+            fits && is_last(node)
         });
         FirstFit { node, doubts: diagnosis.doubts }
     }
@@ -105,11 +159,13 @@ impl<'a> Plan<'a> {
         volume_restrictions::filter_claims(&self.scheduler.snapshot, info.claims(), is_used, diagnosis);
     }
 
-    /// The filters that look at where the pod's volumes and other pods are.
-    fn filter_by_topology(&mut self, info: &PodInfo<'a>, state: &PreFilterState<'a>, diagnosis: &mut Diagnosis<'a>) {
+    fn filter_by_volume_topology(&self, info: &PodInfo<'a>, diagnosis: &mut Diagnosis<'a>) {
         volume_binding::filter(self.scheduler, info.claims(), diagnosis);
         volume_zone::filter(&self.scheduler.snapshot, info.claims(), diagnosis);
         volume_limits::filter_missing_drivers(self.scheduler, info.disks(), diagnosis);
+    }
+
+    fn filter_by_other_pods(&mut self, state: &PreFilterState<'a>, diagnosis: &mut Diagnosis<'a>) {
         state.spread.filter(&mut self.pod_counter, &self.nodes, &self.taints, diagnosis);
         state.affinities.filter(&self.pod_counter, diagnosis);
     }

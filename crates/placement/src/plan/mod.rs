@@ -1,23 +1,26 @@
 //! The cluster after some changes, like Cluster Autoscaler's `ClusterSnapshot` with its `Fork`, `Revert` and `Commit`.
 //!
-//! This file has the changes to nodes and pods, and their undoing. `filtering.rs` says where a pod fits, and
-//! `evictions.rs` spends budgets.
+//! This file has the changes to nodes and pods, and their undoing. `filtering.rs` says where a pod fits,
+//! `evictions.rs` spends budgets, and `preemption.rs` says which pods would have to make room.
 
 mod evictions;
 mod filtering;
 mod full_nodes;
 mod pod_info;
 mod pre_filter;
+mod preemption;
 #[cfg(test)]
 mod tests;
 
 use nodewise_model::{BudgetStatus, Pod, PodDisruptionBudget, Taint};
 use rustc_hash::FxHashMap;
 
+pub use self::{filtering::Fit, preemption::Preemption};
 use self::{
     full_nodes::FullNodes,
     pod_info::{PodInfo, PodInfos},
     pre_filter::PreFilterStates,
+    preemption::NodesByPriority,
 };
 use crate::{
     budgets::Budgets,
@@ -70,6 +73,7 @@ pub struct Plan<'a> {
     full_nodes: FullNodes<'a>,
     pod_infos: PodInfos<'a>,
     pre_filter_states: PreFilterStates<'a>,
+    nodes_by_priority: NodesByPriority,
     budgets: Budgets<'a>,
     /// Each budget's status before any change, by the budget's address.
     budget_statuses: FxHashMap<usize, BudgetStatus>,
@@ -148,6 +152,7 @@ impl<'a> Plan<'a> {
             full_nodes: FullNodes::new(nodes.len()),
             pod_infos: PodInfos::new(scheduler),
             pre_filter_states: PreFilterStates::default(),
+            nodes_by_priority: NodesByPriority::default(),
             budgets: Budgets::new(&scheduler.snapshot.cluster),
             budget_statuses: FxHashMap::default(),
         }
@@ -208,14 +213,6 @@ impl<'a> Plan<'a> {
         self.log(Change::NodeToggled { node });
     }
 
-    /// Brings back a node that was removed, as after an upgrade or an outage: with only its DaemonSet and mirror pods.
-    ///
-    /// # Panics
-    /// If the node exists already.
-    pub fn restore_node(&mut self, node: usize) {
-        self.add_node(node, self.scheduler.daemon_pods(node));
-    }
-
     /// Marks a node unschedulable, and gives it the taint that follows from that.
     pub fn cordon(&mut self, node: usize) {
         if !self.taints.cordoned.put(node) {
@@ -272,15 +269,6 @@ impl<'a> Plan<'a> {
         self.kept_pods(node).collect::<Vec<_>>().into_iter().for_each(|pod| self.remove_kept_pod(node, pod));
     }
 
-    /// Returns whether the pod was on `from`. If it was not, nothing changes.
-    pub fn move_pod(&mut self, pod: &'a Pod, from: usize, to: usize) -> bool {
-        let was_there = self.remove_pod(pod, from);
-        if was_there {
-            self.add_pod(pod, to);
-        }
-        was_there
-    }
-
     pub fn checkpoint(&mut self) -> Checkpoint {
         self.open_checkpoints += 1;
         Checkpoint { undo_log_len: self.undo_log.len(), depth: self.open_checkpoints }
@@ -324,6 +312,7 @@ impl<'a> Plan<'a> {
     fn add_pod_info(&mut self, mut pod: PodInfo<'a>, node: usize) {
         pod.devices = self.devices.allocate(pod.pod, node);
         self.account(node, &pod, 1);
+        self.nodes_by_priority.add(self.scheduler.cluster(), pod.pod, node);
         self.pods[node].added.push(pod);
         if self.open_checkpoints > 0 {
             self.full_nodes.pod_added(node);

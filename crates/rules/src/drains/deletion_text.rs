@@ -97,7 +97,7 @@ pub(super) fn explain_idle(removal: &Removal) -> Explanation {
     Explanation { cause, waits_for, advice, inspect: fix::kubectl("describe", &removal.subject) }
 }
 
-pub(super) fn describe(wait: &Wait) -> String {
+pub(crate) fn describe(wait: &Wait) -> String {
     let (pod, wait) = match wait {
         Wait::Pod(pod, wait) => (pod, wait),
         Wait::Attachment(attachment) => {

@@ -6,20 +6,20 @@ use nodewise_autoscalers::{Scaler, karpenter};
 use nodewise_model::{Kind, Node, Pod, PodDisruptionBudget, RefusedBy, VolumeAttachment};
 use nodewise_placement::{
     admission::{Admission, Answer},
-    budgets::{self, Budgets, Refusal},
+    budgets::{self, Budgets, Health, Refusal},
 };
 
 use super::is_drained;
 use crate::World;
 
 #[derive(Clone, Debug)]
-pub(super) enum Wait<'a> {
+pub(crate) enum Wait<'a> {
     Pod(&'a Pod, PodWait<'a>),
     Attachment(&'a VolumeAttachment),
 }
 
 #[derive(Clone, Debug)]
-pub(super) enum PodWait<'a> {
+pub(crate) enum PodWait<'a> {
     Admission(RefusedBy<'a>),
     Budgets(Vec<&'a PodDisruptionBudget>),
     DoNotDisrupt,
@@ -54,7 +54,7 @@ impl Wait<'_> {
 }
 
 /// The indexes that the nodes of one run share.
-pub(super) struct Waits<'a> {
+pub(crate) struct Waits<'a> {
     world: &'a World,
     admission: Admission<'a>,
     budgets: Budgets<'a>,
@@ -115,7 +115,7 @@ impl<'a> Waits<'a> {
             return PodWait::Admission(check.name);
         }
         let status_of = |budget| budgets::status(&self.world.cluster, budget);
-        match budgets::check_eviction(pod, self.budgets.covering(pod), status_of) {
+        match budgets::check_eviction(Health::of(pod), self.budgets.covering(pod), status_of) {
             Err(Refusal::SeveralBudgets(budgets)) => PodWait::Budgets(budgets),
             Err(Refusal::Stale(budget) | Refusal::Exhausted(budget)) => PodWait::Budgets(vec![budget]),
             Ok(_) => (answers.iter().find(|(_, answer)| *answer == Answer::MayRefuse))

@@ -9,8 +9,12 @@ mod tests;
 mod tolerates_cordon;
 mod webhook_blocks;
 
+pub(crate) use self::{
+    deletion_text::describe as describe_wait,
+    deletion_waits::{PodWait, Wait, Waits},
+    departure::is_drained,
+};
 pub use departure::Departure;
-pub(crate) use departure::is_drained;
 
 use crate::Rule;
 

@@ -129,7 +129,7 @@ fn narrowed(cluster: &Cluster, template: &PodSpec, pods: &[&Pod]) -> Value {
 
 /// As the API server writes it, without empty fields.
 fn to_json(toleration: &Toleration) -> Value {
-    let Toleration { key, operator, value, effect } = toleration;
+    let Toleration { key, operator, value, effect, .. } = toleration;
     let fields = [("key", key), ("operator", operator), ("value", value), ("effect", effect)];
     fields.into_iter().filter(|(_, text)| !text.is_empty()).map(|(name, text)| (name, text.as_str())).collect()
 }

@@ -20,7 +20,7 @@ use crate::{
 pub(super) const LOCAL_VOLUME_RULE: &str = "local-volume-at-risk";
 
 /// What a change puts at risk on one of the nodes that it reaches.
-pub(super) fn on_node(effect: &Effect, world: &World, node: &Node) -> Vec<DataAtRisk> {
+pub(crate) fn on_node(effect: &Effect, world: &World, node: &Node) -> Vec<DataAtRisk> {
     let pods = || world.cluster.pods_on(node.name()).filter(|pod| !pod.is_finished());
     let mut data = match effect {
         Effect::Harmless => return Vec::new(),

@@ -5,7 +5,7 @@
 //! data that a removal or a fix would lose.
 
 mod blocking_volumes;
-mod data_at_risk;
+pub(crate) mod data_at_risk;
 mod gaps;
 mod judge;
 mod karpenter;

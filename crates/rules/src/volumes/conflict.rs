@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use nodewise_model::{Pod, PodSpec, units};
+use nodewise_model::{Cluster, Pod, PodSpec, units};
 use nodewise_placement::{
     NodeSet,
     claims::{self, Claim, State},
@@ -41,7 +41,12 @@ impl Conflict<'_> {
 }
 
 pub(super) fn of<'a>(index: &NodeIndex<'a>, pod: &Pod) -> Option<Conflict<'a>> {
-    let claims = claims::of_pod(&index.world.cluster, pod);
+    with_claims_of(&index.world.cluster, index, pod)
+}
+
+/// The same, with the claims of a cluster that has the same nodes.
+pub(super) fn with_claims_of<'a>(cluster: &'a Cluster, index: &NodeIndex, pod: &Pod) -> Option<Conflict<'a>> {
+    let claims = claims::of_pod(cluster, pod);
     let by_claim: Vec<(&Claim, NodeSet)> = claims.iter().filter_map(|one| Some((one, allowed(index, one)?))).collect();
     // Other rules report a volume that no node can use.
     if by_claim.is_empty() || by_claim.iter().any(|(_, nodes)| nodes.is_clear()) {

@@ -1,6 +1,7 @@
 use nodewise_autoscalers::NodeGroup;
 use nodewise_findings::Outcome;
 use nodewise_model::{Kind, Meta, Pod, PodSpec, owner};
+use nodewise_placement::claim_templates;
 use nodewise_proto::{Severity, v1::Subject};
 
 use super::{
@@ -53,6 +54,18 @@ fn check(world: &World, outcome: &mut Outcome) {
             if let Some(conflict) = has_claims(spec).then(|| conflict::of(&index, &next_pod())).flatten() {
                 report(&index, owner::subject(kind, &workload.metadata), spec, &conflict, false, outcome);
             }
+        }
+    }
+    // A StatefulSet that has its first pod was judged by that.
+    let first_pods = cluster.stateful_sets.iter().filter(|set| !set.spec.volume_claim_templates.is_empty());
+    let first_pods: Vec<Pod> = (first_pods.map(claim_templates::first_pod))
+        .filter(|pod| cluster.pods.get(&pod.metadata.namespace, &pod.metadata.name).is_none())
+        .collect();
+    let new_claims = first_pods.iter().flat_map(|pod| claim_templates::to_be_made(cluster, pod, false));
+    let with_claims = claim_templates::with_claims(cluster, new_claims);
+    for pod in &first_pods {
+        if let Some(conflict) = conflict::with_claims_of(&with_claims, &index, pod) {
+            report(&index, owner::workload_of(cluster, pod), &pod.spec, &conflict, false, outcome);
         }
     }
 }

@@ -1,12 +1,13 @@
 use nodewise_findings::{Outcome, fix};
 use nodewise_model::{Kind, owner, units};
+use nodewise_placement::claim_templates::default_classes;
 use nodewise_proto::Severity;
 
 use super::{
     drivers,
     evidence::UnboundClaim,
     node_index::NodeIndex,
-    progress::{Code, NodeState, State, VolumeIndex, default_classes},
+    progress::{Code, NodeState, State, VolumeIndex},
     text::MAX_NAMED,
 };
 use crate::{Check, Rule, World};

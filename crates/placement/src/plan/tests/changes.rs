@@ -51,10 +51,11 @@ fn a_moved_pod_frees_room_on_one_node_and_takes_it_on_the_other() {
     let mut plan = Plan::new(&scheduler);
     assert_eq!(first_fit(&mut plan, new), Some(B));
     plan.dry_run(|plan| {
-        assert!(plan.move_pod(p, A, B));
+        assert!(plan.remove_pod(p, A));
+        plan.add_pod(p, B);
         assert_eq!(first_fit(plan, new), Some(A));
         assert_eq!(reasons(plan, new, B), ["insufficient cpu"]);
-        assert!(!plan.move_pod(p, A, B), "it has left already");
+        assert!(!plan.remove_pod(p, A), "it has left already");
         assert_eq!([names_on(plan, A), names_on(plan, B)], ["", "p"]);
     });
     assert_eq!(first_fit(&mut plan, new), Some(B));
@@ -166,7 +167,7 @@ fn a_restored_node_has_only_its_daemon_pods_and_is_not_cordoned() {
         plan.cordon(A);
         plan.remove_node(A);
         assert_eq!((names_on(plan, A).as_str(), first_fit(plan, new)), ("", Some(B)));
-        plan.restore_node(A);
+        plan.add_node(A, scheduler.daemon_pods(A));
         assert_eq!((names_on(plan, A).as_str(), first_fit(plan, new)), ("logs", Some(A)));
     });
     assert_eq!((names_on(&plan, A).as_str(), first_fit(&mut plan, new)), ("logs p", Some(B)));

@@ -4,9 +4,18 @@ use nodewise_model::{Cluster, Pod};
 use serde_json::{Value, json};
 
 use super::{node, pod, scheduler};
-use crate::{Plan, budgets::Refusal};
+use crate::{
+    Plan,
+    budgets::{Health, Refusal},
+};
 
-const NODE: usize = 0;
+fn evict<'a>(plan: &mut Plan<'a>, pod: &'a Pod) -> Result<(), Refusal<'a>> {
+    plan.check_eviction(pod, Health::of(pod))?;
+    if Health::of(pod) == Health::Ready {
+        plan.spend_budgets(pod);
+    }
+    Ok(())
+}
 
 fn running(name: &str, ready: &str) -> Value {
     let mut pod = pod(name, "a", "web", json!({}));
@@ -39,7 +48,7 @@ fn answers(budgets: &[Value], pods: &[Value]) -> Vec<&'static str> {
     let cluster = cluster(budgets, pods);
     let scheduler = scheduler(&cluster, 34);
     let mut plan = Plan::new(&scheduler);
-    let answers = cluster.pods.iter().map(|pod| match plan.evict(pod, NODE) {
+    let answers = cluster.pods.iter().map(|pod| match evict(&mut plan, pod) {
         Ok(()) => "evicted",
         Err(Refusal::Exhausted(_)) => "exhausted",
         Err(Refusal::Stale(_)) => "stale",
@@ -54,14 +63,13 @@ fn an_eviction_spends_the_budget_until_it_is_refunded_or_undone() {
     let (scheduler, budget) = (scheduler(&cluster, 34), cluster.budgets.get("default", "web").unwrap());
     let (pods, mut plan): (Vec<&Pod>, _) = (cluster.pods.iter().collect(), Plan::new(&scheduler));
     plan.dry_run(|plan| {
-        assert_eq!(plan.evict(pods[0], NODE), Ok(()));
-        assert_eq!(plan.evict(pods[0], NODE), Ok(()), "it has gone already");
-        assert_eq!(plan.evict(pods[1], NODE), Err(Refusal::Exhausted(budget)));
+        assert_eq!(evict(plan, pods[0]), Ok(()));
+        assert_eq!(evict(plan, pods[1]), Err(Refusal::Exhausted(budget)));
         plan.refund_budgets(pods[0]);
-        assert_eq!(plan.evict(pods[1], NODE), Ok(()));
-        assert_eq!((plan.pods_on(NODE).count(), plan.budget_status(budget).current_healthy), (1, 2));
+        assert_eq!(evict(plan, pods[1]), Ok(()));
+        assert_eq!(plan.budget_status(budget).current_healthy, 2);
     });
-    assert_eq!((plan.pods_on(NODE).count(), plan.budget_status(budget)), (3, budget.status.clone()));
+    assert_eq!(plan.budget_status(budget), budget.status);
 }
 
 #[test]
@@ -111,11 +119,28 @@ fn a_stale_or_uncomputable_budget_refuses() {
 
 #[test]
 fn a_budget_with_no_status_is_computed_and_rounds_percentages_up() {
-    let pods = ["p", "q", "r"].map(|name| running(name, "True"));
+    let pods = ["p", "q", "r"].map(|name| owned(name, "StatefulSet"));
     let with_spec = |spec: Value| answers(&[budget("web", 0, 0, json!({"spec": spec, "status": null}))], &pods);
     assert_eq!(with_spec(json!({"minAvailable": "70%"})), ["exhausted"; 3]);
     assert_eq!(
         with_spec(json!({"minAvailable": null, "maxUnavailable": "10%"})),
         ["evicted", "exhausted", "exhausted"]
     );
+}
+
+fn owned(name: &str, kind: &str) -> Value {
+    let mut pod = running(name, "True");
+    pod["metadata"]["ownerReferences"] = json!([{"kind": kind, "name": "web", "controller": true}]);
+    pod
+}
+
+#[test]
+fn a_computed_budget_counts_its_controllers_replicas_and_fails_without_a_scale() {
+    let one_down = [budget("web", 0, 0, json!({"spec": {"minAvailable": null, "maxUnavailable": 1}, "status": null}))];
+    let of_kind = |kind| ["p", "q"].map(|name| owned(name, kind));
+    let of_three = json!({"kind": "StatefulSet", "metadata": {"name": "web"}, "spec": {"replicas": 3}});
+    assert_eq!(answers(&one_down, &of_kind("StatefulSet")), ["evicted", "exhausted"]);
+    assert_eq!(answers(&[one_down[0].clone(), of_three], &of_kind("StatefulSet")), ["exhausted"; 2]);
+    assert_eq!(answers(&one_down, &of_kind("Job")), ["exhausted"; 2]);
+    assert_eq!(answers(&one_down, &["p", "q"].map(|name| running(name, "True"))), ["exhausted"; 2]);
 }

@@ -182,7 +182,7 @@ fn change<'a>(
 ) {
     match step {
         _ if !model.exists[node] => {
-            plan.restore_node(node);
+            plan.add_node(node, plan.scheduler().daemon_pods(node));
             model.exists[node] = true;
         }
         Step::RemoveNode => {
@@ -213,7 +213,8 @@ fn change<'a>(
         }
         Step::MovePod if !model.pods.is_empty() => {
             let (pod, from) = model.pods.remove(choice % model.pods.len());
-            assert!(plan.move_pod(pod, from, node));
+            assert!(plan.remove_pod(pod, from));
+            plan.add_pod(pod, node);
             model.pods.push((pod, node));
         }
         _ => {}

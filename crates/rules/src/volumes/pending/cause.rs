@@ -1,10 +1,8 @@
 //! The one cause to act on, out of all the reasons that the filters give for a pending pod.
 
-use std::cmp::Reverse;
-
 use nodewise_model::{Kind, Pod, units};
 use nodewise_placement::{
-    Diagnosis, NodeSet, Reason,
+    Diagnosis, Reason, RuledOut,
     claims::{self, Claim, State},
 };
 
@@ -62,11 +60,7 @@ pub(super) enum Cause<'a> {
     },
     Conflict(Conflict<'a>),
     NoNodeSelected,
-    /// Each reason comes with the number of the `eligible` nodes that it rules out, largest first.
-    RuledOut {
-        eligible: usize,
-        reasons: Vec<(Reason<'a>, usize)>,
-    },
+    RuledOut(RuledOut<'a>),
 }
 
 /// An unbound claim whose class's driver is registered on no node. The scheduler does not check that, so the claim
@@ -90,9 +84,7 @@ impl<'a> Cause<'a> {
             return Self::NoNodes;
         }
         let of_claims = claims.iter().find_map(|claim| Self::of_claim(index, pod, claim));
-        of_claims
-            .or_else(|| conflict::of(index, pod).map(Self::Conflict))
-            .unwrap_or_else(|| Self::of_nodes(index, diagnosis))
+        of_claims.or_else(|| conflict::of(index, pod).map(Self::Conflict)).unwrap_or_else(|| Self::of_nodes(diagnosis))
     }
 
     /// The filters know only that a claim is unbound or in use, and do not wait for a provisioner at all.
@@ -103,7 +95,7 @@ impl<'a> Cause<'a> {
         match (stuck.cloned().map(Box::new), &self) {
             (Some(progress), Self::Fits { but: None, .. }) => Self::Claim { fits: Some(Box::new(self)), progress },
             (Some(progress), Self::Pod(_)) => Self::Claim { fits: None, progress },
-            (Some(progress), Self::RuledOut { .. }) if !matches!(progress.state, Provisioning(_)) => {
+            (Some(progress), Self::RuledOut(_)) if !matches!(progress.state, Provisioning(_)) => {
                 Self::Claim { fits: None, progress }
             }
             _ => self,
@@ -129,31 +121,11 @@ impl<'a> Cause<'a> {
         Some(Self::Volume { topology: Box::new(topology), fault, missing_driver })
     }
 
-    /// Narrows the nodes by the pod's selectors, then by its volumes, then by taints, and then by all other reasons. The
-    /// cause is the step that leaves no node.
-    fn of_nodes(index: &NodeIndex, diagnosis: &Diagnosis<'a>) -> Self {
-        let steps: [fn(&Reason) -> bool; 4] = [
-            |reason| *reason == Reason::NodeAffinity,
-            |reason| reason.is_about_volumes(),
-            |reason| matches!(reason, Reason::Taint(_) | Reason::Cordoned),
-            |_| true,
-        ];
-        let (mut remaining, mut eligible, mut reasons) = (index.nodes.all(), NodeSet::new(), Vec::new());
-        for is_in_step in steps {
-            (eligible, reasons) = (remaining.clone(), Vec::new());
-            for (reason, nodes) in diagnosis.rejections.iter().filter(|(reason, _)| is_in_step(reason)) {
-                reasons.push((reason.clone(), eligible.intersection_count(nodes)));
-                remaining.difference_with(nodes);
-            }
-            if remaining.is_clear() {
-                break;
-            }
-        }
-        reasons.retain(|(_, count)| *count > 0);
-        reasons.sort_by_key(|(_, count)| Reverse(*count));
-        match reasons.first() {
+    fn of_nodes(diagnosis: &Diagnosis<'a>) -> Self {
+        let ruled_out = diagnosis.ruled_out();
+        match ruled_out.reasons.first() {
             Some((Reason::NodeAffinity, _)) => Self::NoNodeSelected,
-            _ => Self::RuledOut { eligible: eligible.count_ones(..), reasons },
+            _ => Self::RuledOut(ruled_out),
         }
     }
 
@@ -192,7 +164,7 @@ impl<'a> Cause<'a> {
             Self::NoNodeSelected => {
                 format!("no node matches its selector and node affinity: {}", text::selectors(&pod.spec))
             }
-            Self::RuledOut { eligible, reasons } => describe_ruled_out(*eligible, index.nodes.len(), reasons),
+            Self::RuledOut(ruled_out) => ruled_out.to_string(),
         }
     }
 }
@@ -225,17 +197,4 @@ fn describe_fault(topology: &VolumeTopology, fault: &Fault, missing_driver: Opti
         Fault::EmptyZone => format!("is in {}, where there is no node", text::zone_names(&topology.zones)),
         Fault::Unmatched => format!("requires {}, and no node matches", topology.as_stored()),
     }
-}
-
-fn describe_ruled_out(eligible: usize, all: usize, reasons: &[(Reason, usize)]) -> String {
-    let reasons = reasons.iter().map(|(reason, count)| match *count == eligible {
-        true => reason.to_string(),
-        false => format!("{reason} on {count}"),
-    });
-    let nodes = match eligible {
-        _ if eligible == all => "every node is".into(),
-        1 => "the one node that it could use is".into(),
-        _ => format!("the {eligible} nodes that it could use are"),
-    };
-    format!("{nodes} ruled out: {}", units::list(reasons, 3))
 }

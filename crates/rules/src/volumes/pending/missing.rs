@@ -1,6 +1,6 @@
 //! The incomplete kinds that could change a verdict on a pending pod.
 
-use nodewise_model::{Cluster, Coverage, Kind, Pod};
+use nodewise_model::{Cluster, Kind, Pod};
 use nodewise_placement::{Diagnosis, NodeSet, missing_kinds};
 
 use crate::World;
@@ -8,16 +8,8 @@ use crate::World;
 /// For `schedulable`. `all_nodes` are those that `diagnosis` is about.
 pub(super) fn for_schedulable(cluster: &Cluster, pod: &Pod, diagnosis: &Diagnosis, all_nodes: &NodeSet) -> Vec<Kind> {
     let mut kinds = deciding(cluster, pod, diagnosis, all_nodes);
-    kinds.retain(|kind| should_exist(cluster, *kind));
+    kinds.retain(|kind| missing_kinds::should_exist(cluster, *kind));
     kinds
-}
-
-/// A kubelet makes its own CSINode. With no sign of a kubelet or a driver, a dump without CSINodes may lack nothing.
-fn should_exist(cluster: &Cluster, kind: Kind) -> bool {
-    kind != Kind::CSINode
-        || *cluster.coverage(kind) != Coverage::Absent
-        || !cluster.csi_drivers.is_empty()
-        || cluster.nodes.iter().any(|node| !node.status.node_info.boot_id.is_empty())
 }
 
 fn deciding(cluster: &Cluster, pod: &Pod, diagnosis: &Diagnosis, all_nodes: &NodeSet) -> Vec<Kind> {
@@ -63,5 +55,5 @@ pub(super) fn for_new_node(world: &World, pod: &Pod, helps: bool) -> Option<Kind
         kinds.extend(world.karpenter().is_found().then_some(Kind::NodePool));
         kinds.extend(cluster.coverage(Kind::ConfigMap).problem().map(|_| Kind::ConfigMap));
     }
-    kinds.into_iter().find(|kind| !cluster.has_all(*kind) && should_exist(cluster, *kind))
+    kinds.into_iter().find(|kind| !cluster.has_all(*kind) && missing_kinds::should_exist(cluster, *kind))
 }

@@ -1,4 +1,4 @@
-//! Why a pod has no node, and whether a new one would help. Each pod is judged alone, without preemption.
+//! Why a pod has no node, and whether a new one would help. Each pod is judged alone.
 //! For a pod that has a node, `starting` says what it waits for there.
 
 mod cause;
@@ -7,6 +7,7 @@ mod missing;
 mod new_node;
 mod new_node_limits;
 mod node_sets;
+mod outlook;
 mod scale_up;
 mod starting;
 mod stuck_groups;
@@ -14,7 +15,7 @@ mod volumes;
 
 use nodewise_autoscalers::{NodeTemplates, ScaleUpSimulator, missing_kind};
 use nodewise_model::{Pod, Version, owner, units};
-use nodewise_placement::{Diagnosis, Plan, claims};
+use nodewise_placement::{Diagnosis, Plan, claims, has_known_scheduler};
 use nodewise_proto::v1::{PendingPod, StartingPod};
 
 pub(crate) use self::stuck_groups::StuckGroups;
@@ -22,6 +23,7 @@ use self::{
     cause::{Cause, Hold},
     caveat::Caveat,
     new_node::NewNodes,
+    outlook::Outlook,
 };
 use super::{
     node_index::NodeIndex,
@@ -29,8 +31,6 @@ use super::{
 };
 use crate::World;
 
-/// The scheduler names that are known to run the default filters.
-const KNOWN_SCHEDULERS: [&str; 3] = ["", "default-scheduler", "gke.io/optimize-utilization-scheduler"];
 /// The longest that a list about one pod gets, so that a page of pods fits in one message.
 const MAX_LISTED: usize = 8;
 
@@ -42,6 +42,7 @@ pub struct Explainer<'a> {
     volumes: VolumeIndex<'a>,
     /// The pods for which the scheduler is preempting others.
     nominated: Vec<&'a Pod>,
+    outlook: Outlook<'a>,
     max_listed: usize,
 }
 
@@ -56,6 +57,7 @@ impl<'a> Explainer<'a> {
             simulators: world.autoscalers().scale_up_simulators(templates),
             volumes: VolumeIndex::of(world),
             nominated: cluster.pending_pods().filter(|pod| !pod.status.nominated_node_name.is_empty()).collect(),
+            outlook: Outlook::new(cluster),
             max_listed: MAX_LISTED,
         }
     }
@@ -84,7 +86,7 @@ impl<'a> Explainer<'a> {
         let may_fit_unknown_node = diagnosis.feasible.is_clear() && !missing.is_empty();
         let schedulable = match (held.is_some(), diagnosis.feasible.is_clear()) {
             (true, _) => Some(false),
-            _ if !KNOWN_SCHEDULERS.contains(&pod.spec.scheduler_name.as_str()) => None,
+            _ if !has_known_scheduler(pod) => None,
             (_, true) => missing.is_empty().then_some(false),
             (_, false) => caveats.is_empty().then_some(true),
         };
@@ -109,6 +111,7 @@ impl<'a> Explainer<'a> {
             None if may_fit_unknown_node => Cause::NoKnownNode,
             None => Cause::of(index, pod, &claims, &diagnosis).or_stuck_claim(&progress),
         };
+        let is_tried_in_vain = schedulable == Some(false) && held.is_none();
         PendingPod {
             namespace: pod.metadata.namespace.clone(),
             name: pod.metadata.name.clone(),
@@ -116,6 +119,8 @@ impl<'a> Explainer<'a> {
             schedulable,
             reasons: before_filters.chain(by_nodes).collect(),
             cause: cause.sentence(index, pod),
+            preemption: is_tried_in_vain.then(|| self.outlook.preemption(&mut self.plan, pod)).flatten(),
+            with_new_claims: is_tried_in_vain.then(|| self.outlook.with_new_claims(pod)).flatten().unwrap_or_default(),
             node_sets,
             node_set_count,
             new_node_helps: new_nodes.helps.filter(|_| schedulable.is_some()),
@@ -139,7 +144,7 @@ impl<'a> Explainer<'a> {
     /// What could still keep the pod pending although the filters find it a node.
     fn doubts(&self, pod: &'a Pod, diagnosis: &Diagnosis) -> Vec<Caveat<'a>> {
         let mut doubts: Vec<_> = diagnosis.doubts.iter().cloned().map(Caveat::UnknownClaim).collect();
-        if !KNOWN_SCHEDULERS.contains(&pod.spec.scheduler_name.as_str()) {
+        if !has_known_scheduler(pod) {
             doubts.push(Caveat::UnknownScheduler(&pod.spec.scheduler_name));
         }
         let competing = self.nominated.iter().filter(|other| !std::ptr::eq(**other, pod));

@@ -25,7 +25,7 @@ pub(super) use self::{
     index::VolumeIndex,
     mount_state::MountState,
     on_node::{is_awaiting_volumes, is_past_volumes, start_of},
-    unbound::{BindFault, ClassFault, default_classes},
+    unbound::{BindFault, ClassFault},
 };
 
 /// For a state that will not end by itself. It only has to outlast objects that are applied one after another.

@@ -1,9 +1,9 @@
 //! Why a claim has no volume.
 
-use std::{cmp::Reverse, fmt};
+use std::fmt;
 
-use nodewise_model::{Cluster, Kind, PersistentVolume, PersistentVolumeClaim, Pod, StorageClass};
-use nodewise_placement::{claims::Doubt, filters::volume_binding};
+use nodewise_model::{Kind, PersistentVolume, PersistentVolumeClaim, Pod, StorageClass};
+use nodewise_placement::{claim_templates::default_classes, claims::Doubt, filters::volume_binding};
 
 use super::{Failure, Progress, State, VolumeIndex};
 
@@ -26,13 +26,6 @@ pub(in crate::volumes) enum BindFault<'a> {
     NamedVolumeUnfit(&'a str),
     /// Its class makes no volumes, and no existing one fits.
     NoVolumeFits(&'a str),
-}
-
-/// The default classes, first the one that wins: the newest, and of those the first by name.
-pub(in crate::volumes) fn default_classes(cluster: &Cluster) -> Vec<&StorageClass> {
-    let mut defaults: Vec<_> = cluster.storage_classes.iter().filter(|class| class.is_default()).collect();
-    defaults.sort_by_key(|class| (Reverse(class.metadata.creation_timestamp), &class.metadata.name));
-    defaults
 }
 
 impl<'a> Progress<'a> {
