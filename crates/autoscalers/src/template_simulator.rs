@@ -48,20 +48,18 @@ impl<'a> TemplateSimulator<'a> {
     }
 }
 
+/// For the groups that no autoscaler has, which only a person can grow.
 impl<'a> ScaleUpSimulator<'a> for TemplateSimulator<'a> {
     fn options(&mut self, pod: &'a Pod) -> Vec<ScaleUpOption<'a>> {
         let mut options = Vec::new();
         for (group, templates) in self.groups.clone() {
             options.extend(templates.iter().map(|template| self.option(group, template, pod)));
-            if templates.is_empty() || !group.has_fixed_zones() {
+            if templates.is_empty() {
                 options.push(ScaleUpOption::without_template(group, pod));
             }
         }
         for option in &mut options {
-            option.obstacle = Some(match option.group.scaler {
-                Scaler::None => ScaleUpObstacle::NotAutoscaled(option.group.exclusion),
-                _ => ScaleUpObstacle::NotKnownToBeAutoscaled,
-            });
+            option.obstacle = Some(ScaleUpObstacle::NotAutoscaled(option.group.exclusion));
         }
         options
     }

@@ -1,3 +1,5 @@
+use std::sync::Arc;
+
 use nodewise_autoscalers::{NodeTemplates, ScaleUpObstacle, ScaleUpOption};
 use nodewise_findings::Outcome;
 use nodewise_model::{Kind, Pod, owner};
@@ -19,6 +21,8 @@ pub static RULE: Rule = Rule {
     reads: &[
         Kind::ConfigMap,
         Kind::DaemonSet,
+        Kind::ResourceClaim,
+        Kind::ResourceSlice,
         Kind::NodePool,
         Kind::NodeClaim,
         Kind::PersistentVolume,
@@ -46,8 +50,7 @@ fn check(world: &World, outcome: &mut Outcome) {
     let mut stuck_groups = StuckGroups::new(world, &templates);
     // Replicas are neighbours, and those with one spec wait for the same groups.
     for replicas in waiting.chunk_by(|one, other| {
-        std::sync::Arc::ptr_eq(&one.spec, &other.spec)
-            && one.metadata.owner_references == other.metadata.owner_references
+        Arc::ptr_eq(&one.spec, &other.spec) && one.metadata.owner_references == other.metadata.owner_references
     }) {
         stuck_groups.of(replicas[0]).iter().for_each(|option| report(world, option, replicas[0], outcome));
     }

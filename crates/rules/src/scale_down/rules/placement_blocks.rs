@@ -1,8 +1,8 @@
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use nodewise_autoscalers::{Assessor, BlockerBasis, MissingEvidence, cluster_autoscaler::DrainedNode, missing_kind};
 use nodewise_findings::Outcome;
-use nodewise_model::{Kind, Node, Pod, PodSpec, owner};
+use nodewise_model::{Kind, Node, Pod, PodSpec, SpreadConstraint, owner, units};
 use nodewise_placement::Reason;
 use nodewise_proto::{Severity, v1::Subject};
 
@@ -66,7 +66,7 @@ fn check(world: &World, outcome: &mut Outcome) {
     }
 }
 
-/// The nodes that only their pods can hold, and that have a constrained pod, each with the pods that must move.
+/// The nodes that are under the threshold, and that have a constrained pod, each with the pods that must move.
 fn idle_nodes<'a>(world: &'a World, outcome: &mut Outcome) -> Vec<(&'a Node, Vec<&'a Pod>)> {
     let (mut assessor, mut idle) = (Assessor::new(world.autoscalers()), Vec::new());
     for node in world.cluster.nodes.iter() {
@@ -92,9 +92,10 @@ fn idle_nodes<'a>(world: &'a World, outcome: &mut Outcome) -> Vec<(&'a Node, Vec
 
 fn is_constrained(spec: &PodSpec) -> bool {
     let affinity = &spec.affinity;
-    !(spec.node_selector.is_empty()
-        && affinity.pod_affinity.required.is_empty()
-        && affinity.pod_anti_affinity.required.is_empty())
+    // Most charts select an operating system, which would have nearly every idle node simulated.
+    spec.node_selector.iter().any(|(key, value)| !key.ends_with("kubernetes.io/os") || value != "linux")
+        || !affinity.pod_affinity.required.is_empty()
+        || !affinity.pod_anti_affinity.required.is_empty()
         || affinity.node_affinity.required.is_some()
         || spec.topology_spread_constraints.iter().any(|spread| spread.when_unsatisfiable != "ScheduleAnyway")
         || spec.all_containers().any(|container| !container.ports.is_empty())
@@ -121,7 +122,7 @@ fn describe(world: &World, reason: &Reason, spec: &PodSpec) -> (String, String) 
         Reason::Skew(key) => {
             let is_tainted =
                 DrainedNode::of(world.cluster_autoscaler().settings.version) == DrainedNode::IsEmptiedAndTainted;
-            let ignores_taints = |spread: &&nodewise_model::SpreadConstraint| spread.node_taints_policy != "Honor";
+            let ignores_taints = |spread: &&SpreadConstraint| spread.node_taints_policy != "Honor";
             let may_honor = spec
                 .topology_spread_constraints
                 .iter()
@@ -151,9 +152,9 @@ fn describe(world: &World, reason: &Reason, spec: &PodSpec) -> (String, String) 
             let terms = spec.affinity.node_affinity.required.iter().flat_map(|all| &all.node_selector_terms);
             let required =
                 terms.flat_map(|term| term.match_expressions.iter().chain(&term.match_fields)).map(|one| &one.key);
-            let keys: std::collections::BTreeSet<_> = spec.node_selector.keys().chain(required).collect();
+            let keys: BTreeSet<_> = spec.node_selector.keys().chain(required).collect();
             let advice = "No other node matches it. If the pod can run elsewhere, widen the selector.";
-            (format!("node selector on {}", nodewise_model::units::list(keys, 4)), advice.into())
+            (format!("node selector on {}", units::list(keys, 4)), advice.into())
         }
     }
 }

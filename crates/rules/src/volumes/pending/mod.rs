@@ -96,6 +96,9 @@ impl<'a> Explainer<'a> {
         let new_nodes = match (&held, diagnosis.feasible.is_clear()) {
             (Some(_), _) => NewNodes::settled(Some(false), "No: the scheduler is not looking for a node."),
             (_, true) if !may_fit_unknown_node => NewNodes::of(index, &mut self.simulators, pod, &diagnosis),
+            _ if matches!(caveats[..], [Caveat::RoomHeldForNominatedPods]) => {
+                NewNodes::of(index, &mut self.simulators, pod, &diagnosis)
+            }
             _ if schedulable.is_some() => NewNodes::settled(Some(false), "None is needed."),
             _ => NewNodes::settled(None, "Unknown, since it is not known what keeps the pod waiting."),
         };
