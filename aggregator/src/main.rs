@@ -5,6 +5,7 @@ mod connections;
 mod history;
 mod identity;
 mod ingest;
+mod instance_types;
 mod listener;
 mod metrics;
 mod options;
@@ -96,6 +97,8 @@ async fn run(options: Options) -> anyhow::Result<()> {
 
     let backing_up = backup.map(|backup| tokio::spawn(backup.run(recorder_ended.clone(), metrics.clone())));
     let watching = tokio::spawn(nodewise_engine::watch::run(engine.clone(), watch_client));
+    tokio::spawn(instance_types::run(options.instance_types, engine.clone(), metrics.clone()));
+    tokio::spawn(metrics::measure_held_nodes(engine.clone(), metrics.clone()));
     tokio::spawn(publish::run(options.publish, client, engine.clone(), store, metrics.clone(), stop.clone()));
     metrics.set_ready(true);
     info!(version = env!("CARGO_PKG_VERSION"), "ready");

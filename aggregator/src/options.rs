@@ -6,7 +6,7 @@ use clap::Parser;
 use nodewise_logging::Logging;
 use nodewise_rules::{Silence, WorldOptions};
 
-use crate::{history, publish, tls};
+use crate::{history, instance_types, publish, tls};
 
 #[derive(Debug, Parser)]
 #[command(version, about)]
@@ -40,6 +40,8 @@ pub struct Options {
     /// Judge as if the autoscaler had this flag; repeatable
     #[arg(long, value_name = "FLAG=VALUE", allow_hyphen_values = true, value_parser = nodewise_autoscalers::parse_override)]
     autoscaler_flag: Vec<(String, String)>,
+    #[command(flatten)]
+    pub instance_types: instance_types::Options,
     #[command(flatten)]
     pub history: history::Options,
     #[command(flatten)]

@@ -114,7 +114,8 @@ fn probe(api: &FakeApi, queries: &QueryClient, cluster: Cluster, name: &str) -> 
 
 fn whole_cluster_queries(aggregator: &Aggregator) -> anyhow::Result<()> {
     let server = format!("http://{}", aggregator.query);
-    for (command, rounds) in [(&["scale-down"][..], 20), (&["scale-down", "--by-fix"], 5), (&["findings"], 20)] {
+    let (by_fix, by_owner) = (["scale-down", "--by-fix"], ["scale-down", "--by-owner"]);
+    for (command, rounds) in [(&["scale-down"][..], 20), (&by_fix, 5), (&by_owner, 5), (&["findings"], 20)] {
         let once = |_| {
             let asked = Instant::now();
             let outcome = nodewise(&[command, &["--server", &server, "-o", "json"]].concat());

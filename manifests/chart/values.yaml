@@ -74,6 +74,16 @@ silences: []
 # The autoscaler's flags where the cluster does not show them, as on GKE and AKS: {scale-down-utilization-threshold: 0.6}
 autoscalerFlags: {}
 
+# The cloud's machine types and prices, for Karpenter's verdicts and for costs. Give one of the three.
+instanceTypes:
+  # The content of a JSON file, of a CSV file of type and price, or of a saved page of Karpenter's metrics, up to 1 MiB:
+  #   --set-file instanceTypes.file=prices.csv
+  file: ""
+  # A ConfigMap of yours with the same under the key instance-types.
+  existingConfigMap: ""
+  # Karpenter's own metrics, read every 5 minutes: http://karpenter.kube-system.svc:8080/metrics
+  url: ""
+
 history:
   retention:
     age: 720h

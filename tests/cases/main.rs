@@ -4,12 +4,14 @@
 
 mod architecture;
 mod command_line;
+mod cost;
 mod dumps;
 mod example;
 mod expected;
 mod fixes;
 mod gate_scope;
 mod karpenter;
+mod karpenter_decisions;
 mod manifests;
 mod manual;
 mod no_evidence;

@@ -39,13 +39,19 @@ fn helm_installs_upgrades_and_uninstalls() {
     let flags = "--set=autoscalerFlags.scale-down-utilization-threshold=0.65";
     // The new pod's claim is empty, so its history can come only from the Secrets.
     let claim = "--set=history.persistence.enabled=true";
-    helm(&["upgrade", "nodewise", "manifests/chart", "--reuse-values", silences, flags, claim]);
+    let prices = tempfile::NamedTempFile::new().unwrap();
+    fs::write(&prices, "\u{feff}Type;Price\r\nm5.large;0,096 €\r\n").unwrap();
+    let prices = format!("--set-file=instanceTypes.file={}", prices.path().display());
+    helm(&["upgrade", "nodewise", "manifests/chart", "--reuse-values", silences, flags, claim, &prices]);
     lab.wait_for_nodewise();
     assert_eq!(authority(), first_authority, "an upgrade keeps the authority that the agents trust");
     assert!(before["basis"]["historySince"].is_string(), "{before:#}");
     assert_eq!(lab.nodewise_json(&[])["basis"]["historySince"], before["basis"]["historySince"]);
     let verdict = lab.nodewise_json(&["scale-down"]).to_string();
     assert!(verdict.contains("0.65"), "{verdict}");
+    lab.wait_for_answer(&["scale-down", "--by-owner"], "the chart's prices", |answer| {
+        answer["pricing"]["currency"] == "€"
+    });
 
     helm(&["uninstall", "nodewise", "--wait", "--cascade=foreground"]);
     let kinds = "all,pvc,secrets,roles,rolebindings,clusterroles,clusterrolebindings";
@@ -87,6 +93,7 @@ fn values_that_would_do_harm_are_refused() {
         ("--set=history.retention.size=2Gi", "does not fit"),
         ("--set=history.retention.size=1G,history.persistence.enabled=true", "does not fit"),
         ("--set=history.volumeSize=0.05Gi", "does not fit"),
+        ("--set=instanceTypes.existingConfigMap=prices,instanceTypes.url=http://karpenter", "takes one of"),
         ("--set=history.retention.size=500Ki", "at least 1Mi"),
     ] {
         let refusal = render(flags);

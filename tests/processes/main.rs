@@ -14,6 +14,7 @@ mod gates;
 mod history;
 mod history_backup;
 mod inspect;
+mod instance_types;
 mod kube_context;
 mod pages;
 mod secrets;

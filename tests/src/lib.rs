@@ -4,6 +4,7 @@
 
 mod answer;
 mod fake_api;
+pub mod held_cluster;
 mod lab;
 mod loopback;
 pub mod manifest_samples;

@@ -21,17 +21,17 @@ pub fn load(connection: &Connection) -> rusqlite::Result<Vec<Decision>> {
     Ok(decisions)
 }
 
-/// A repeat makes no entry, and keeps the node, zone and findings of the first sighting: the Node may be gone by then.
+/// A repeat keeps the node, zone and findings of the first sighting: the Node may be gone by then.
 pub fn save(connection: &Connection, now: Timestamp, decision: &Decision) -> rusqlite::Result<()> {
     let Decision { id, time, count, message, .. } = decision.clone();
     let first: Option<Decision> = database::bodies(connection, "SELECT body FROM decisions WHERE id = ?", [&id])?.pop();
-    let is_repeat = first.is_some();
     let merged = Decision { time, count, message, ..first.unwrap_or_else(|| decision.clone()) };
-    let time = from_proto(time).unwrap_or(now);
-    insert(connection, time, &merged)?;
-    if is_repeat {
-        return Ok(());
-    }
+    insert(connection, from_proto(time).unwrap_or(now), &merged)
+}
+
+/// Adds a decision to the log. The log has one entry for a whole action, while the table has each of its steps.
+pub fn log(connection: &Connection, now: Timestamp, decision: &Decision) -> rusqlite::Result<()> {
+    let time = from_proto(decision.time).unwrap_or(now);
     let mut new = NewEntry::new(EntryKind::Decision, format!("{} at {time:.0}: {}", decision.kind, decision.message));
     new.entry.decision = Some(decision.clone());
     new.nodes.push(decision.node.clone());

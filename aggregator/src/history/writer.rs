@@ -172,6 +172,7 @@ impl Writer {
         let mut findings = if has_same_findings { Vec::new() } else { self.open_findings.changes(view, now) };
         let visible = view.world.autoscalers().decisions();
         let new_decisions = self.new_decisions(view, &visible, now);
+        let new_entries = autoscaling::new_entries(&view.world, &self.past.decisions, &new_decisions);
         let old_requests = Arc::clone(&self.past.daemon_set_requests);
         let new_requests = requests::changes(&old_requests, autoscaling::daemon_set_requests(&view.world));
         let has_autoscaling_changes = !new_decisions.is_empty() || !new_requests.is_empty();
@@ -186,6 +187,7 @@ impl Writer {
                 new_decisions.iter().try_for_each(|decision| decisions::save(transaction, now, decision))?;
                 new_evictions.iter().try_for_each(|eviction| evictions::insert(transaction, eviction))?;
                 past.evictions = all_evictions;
+                new_entries.iter().try_for_each(|entry| decisions::log(transaction, now, entry))?;
                 findings.iter_mut().try_for_each(|change| change.write(transaction, now))?;
                 if has_autoscaling_changes { reload_autoscaling(transaction, past) } else { Ok(()) }
             })?;

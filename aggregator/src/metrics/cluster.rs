@@ -69,6 +69,9 @@ fn register_totals(world: &World, registry: &mut Registry) {
     if let Some(since) = world.past.since {
         gauge("history_since_timestamp_seconds", "Since when history is complete", since.as_second());
     }
+    gauge("instance_types", "Instance types that are known", world.options.instance_types.iter().len() as i64);
+    let is_unreadable = world.options.instance_types_problem.is_some();
+    gauge("instance_types_unreadable", "1 while the source of instance types cannot be read", is_unreadable.into());
     gauge("evaluation_timestamp_seconds", "When the cluster was last judged", world.now.as_second());
 }
 

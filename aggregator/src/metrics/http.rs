@@ -39,6 +39,7 @@ async fn readiness(State((metrics, _)): State<(Metrics, Engine)>) -> impl IntoRe
 
 pub(super) fn encode(metrics: Metrics, view: &View) -> Result<String, std::fmt::Error> {
     let mut registry = Registry::with_prefix("nodewise");
+    metrics.held.register(&mut registry);
     metrics.register(&mut registry);
     cluster::register(view, &mut registry);
     let mut page = String::new();

@@ -17,6 +17,7 @@ pub(super) type Labels<const N: usize> = [(&'static str, &'static str); N];
 #[derive(Clone, Debug, Default)]
 pub struct Metrics {
     pub history: HistoryMetrics,
+    pub(super) held: super::held::Latest,
     ready: Arc<AtomicBool>,
     refusals: Family<Labels<1>, Counter>,
     streams: Gauge,

@@ -1,8 +1,8 @@
 use std::{collections::BTreeSet, sync::Arc};
 
-use nodewise_engine::{Engine, Provenance};
+use nodewise_engine::{Engine, HeldByGroup, Provenance};
 use nodewise_model::{ApiProblem, Coverage, Interner, Kind, Object};
-use nodewise_proto::v1::{Detection, Report, Subject};
+use nodewise_proto::v1::{Detection, Report, Saving, Subject};
 use nodewise_rules::{NodeReport, World};
 
 use super::{http::encode, *};
@@ -34,6 +34,9 @@ fn page(rules: &[&str]) -> String {
     let metrics = Metrics::default();
     metrics.expect_refusals(&["no_token"]);
     metrics.published("event", true);
+    let share = Saving { nodes: 0.5, cores: 2.0, monthly: Some(10.0), ..Saving::default() };
+    let shares = (0..1000).map(|index| (format!("team-{index}"), "web".into(), share.clone())).collect();
+    metrics.held.set(Some(HeldByGroup { shares, unpriced_nodes: 0, unknown_nodes: 0, time: world.now }));
     metrics.count_crashes("events")(nodewise_tasks::TaskEvent::Crashed);
     encode(metrics, &Engine::fixed(world, Provenance::default()).view()).unwrap()
 }
@@ -55,7 +58,15 @@ fn an_agent_cannot_choose_a_label_and_a_cleared_finding_leaves_no_series() {
     ] {
         assert!(found.lines().any(|line| line == series), "{series} is not in\n{found}");
     }
-    assert!(!page(&[]).contains("other"));
+    assert!(!page(&[]).contains(r#"rule="other""#));
+}
+
+#[test]
+fn held_nodes_have_a_bounded_number_of_series_that_add_up() {
+    let page = page(&[]);
+    let series = page.lines().filter_map(|line| line.strip_prefix("nodewise_held_monthly_cost{")?.rsplit_once(' '));
+    let costs: Vec<f64> = series.map(|(_, value)| value.parse().unwrap()).collect();
+    assert_eq!((costs.len(), costs.iter().sum::<f64>()), (held::MAX_SERIES + 1, 10_000.0));
 }
 
 #[test]

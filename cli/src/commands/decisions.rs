@@ -7,7 +7,7 @@ use crate::{exit::Exit, session::Session};
 const EXAMPLES: &str = "\
 Examples:
   nodewise decisions --since 2h
-  nodewise decisions --node worker-3
+  nodewise decisions --node worker-3 -o wide
   nodewise decisions --group spot --kind ScaleUpFailed,ScaleUpBackoff";
 
 #[derive(Debug, clap::Args)]
@@ -44,6 +44,7 @@ impl Options {
             namespace: session.namespace(),
             kinds: self.kind.clone(),
             since_seconds: self.since.map(|span| span.as_secs().abs()),
+            with_steps: session.is_wide(),
             page_token: String::new(),
         };
         let reply = all_pages(

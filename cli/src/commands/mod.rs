@@ -64,6 +64,7 @@ impl Command {
         match self {
             Self::Explain { .. } | Self::Completions { .. } => Needs::Nothing,
             Self::Ui(_) => Needs::Changes,
+            Self::History(_) => Needs::Records,
             _ => Needs::OneAnswer,
         }
     }

@@ -7,7 +7,7 @@ use anyhow::{bail, ensure};
 use nodewise_dump::Item;
 use nodewise_proto::{
     all_pages,
-    v1::{ExplainScaleDownRequest, RankFixesRequest, WhatIf},
+    v1::{ExplainScaleDownRequest, RankFixesRequest, RankOwnersRequest, WhatIf},
 };
 
 use crate::{exit::Exit, session::Session};
@@ -18,7 +18,8 @@ const MAX_CHANGED_BYTES: usize = 3 << 20;
 const EXAMPLES: &str = "\
 Examples:
   nodewise scale-down worker-3
-  nodewise scale-down --by-fix
+  nodewise scale-down --by-fix --instance-types prices.csv
+  nodewise scale-down --by-owner team -o csv
   nodewise scale-down --set ignore-daemonsets-utilization=true
   nodewise scale-down --with deployment.yaml -l topology.kubernetes.io/zone=europe-west1-b";
 
@@ -33,9 +34,12 @@ pub struct Options {
     /// Show what changes with these objects in place of the cluster's. Repeatable
     #[arg(long, value_name = "FILE")]
     with: Vec<PathBuf>,
-    /// Rank fixes by the nodes and cores that they free
+    /// Rank fixes by the money, nodes and cores that they save
     #[arg(long, conflicts_with = "node")]
     by_fix: bool,
+    /// Share out the blocked nodes among namespaces, or among the values of this label of pods, workloads or namespaces
+    #[arg(long, value_name = "LABEL", conflicts_with_all = ["node", "by_fix"])]
+    by_owner: Option<Option<String>>,
     /// Kept once read, since `--fail-on` needs it again and `--with` may be a pipe.
     #[arg(skip)]
     what_if: OnceLock<WhatIf>,
@@ -48,6 +52,13 @@ impl Options {
         if self.by_fix {
             let request = RankFixesRequest { node_selector, namespace, what_if, uncapped: session.is_wide() };
             session.print(queries.rank_fixes(request).await?.get_ref())?;
+            return Ok(Exit::Answered);
+        }
+        if let Some(label) = &self.by_owner {
+            let (label, uncapped) = (label.clone().unwrap_or_default(), session.is_wide());
+            ensure!(!label.contains(['=', ',', ' ']), "--by-owner takes one label's key, such as team");
+            let request = RankOwnersRequest { label, node_selector, what_if, namespace, uncapped };
+            session.print(queries.rank_owners(request).await?.get_ref())?;
             return Ok(Exit::Answered);
         }
         let node = self.node.clone().unwrap_or_default();

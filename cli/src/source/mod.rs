@@ -2,6 +2,7 @@
 
 mod cluster;
 mod files;
+mod mirror;
 mod overwrite;
 mod server;
 mod snapshot;
@@ -11,7 +12,6 @@ use std::{
     sync::Arc,
 };
 
-use anyhow::bail;
 use jiff::Timestamp;
 use nodewise_api_client::Retries;
 use nodewise_autoscalers::parse_override;
@@ -21,6 +21,7 @@ use nodewise_proto::QueryClient;
 use nodewise_rules::{Silence, World, WorldOptions};
 
 pub use self::snapshot::download_snapshot;
+use crate::stderr::warn;
 
 #[derive(Debug, clap::Args)]
 #[group(skip)]
@@ -42,7 +43,7 @@ pub struct Options {
     /// An earlier dump of the same cluster, to show which DaemonSets have grown since
     #[arg(long, global = true, value_name = "DUMP")]
     baseline: Option<PathBuf>,
-    /// The cloud's machine types and prices, for Karpenter's verdicts and for costs
+    /// The cloud's machine types and prices: JSON, a CSV of type and price, or a saved copy of Karpenter's /metrics
     #[arg(long, global = true, value_name = "FILE")]
     instance_types: Option<PathBuf>,
     /// Override what was read or assumed about the autoscaler. Repeatable
@@ -68,6 +69,8 @@ pub enum Needs {
     OneAnswer,
     /// Answers that stay current.
     Changes,
+    /// What an aggregator has recorded, which no setting of this command can change.
+    Records,
 }
 
 impl Options {
@@ -92,8 +95,13 @@ impl Options {
         let baseline = self.baseline.map(|path| files::read(&[path])).transpose()?.map(|dump| dump.world.cluster);
         let instance_types = self.instance_types.as_deref().map(nodewise_dump::instance_types::read).transpose()?;
         let instance_types = Arc::new(instance_types.unwrap_or_default());
-        let options =
-            WorldOptions { autoscaler_flags: self.autoscaler_flag, baseline, silences: self.silence, instance_types };
+        let options = WorldOptions {
+            autoscaler_flags: self.autoscaler_flag,
+            baseline,
+            silences: self.silence,
+            instance_types,
+            instance_types_problem: None,
+        };
         if !self.from.is_empty() {
             let mut dump = files::read(&self.from)?;
             self.assume_empty.into_iter().for_each(|kind| dump.assume_empty(kind));
@@ -116,10 +124,13 @@ impl Options {
             (false, _) => Ok(aggregator),
             // An aggregator applies only its own settings. To apply others, its snapshot is judged in this process.
             (true, Needs::OneAnswer) => local(files::snapshot_of(aggregator).await?.into_engine(None, options)),
-            (true, _) => bail!(
-                "--baseline, --instance-types, --autoscaler-flag and --silence cannot follow an aggregator's changes: \
-                 ask once, or set them in its chart values"
-            ),
+            (true, Needs::Records) => {
+                warn(
+                    "history is shown as it was recorded: --baseline, --instance-types, --autoscaler-flag and --silence do not change it",
+                );
+                Ok(aggregator)
+            }
+            (true, _) => local(mirror::follow(aggregator, options).await?),
         }
     }
 }

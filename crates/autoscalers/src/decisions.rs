@@ -22,7 +22,7 @@ pub fn sort_key(decision: &Decision) -> String {
 /// each release adds some, so they are known by the words that upstream uses in them, as in `FailedToScaleUpGroup`.
 pub fn is_trouble(decision: &Decision) -> bool {
     const WORDS: &[&str] = &["Backoff", "Blocked", "Error", "Fail", "NotTrigger", "Reached", "TimedOut", "Unhealthy"];
-    WORDS.iter().any(|word| decision.kind.contains(word))
+    decision.is_trouble || WORDS.iter().any(|word| decision.kind.contains(word))
 }
 
 /// A decision with no node, zone or group yet. `identity` tells it from the others of its source, kind and subject.

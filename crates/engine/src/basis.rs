@@ -46,7 +46,8 @@ pub(crate) fn describe(world: &World, provenance: &Provenance) -> Basis {
     let mut others: Vec<Caveat> =
         unreadable.into_iter().cloned().map(Caveat::Unreadable).chain(unavailable(cluster)).collect();
     others.sort_by_cached_key(Caveat::to_string);
-    caveat::append(&mut basis, stale.into_iter().chain(partial(cluster)).chain(others));
+    let instance_types = world.options.instance_types_problem.clone().map(Caveat::InstanceTypes);
+    caveat::append(&mut basis, stale.into_iter().chain(partial(cluster)).chain(instance_types).chain(others));
     basis
 }
 

@@ -25,6 +25,8 @@ pub(crate) enum Caveat {
     SomeNamespaces(Vec<Kind>),
     /// An object or a file was left out, with the reader's account of where and why.
     Unreadable(String),
+    /// Why the aggregator could not read the instance types and their prices.
+    InstanceTypes(String),
 
     /// The question reaches back beyond the history that is kept.
     HistoryStartsLater {
@@ -75,6 +77,7 @@ impl Caveat {
             Self::Unavailable { problem, .. } => Gap::cause_of(problem),
             Self::SomeNamespaces(_) => "kind-partial",
             Self::Unreadable(_) => "unreadable",
+            Self::InstanceTypes(_) => "instance-types-unreadable",
             Self::HistoryStartsLater { .. } | Self::ShutdownsCapped(_) => "history-too-short",
             Self::HistoryGap(_) | Self::EarlierHistoryGaps(_) => "history-gap",
             Self::HistoryStore(_) => "history-store",
@@ -122,9 +125,11 @@ impl fmt::Display for Caveat {
                 units::list(kinds.iter().map(|kind| kind.plural()), 3)
             ),
             Self::Unavailable { problem, .. } => &problem.to_string(),
-            Self::Unreadable(text) | Self::HistoryStore(text) | Self::AutoscalerSettings(text) | Self::WhatIf(text) => {
-                text
-            }
+            Self::Unreadable(text)
+            | Self::InstanceTypes(text)
+            | Self::HistoryStore(text)
+            | Self::AutoscalerSettings(text)
+            | Self::WhatIf(text) => text,
             Self::HistoryStartsLater { kept_since, asked_since: Some(asked_since) } => &format!(
                 "History goes back only to {kept_since:.0}, so what happened from {asked_since:.0} until then may be \
                  missing."

@@ -78,6 +78,28 @@ impl Engine {
         }))
     }
 
+    /// Answers from now on as `other` does. With this, an engine follows an aggregator's snapshots.
+    pub fn mirror(&self, other: &Self) {
+        self.show(other.view().world.clone());
+    }
+
+    /// Says in every answer that the source which this engine mirrors was lost, and why.
+    pub fn mark_stale(&self, why: &str) {
+        let mut world = self.view().world.fork();
+        for kind in Kind::ALL {
+            if world.cluster.knows(*kind) && !world.cluster.coverage(*kind).is_stale() {
+                world
+                    .cluster
+                    .set_coverage(*kind, Coverage::Stale { since: world.now, problem: ApiProblem::Other(why.into()) });
+            }
+        }
+        self.show(world);
+    }
+
+    fn show(&self, world: World) {
+        self.0.views.send_replace(Arc::new(View::unassessed(world, Provenance::default())));
+    }
+
     /// Changes the world. The next view shows it.
     pub fn edit<T>(&self, edit: impl FnOnce(&mut World) -> T) -> T {
         self.edit_state(|state| edit(&mut state.world))
@@ -186,7 +208,7 @@ impl Engine {
 }
 
 /// Does work that takes no lock at a low priority, so that a query never waits for a core behind it.
-fn at_low_priority<T: Send>(work: impl FnOnce() -> T + Send) -> T {
+pub(crate) fn at_low_priority<T: Send>(work: impl FnOnce() -> T + Send) -> T {
     let yielding = || {
         // Only on Linux does `nice` apply to one thread. It cannot be undone, so the work gets a thread of its own.
         #[cfg(target_os = "linux")]

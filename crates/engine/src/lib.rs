@@ -16,6 +16,7 @@ mod caveat;
 mod engine;
 mod evaluation;
 mod evicted_pods;
+mod held_by_group;
 mod history_coverage;
 mod index;
 mod kind_coverage;
@@ -30,6 +31,7 @@ mod usage;
 mod view;
 
 pub use engine::Engine;
+pub use held_by_group::HeldByGroup;
 pub use provenance::Provenance;
 pub use queries::{History, HistoryStream, Queries};
 pub use view::View;

@@ -134,6 +134,10 @@ impl QueryService for Queries {
         self.answer(request, answers::scale_down::rank_fixes).await
     }
 
+    async fn rank_owners(&self, request: Request<RankOwnersRequest>) -> Reply<RankOwnersResponse> {
+        self.answer(request, answers::scale_down::rank_owners).await
+    }
+
     async fn list_decisions(&self, request: Request<ListDecisionsRequest>) -> Reply<ListDecisionsResponse> {
         let mut reply = self.answer(request, answers::decisions::list).await?;
         self.add_history_problems(&mut reply.get_mut().basis).await;

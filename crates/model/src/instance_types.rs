@@ -13,26 +13,45 @@ pub const CAPACITY_TYPE_LABEL: &str = "karpenter.sh/capacity-type";
 pub const ON_DEMAND: &str = "on-demand";
 pub const SPOT: &str = "spot";
 pub const RESERVED: &str = "reserved";
+/// The month that clouds quote their prices for: a twelfth of a year.
+pub const HOURS_PER_MONTH: u32 = 730;
+
+/// The labels that mark a spot node without Karpenter, each with its value if that matters.
+const SPOT_LABELS: [(&str, Option<&str>); 9] = [
+    ("eks.amazonaws.com/capacityType", Some("spot")),
+    ("cloud.google.com/gke-spot", Some("true")),
+    ("cloud.google.com/gke-preemptible", Some("true")),
+    ("kubernetes.azure.com/scalesetpriority", Some("spot")),
+    ("kubernetes.azure.com/priority", Some("spot")),
+    ("node.kubernetes.io/lifecycle", Some("spot")),
+    ("node-role.kubernetes.io/spot-worker", None),
+    ("machine.openshift.io/interruptible-instance", None),
+    ("cluster.x-k8s.io/interruptible", None),
+];
 
 /// A catalogue of instance types. It is empty if none was given.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(from = "Vec<InstanceType>", into = "Vec<InstanceType>")]
-pub struct InstanceTypes(BTreeMap<String, InstanceType>);
+#[serde(default, rename_all = "camelCase")]
+pub struct InstanceTypes {
+    by_name: BTreeMap<String, InstanceType>,
+    /// The sign or code that the prices came with. Empty if they had none.
+    pub currency: String,
+}
 
 impl InstanceTypes {
-    pub const EMPTY: &Self = &Self(BTreeMap::new());
+    pub const EMPTY: &Self = &Self { by_name: BTreeMap::new(), currency: String::new() };
 
     pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
+        self.by_name.is_empty()
     }
 
     /// In name order.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = &InstanceType> {
-        self.0.values()
+        self.by_name.values()
     }
 
     pub fn named(&self, name: &str) -> Option<&InstanceType> {
-        self.0.get(name)
+        self.by_name.get(name)
     }
 
     /// The type that a node's labels name.
@@ -40,18 +59,29 @@ impl InstanceTypes {
         let label = |key| node.metadata.label(key);
         self.named(label(INSTANCE_TYPE_LABEL).or_else(|| label(BETA_INSTANCE_TYPE_LABEL))?)
     }
+
+    /// What a node costs an hour, by its type, its zone and how it was bought.
+    pub fn price_of(&self, node: &Node) -> Option<f64> {
+        self.of_node(node)?.price(node.zone(), capacity_type(node))
+    }
+
+    pub fn has_prices(&self) -> bool {
+        self.iter().flat_map(|one| &one.offerings).any(|offering| offering.price.is_some())
+    }
+}
+
+/// How a node was bought. Only spot nodes are sure to have a label for that.
+fn capacity_type(node: &Node) -> &str {
+    let is_spot = SPOT_LABELS.iter().any(|(key, spot)| {
+        node.metadata.label(key).is_some_and(|value| spot.is_none_or(|spot| value.eq_ignore_ascii_case(spot)))
+    });
+    node.metadata.label(CAPACITY_TYPE_LABEL).unwrap_or(if is_spot { SPOT } else { ON_DEMAND })
 }
 
 /// Of two types with one name, the later is kept.
 impl From<Vec<InstanceType>> for InstanceTypes {
     fn from(types: Vec<InstanceType>) -> Self {
-        Self(types.into_iter().map(|one| (one.name.clone(), one)).collect())
-    }
-}
-
-impl From<InstanceTypes> for Vec<InstanceType> {
-    fn from(types: InstanceTypes) -> Self {
-        types.0.into_values().collect()
+        Self { by_name: types.into_iter().map(|one| (one.name.clone(), one)).collect(), currency: String::new() }
     }
 }
 

@@ -1,5 +1,7 @@
 //! Amounts as people read them, the same in findings, tables and pages.
 
+use nodewise_proto::v1::{Pricing, Saving};
+
 /// `512 B`, `10.0 MiB`.
 pub fn bytes(bytes: u64) -> String {
     let step = (bytes.max(1).ilog2() / 10) as usize;
@@ -46,6 +48,19 @@ pub fn span(seconds: i64) -> String {
     match seconds % large / small {
         0 => format!("{}{large_name}", seconds / large),
         rest => format!("{}{large_name}{rest}{small_name}", seconds / large),
+    }
+}
+
+/// `$140.16`, `at least 140.16 CHF` where some nodes have no price, `no price` where none has, or `unknown`
+/// where no node is sure to go.
+pub fn monthly(saving: Option<&Saving>, Pricing { currency, .. }: &Pricing) -> String {
+    let Some(Saving { monthly: Some(amount), unpriced_node_count, .. }) = saving else {
+        return if saving.is_some_and(|saving| saving.unpriced_node_count > 0) { "no price" } else { "unknown" }.into();
+    };
+    let bound = if *unpriced_node_count > 0 { "at least " } else { "" };
+    match currency.chars().count() {
+        0 | 1 => format!("{bound}{currency}{amount:.2}"),
+        _ => format!("{bound}{amount:.2} {currency}"),
     }
 }
 

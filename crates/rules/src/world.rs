@@ -99,6 +99,8 @@ pub struct WorldOptions {
     pub silences: Vec<Silence>,
     /// The cloud's machine types and prices. Empty if none were given.
     pub instance_types: Arc<InstanceTypes>,
+    /// Why the aggregator could not read the instance types again, as a sentence for every answer.
+    pub instance_types_problem: Option<String>,
 }
 
 impl World {

@@ -35,11 +35,10 @@ impl Render for ListDecisionsResponse {
 
 fn render_decision(decision: &Decision, screen: &mut Screen) {
     let tone = if decision.is_trouble { Tone::Warn } else { Tone::Strong };
-    let pod = decision
-        .subject
-        .iter()
-        .filter(|subject| subject.kind == "Pod")
-        .map(|pod| format!("pod {}/{}", pod.namespace, pod.name));
+    let pod = decision.subject.iter().filter(|subject| subject.kind == "Pod").map(|pod| match pod.name.as_str() {
+        "" => format!("pods in {}", pod.namespace),
+        name => format!("pod {}/{name}", pod.namespace),
+    });
     let places = [("node", &decision.node), ("group", &decision.node_group), ("zone", &decision.zone)];
     let places = places.iter().filter(|(_, name)| !name.is_empty()).map(|(what, name)| format!("{what} {name}"));
     let repeats =
@@ -48,6 +47,11 @@ fn render_decision(decision: &Decision, screen: &mut Screen) {
     let about = if about.is_empty() { String::new() } else { format!("  {}", about.join(", ")) };
     screen.line([Tone::Dim.on(Screen::time(decision.time) + "  "), tone.on(&decision.kind), Span::from(about)]);
     screen.paragraph("    ", &decision.message);
+    for step in &decision.steps {
+        let subject = step.subject.as_ref().map(ToString::to_string).unwrap_or_default();
+        let line = format!("{} {} on {subject}: {}", Screen::time(step.time), step.kind, step.message);
+        screen.paragraph("    - ", Tone::Dim.on(line));
+    }
 
     let open: BTreeSet<String> = (decision.findings.iter())
         .map(

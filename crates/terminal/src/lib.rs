@@ -1,8 +1,9 @@
-//! Prints replies as tables, JSON or YAML, for the command line and for `nodewise-agent inspect`.
+//! Prints replies as tables, JSON, YAML or CSV, for the command line and for `nodewise-agent inspect`.
 //!
 //! Names and messages come from a cluster, so no control character in them ever reaches the terminal.
 
 mod basis;
+mod cost;
 mod decisions;
 mod drain;
 mod evictions;
@@ -13,9 +14,11 @@ mod kubelet;
 mod node;
 mod output;
 mod pending;
+mod ranked_fixes;
 mod rules;
 mod scale_down;
 mod screen;
+mod sheet;
 mod shutdown;
 mod storage;
 mod summary;
@@ -23,3 +26,4 @@ mod zones;
 
 pub use output::{Format, Output};
 pub use screen::{Render, Screen, Span, Tone};
+pub use sheet::Sheet;

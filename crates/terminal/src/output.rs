@@ -18,6 +18,8 @@ pub enum Format {
     Wide,
     Json,
     Yaml,
+    /// For a spreadsheet. Only `scale-down` has it
+    Csv,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -54,6 +56,13 @@ impl Output {
             Format::Table | Format::Wide => self.table(reply),
             Format::Json => escaped(&serde_json::to_string_pretty(&Json(reply))?) + "\n",
             Format::Yaml => escaped(&serde_saphyr::to_string(&Json(reply)).map_err(io::Error::other)?),
+            Format::Csv => {
+                let sheet =
+                    reply.sheet().ok_or_else(|| io::Error::other("only `scale-down` has -o csv: use -o json"))?;
+                // A spreadsheet has no place for these, and they must not be lost.
+                io::stderr().write_all(sheet.notes.as_bytes())?;
+                sheet.to_csv()?
+            }
         };
         self.write(text.as_bytes())
     }

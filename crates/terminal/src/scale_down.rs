@@ -1,4 +1,4 @@
-//! Scale-down: a table of nodes, one node in full, what a what-if changes, and ranked fixes.
+//! Scale-down: a table of nodes, one node in full, and what a what-if changes.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -7,11 +7,11 @@ use nodewise_proto::{
     older::HasFix,
     v1::{
         Autoscalers, Blocker, BlockingVolume, ExplainScaleDownResponse, KarpenterNewNode, NodeScaleDown,
-        RankFixesResponse, RankedFix, node_scale_down::State,
+        node_scale_down::State,
     },
 };
 
-use crate::{Render, Screen, Span, Tone};
+use crate::{Render, Screen, Sheet, Span, Tone, sheet::Cell};
 
 /// These decide most verdicts, so they are shown even at their defaults.
 const MAIN_SETTINGS: &[&str] =
@@ -32,69 +32,24 @@ impl Render for ExplainScaleDownResponse {
         screen.not_checked(&self.not_checked);
         screen.basis(self.basis.as_ref());
     }
-}
 
-impl Render for RankFixesResponse {
-    fn render(&self, screen: &mut Screen) {
-        let already = units::count(self.removable_node_count as usize, "node");
-        let unknown = match self.unknown_node_count {
-            0 => String::new(),
-            count => format!(", and {count} more with no blocker and no verdict may"),
+    fn sheet(&self) -> Option<Sheet> {
+        let headers =
+            ["node", "group", "zone", "utilization", "verdict", "blockers", "first blocker", "warnings", "notes"];
+        let row = |node: &NodeScaleDown| {
+            [
+                (&node.name).into(),
+                (&node.node_group).into(),
+                (&node.zone).into(),
+                Cell::number(node.utilization),
+                outcome(node.removable, &node.reason, &node.blocking_reason).into(),
+                Cell::number(node.blockers.len() as u32),
+                node.blockers.first().map_or("", |blocker| &blocker.message).into(),
+                node.warnings.join(" ").into(),
+                node.notes.join(" ").into(),
+            ]
         };
-        let summary =
-            format!("{already} can go already{unknown}. Each fix is judged alone, on what remains after that.");
-        screen.paragraph("", summary);
-        screen.blank();
-        match (self.fixes.is_empty(), self.data_losing_fixes.is_empty()) {
-            (true, true) => screen.line(["No fix frees a further node. `nodewise scale-down` shows what keeps each."]),
-            (true, false) => screen.line(["No fix frees a further node without putting data at risk."]),
-            (false, _) => render_fixes(&self.fixes, 1, screen),
-        }
-        if !self.data_losing_fixes.is_empty() {
-            screen.blank();
-            screen.line([Tone::Bad.on("These can lose a hostPath or a local volume, so they have no command")]);
-            render_fixes(&self.data_losing_fixes, self.fixes.len() + 1, screen);
-        }
-        screen.blank();
-        if self.unranked_fix_count > 0 {
-            let rest =
-                format!("{} less promising fixes were not simulated; -l narrows the nodes.", self.unranked_fix_count);
-            screen.paragraph("", Tone::Dim.on(rest));
-        }
-        render_autoscalers(self.autoscalers.as_ref(), screen);
-        screen.not_checked(&self.not_checked);
-        screen.basis(self.basis.as_ref());
-    }
-}
-
-/// A table of the fixes, numbered from `first`, and then the first few in full.
-fn render_fixes(fixes: &[RankedFix], first: usize, screen: &mut Screen) {
-    let rows = fixes.iter().zip(first..).map(|(fix, rank)| {
-        let nodes = match fix.unknown_node_count {
-            0 => fix.node_count.to_string(),
-            unknown => format!("{} to {}", fix.node_count, fix.node_count + unknown),
-        };
-        [rank.to_string(), nodes, fix.cores.to_string(), fix.changes.join("; ")]
-    });
-    screen.table(&["#", "NODES", "CORES", "FIX"], rows);
-    let shown = if screen.is_wide() { usize::MAX } else { 5 };
-    for (fix, rank) in fixes.iter().zip(first..).take(shown) {
-        screen.heading(format!("{rank}. {}", fix.changes.join("; ")));
-        if fix.node_count > 0 {
-            screen.paragraph("   ", format!("Frees {}.", screen.names(&fix.nodes, fix.node_count)));
-        }
-        if fix.unknown_node_count > 0 {
-            let names = screen.names(&fix.unknown_nodes, fix.unknown_node_count);
-            screen.paragraph(
-                "   ",
-                format!("May free {names}: `nodewise scale-down --set` or `--with` says what is not known."),
-            );
-        }
-        screen.fix("   ", &fix.steps());
-    }
-    if fixes.len() > shown {
-        screen.blank();
-        screen.line([Tone::Dim.on("-o wide has the rest in full.")]);
+        Some(Sheet::new(headers, self.nodes.iter().map(row), &self.not_checked, self.basis.as_ref()))
     }
 }
 
@@ -248,7 +203,7 @@ fn render_changes(nodes: &[NodeScaleDown], screen: &mut Screen) {
     }
 }
 
-fn render_autoscalers(autoscalers: Option<&Autoscalers>, screen: &mut Screen) {
+pub(crate) fn render_autoscalers(autoscalers: Option<&Autoscalers>, screen: &mut Screen) {
     let Some(Autoscalers { summary, settings, notes, .. }) = autoscalers else { return };
     screen.blank();
     screen.paragraph("", summary);

@@ -10,6 +10,8 @@ use nodewise_proto::{
 };
 use textwrap::WordSplitter;
 
+use crate::Sheet;
+
 /// Prose is hard to read in longer lines.
 const MAX_PROSE_WIDTH: usize = 120;
 /// A column with no value longer than this holds names, which are never broken, so that they can be copied.
@@ -18,6 +20,11 @@ const MAX_NAME_LENGTH: usize = 63;
 /// A reply that people can read.
 pub trait Render {
     fn render(&self, screen: &mut Screen);
+
+    /// The reply as one table for a spreadsheet, if it is one.
+    fn sheet(&self) -> Option<Sheet> {
+        None
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]

@@ -16,6 +16,8 @@ silences:
 autoscalerFlags:
   scale-down-utilization-threshold: 0.6
   ignore-daemonsets-utilization: true
+instanceTypes:
+  file: "type,price\nm5.large,$0.096\n"
 history:
   persistence: {enabled: true, storageClassName: standard}
 tls: {existingSecret: nodewise-tls}

@@ -1,5 +1,13 @@
 {{- $aggregator := .Values.aggregator -}}
 {{- $history := .Values.history -}}
+{{- $types := .Values.instanceTypes | default dict -}}
+{{- if gt (list $types.file $types.existingConfigMap $types.url | compact | len) 1 -}}
+{{- fail "instanceTypes takes one of file, existingConfigMap and url: set the others to \"\"" -}}
+{{- end -}}
+{{- if gt ($types.file | default "" | len) 1048576 -}}
+{{- fail "instanceTypes.file is larger than the 1 MiB that a ConfigMap holds: keep only your types and zones, or use instanceTypes.url" -}}
+{{- end -}}
+{{- $typesConfigMap := empty $types.file | ternary $types.existingConfigMap "nodewise-instance-types" -}}
 apiVersion: apps/v1
 kind: Deployment
 metadata:
@@ -22,6 +30,9 @@ spec:
       annotations:
         {{- if not $history.persistence.enabled }}
         cluster-autoscaler.kubernetes.io/safe-to-evict-local-volumes: store
+        {{- end }}
+        {{- with $types.file }}
+        checksum/instance-types: {{ sha256sum . }}
         {{- end }}
         {{- with $aggregator.podAnnotations }}
         {{- toYaml . | nindent 8 }}
@@ -74,6 +85,12 @@ spec:
             {{- range $flag, $value := .Values.autoscalerFlags }}
             - {{ printf "--autoscaler-flag=%s=%s" $flag (kindIs "string" $value | ternary $value (toJson $value)) | quote }}
             {{- end }}
+            {{- if $typesConfigMap }}
+            - --instance-types=/var/run/nodewise/instance-types/instance-types
+            {{- end }}
+            {{- with $types.url }}
+            - {{ printf "--instance-types-url=%s" . | quote }}
+            {{- end }}
             {{- include "nodewise.commonArgs" (list . $aggregator) | nindent 12 }}
           env:
             - name: POD_NAMESPACE
@@ -125,6 +142,11 @@ spec:
               mountPath: /var/run/nodewise/tls
               readOnly: true
             {{- end }}
+            {{- if $typesConfigMap }}
+            - name: instance-types
+              mountPath: /var/run/nodewise/instance-types
+              readOnly: true
+            {{- end }}
       volumes:
         - name: store
           {{- if $history.persistence.enabled }}
@@ -139,6 +161,23 @@ spec:
           secret:
             secretName: {{ quote . }}
         {{- end }}
+        {{- with $typesConfigMap }}
+        - name: instance-types
+          configMap:
+            name: {{ quote . }}
+            # Without it the aggregator still starts, and its answers say what is missing.
+            optional: true
+        {{- end }}
+{{- with $types.file }}
+---
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  {{- include "nodewise.metadata" (list $ "nodewise-instance-types") | nindent 2 }}
+# As bytes, since YAML cannot hold every file that a spreadsheet saves.
+binaryData:
+  instance-types: {{ b64enc . | quote }}
+{{- end }}
 {{- if not .Values.tls.existingSecret }}
 ---
 # The aggregator fills this with its certificate authority. Making it here spares it the right to create Secrets.

@@ -15,6 +15,8 @@ spec:
   endpoints:
     - port: metrics
       interval: {{ quote .interval }}
+      # Otherwise Prometheus renames the label namespace of nodewise_held_* to exported_namespace.
+      honorLabels: true
 {{- end }}
 {{- end }}
 {{- with .Values.monitoring.prometheusRule }}

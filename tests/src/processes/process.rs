@@ -23,9 +23,13 @@ pub struct Process {
 
 impl Process {
     pub fn spawn(command: &mut Command) -> Self {
+        Self::spawn_printing_to(command, Stdio::null())
+    }
+
+    pub fn spawn_printing_to(command: &mut Command, stdout: impl Into<Stdio>) -> Self {
         let log = NamedTempFile::new().expect("a temporary file");
         let stderr = log.reopen().expect("the log opens");
-        let child = command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(stderr).spawn();
+        let child = command.stdin(Stdio::null()).stdout(stdout).stderr(stderr).spawn();
         let name = format!("{command:?}");
         Self { child: child.unwrap_or_else(|error| panic!("cannot start {name}: {error}")), name, log }
     }

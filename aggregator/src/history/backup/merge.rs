@@ -87,7 +87,9 @@ fn drop_repeats(earlier: &Contents, later: &mut Vec<Entry>) {
     let digest = |entry: &Entry| Sha256::digest(HistoryEntry { sequence: 0, ..entry.body.clone() }.encode_to_vec());
     let shared: HashSet<_> = earlier.entries.iter().map(digest).collect();
     let mut open: HashSet<&str> = earlier.open_findings.iter().map(|open| open.body.id.as_str()).collect();
-    let decided: HashSet<&str> = earlier.decisions.iter().map(|decision| decision.id.as_str()).collect();
+    // The entry of an action has an id of its own, which none of its steps has.
+    let logged = earlier.entries.iter().filter_map(|stored| stored.body.decision.as_ref());
+    let decided: HashSet<&str> = earlier.decisions.iter().chain(logged).map(|decision| decision.id.as_str()).collect();
     let boots: HashSet<_> = earlier.shutdowns.iter().map(|its| (&*its.body.node, &*its.body.boot_id)).collect();
     let requested: HashMap<_, _> = earlier.requests.iter().map(|its| (owner(its), amounts(its))).collect();
     let until = earlier.header.unwrap_or_default().recorded_until;

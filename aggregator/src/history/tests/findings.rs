@@ -77,6 +77,7 @@ fn a_credential_that_an_earlier_release_stored_is_not_served() {
     let stored = Decision { id: "old".into(), time: Some(to_proto(START)), message, ..Decision::default() };
     let connection = rusqlite::Connection::open(options(&folder).store).unwrap();
     crate::history::decisions::save(&connection, START, &stored).unwrap();
+    crate::history::decisions::log(&connection, START, &stored).unwrap();
     drop(connection);
 
     let run = Run::open(&folder).unwrap();

@@ -1,14 +1,17 @@
-//! Decisions from Karpenter's Events, its taint and its NodeClaims.
+//! The steps that Karpenter's Events, its taint and its NodeClaims show. [`story`] folds them into actions.
 
-use nodewise_model::{Condition, Kind, NodeClaim, Timestamp, ZONE_LABEL, owner};
+use nodewise_model::{Condition, INSTANCE_TYPE_LABEL, Kind, NodeClaim, Timestamp, ZONE_LABEL, owner, parse_duration};
 use nodewise_proto::v1::Decision;
 
-use super::setup::{DISRUPTED_TAINT, Karpenter, POOL_LABEL};
+use super::{
+    setup::{DISRUPTED_TAINT, Karpenter, POOL_LABEL},
+    story,
+};
 use crate::decisions;
 
 /// The conditions of a NodeClaim that record a step, when they are true.
 const CLAIM_STEPS: &[&str] =
-    &["Launched", "Initialized", "Consolidatable", "Drifted", "DisruptionReason", "Drained", "InstanceTerminating"];
+    &["Launched", "Initialized", "Drifted", "DisruptionReason", "Drained", "InstanceTerminating"];
 
 pub(super) fn all(karpenter: Karpenter) -> Vec<Decision> {
     let Karpenter { cluster, groups, now, .. } = karpenter;
@@ -21,7 +24,8 @@ pub(super) fn all(karpenter: Karpenter) -> Vec<Decision> {
 }
 
 fn from_events(Karpenter { cluster, groups, .. }: Karpenter) -> impl Iterator<Item = Decision> {
-    decisions::from_events(cluster, "karpenter").map(|(event, decision)| {
+    let events = decisions::from_events(cluster, "karpenter").filter(|(_, decision)| !story::is_routine(decision));
+    events.map(|(event, decision)| {
         let (object, name) = (&event.involved_object, event.involved_object.name.as_str());
         match object.kind.as_str() {
             "Node" => decisions::on_node(cluster, groups, name, decision),
@@ -43,27 +47,45 @@ fn from_events(Karpenter { cluster, groups, .. }: Karpenter) -> impl Iterator<It
 
 fn from_claim(claim: &NodeClaim) -> impl Iterator<Item = Decision> {
     let metadata = &claim.metadata;
-    let lifetime = [
-        ("Created", metadata.creation_timestamp, "Karpenter asked for a node".to_owned()),
-        ("Deleting", metadata.deletion_timestamp, "Karpenter began to delete the node".to_owned()),
-    ];
-    let steps = lifetime.into_iter().chain(claim.status.conditions.iter().filter_map(claim_step));
-    steps.filter_map(move |(step, time, message)| {
+    let step = move |name: &str, time: Option<Timestamp>, reason: &str, message: String| {
         let (subject, time) = (owner::subject(Kind::NodeClaim, metadata), time?);
-        let kind = format!("NodeClaim{step}");
-        Some(on_claim(claim, decisions::new("nodeclaim", &kind, subject, time, &time.to_string(), message)))
-    })
+        let decision =
+            decisions::new("nodeclaim", &format!("NodeClaim{name}"), subject, time, &time.to_string(), message);
+        Some(on_claim(claim, Decision { reason: reason.into(), ..decision }))
+    };
+    // Nothing is published when a NodeClaim expires. Only its age at its deletion shows that.
+    let age = metadata
+        .creation_timestamp
+        .zip(metadata.deletion_timestamp)
+        .map(|(created, deleted)| deleted.duration_since(created));
+    let limit = claim.spec.expire_after.as_deref().and_then(|text| parse_duration(text).ok());
+    let has_expired = age.zip(limit).is_some_and(|(age, limit)| age >= limit);
+    let lifetime = [
+        step("Created", metadata.creation_timestamp, "", "Karpenter asked for a node".into()),
+        step(
+            "Deleting",
+            metadata.deletion_timestamp,
+            if has_expired { "Expired" } else { "" },
+            "Karpenter began to delete the node".into(),
+        ),
+    ];
+    let of_conditions = claim.status.conditions.iter().filter_map(move |condition| {
+        let (name, message) = claim_step(condition)?;
+        let reason = if condition.reason == condition.r#type { "" } else { &condition.reason };
+        step(name, condition.last_transition_time, reason, message)
+    });
+    lifetime.into_iter().flatten().chain(of_conditions)
 }
 
-fn claim_step(condition: &Condition) -> Option<(&str, Option<Timestamp>, String)> {
+/// The name and the message of the step that a condition records.
+fn claim_step(condition: &Condition) -> Option<(&str, String)> {
     let step = Some(condition.r#type.as_str()).filter(|step| CLAIM_STEPS.contains(step))?;
     let detail = [&condition.message, &condition.reason].into_iter().find(|text| !text.is_empty() && *text != step);
-    let time = condition.last_transition_time;
     match (step, condition.is_true(), detail) {
-        (_, true, None) => Some((step, time, format!("The NodeClaim became {step}"))),
-        (_, true, Some(detail)) => Some((step, time, format!("{step}: {detail}"))),
+        (_, true, None) => Some((step, format!("The NodeClaim became {step}"))),
+        (_, true, Some(detail)) => Some((step, format!("{step}: {detail}"))),
         ("Launched", _, Some(detail)) if condition.reason != "AwaitingReconciliation" => {
-            Some(("LaunchFailed", time, detail.clone()))
+            Some(("LaunchFailed", detail.clone()))
         }
         _ => None,
     }
@@ -71,6 +93,11 @@ fn claim_step(condition: &Condition) -> Option<(&str, Option<Timestamp>, String)
 
 fn on_claim(claim: &NodeClaim, decision: Decision) -> Decision {
     let label = |key| claim.metadata.label(key).unwrap_or_default().into();
-    let node = claim.status.node_name.clone().unwrap_or_default();
-    Decision { node, zone: label(ZONE_LABEL), node_group: label(POOL_LABEL), ..decision }
+    Decision {
+        node: claim.status.node_name.clone().unwrap_or_default(),
+        zone: label(ZONE_LABEL),
+        node_group: label(POOL_LABEL),
+        instance_type: label(INSTANCE_TYPE_LABEL),
+        ..decision
+    }
 }

@@ -6,6 +6,7 @@
 pub mod node_pools;
 pub mod nodes;
 pub mod pods;
+pub mod story;
 
 mod decisions;
 mod disruption;

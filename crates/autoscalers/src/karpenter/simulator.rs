@@ -203,6 +203,27 @@ impl<'a> Simulator<'a> {
         goes
     }
 
+    /// Removes the node and returns the cheaper one that Karpenter would launch for it. That one takes no later pod.
+    /// Otherwise it changes nothing, and the error says if the outcome is not known.
+    pub fn replace(
+        &mut self,
+        node: &Node,
+        policies: impl FnOnce(Policies) -> Policies,
+    ) -> Result<Option<KarpenterNewNode>, Unknown> {
+        let Some(pool) = self.karpenter.node_pool(node) else { return Ok(None) };
+        let (method, policies) = (Method::Consolidation, policies(self.karpenter.settings(pool).policies));
+        let Trial { obstacle, mut new_nodes, unknown, .. } =
+            self.try_command(Command { nodes: &[node], pool, method, policies });
+        unknown.map_or(Ok(()), Err)?;
+        let replacement = new_nodes.pop().filter(|_| obstacle.is_none());
+        if replacement.is_some() {
+            let templates = self.scheduler().templates(Some(node_pools::provider(pool)), Outlook::Possible);
+            let pods = self.vacate(node, method);
+            self.scheduler().solve(&pods, &templates, policies, 1);
+        }
+        Ok(replacement)
+    }
+
     pub fn checkpoint(&self) -> usize {
         self.scheduler.as_ref().map_or(0, |scheduler| scheduler.state.checkpoint())
     }

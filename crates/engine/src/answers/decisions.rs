@@ -2,6 +2,7 @@ use std::collections::HashMap;
 
 use jiff::{SignedDuration, Timestamp};
 use nodewise_autoscalers::decisions::{is_trouble, sort_key};
+use nodewise_findings::MAX_LISTED;
 use nodewise_model::Kind;
 use nodewise_proto::v1::{Decision, ListDecisionsRequest, ListDecisionsResponse};
 use nodewise_rules::{World, decisions};
@@ -22,7 +23,8 @@ pub fn list(view: &View, request: ListDecisionsRequest) -> Result<ListDecisionsR
     view.require_namespace(&request.namespace)?;
     let timeline = view.memo(|| timeline(world));
     // A node that is gone is known only by its decisions.
-    if !request.node.is_empty() && timeline.0.iter().all(|decision| decision.node != request.node) {
+    if !request.node.is_empty() && !timeline.0.iter().flat_map(with_steps).any(|decision| decision.node == request.node)
+    {
         view.node(&request.node)?;
     }
     let wanted = timeline.0.iter().filter(|decision| matches(&request, decision, world));
@@ -30,6 +32,7 @@ pub fn list(view: &View, request: ListDecisionsRequest) -> Result<ListDecisionsR
         Cursor::new("ListDecisions", &request.page_token)?.page(wanted, |decision| sort_key(decision));
     let with_findings = |decision: &Decision| {
         let mut decision = Decision { is_trouble: is_trouble(decision), ..decision.clone() };
+        decision.steps.truncate(if request.with_steps { MAX_LISTED } else { 0 });
         if decision.findings_are_current {
             let open = view.findings().filter(|finding| finding.silenced_reason.is_empty());
             decision.findings = decisions::concerning(&decision, world, open);
@@ -52,13 +55,8 @@ pub fn list(view: &View, request: ListDecisionsRequest) -> Result<ListDecisionsR
 }
 
 fn timeline(world: &World) -> Timeline {
-    let mut by_id: HashMap<String, Decision> =
-        world.past.decisions.iter().map(|old| (old.id.clone(), old.clone())).collect();
-    for seen in world.autoscalers().decisions() {
-        by_id.entry(seen.id.clone()).or_insert(Decision { findings_are_current: true, ..seen });
-    }
-    let mut all: Vec<Decision> = by_id.into_values().collect();
-    all.sort_by_cached_key(sort_key);
+    let seen = world.autoscalers().decisions().into_iter().map(|seen| Decision { findings_are_current: true, ..seen });
+    let mut all = decisions::entries(world, &decisions::merged(&world.past.decisions, seen));
     // A node's last Event comes after the Node is deleted, so its zone and group are taken from an earlier decision.
     let mut places = HashMap::new();
     for Decision { node, zone, node_group, .. } in all.iter_mut().filter(|decision| !decision.node.is_empty()) {
@@ -71,15 +69,23 @@ fn timeline(world: &World) -> Timeline {
     Timeline(all)
 }
 
-fn matches(request: &ListDecisionsRequest, decision: &Decision, world: &World) -> bool {
-    let places =
-        [(&request.node, &decision.node), (&request.zone, &decision.zone), (&request.node_group, &decision.node_group)];
-    let age = world.now.as_second().saturating_sub(decision.time.unwrap_or_default().seconds);
-    places.iter().all(|(wanted, actual)| wanted.is_empty() || wanted == actual)
-        && (request.namespace.is_empty()
-            || decision.subject.as_ref().is_some_and(|of| of.namespace == request.namespace))
-        && (request.kinds.is_empty() || request.kinds.iter().any(|kind| kind.eq_ignore_ascii_case(&decision.kind)))
-        && request.since_seconds.is_none_or(|oldest| age <= oldest)
+fn with_steps(decision: &Decision) -> impl Iterator<Item = &Decision> {
+    std::iter::once(decision).chain(&decision.steps)
+}
+
+/// Each filter must match the entry or one of its steps. So a replacement is found by the old node and by the new one.
+fn matches(request: &ListDecisionsRequest, entry: &Decision, world: &World) -> bool {
+    let has = |wanted: &str, field: fn(&Decision) -> &str| {
+        wanted.is_empty() || with_steps(entry).any(|one| field(one) == wanted)
+    };
+    let age = |one: &Decision| world.now.as_second().saturating_sub(one.time.unwrap_or_default().seconds);
+    let is_of_kind = |kind: &String| with_steps(entry).any(|one| kind.eq_ignore_ascii_case(&one.kind));
+    has(&request.node, |one| &one.node)
+        && has(&request.zone, |one| &one.zone)
+        && has(&request.node_group, |one| &one.node_group)
+        && has(&request.namespace, |one| one.subject.as_ref().map_or("", |subject| &subject.namespace))
+        && (request.kinds.is_empty() || request.kinds.iter().any(is_of_kind))
+        && request.since_seconds.is_none_or(|oldest| with_steps(entry).any(|one| age(one) <= oldest))
 }
 
 /// Why decisions may be missing.

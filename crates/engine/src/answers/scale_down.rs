@@ -4,11 +4,11 @@ use nodewise_findings::MAX_LISTED;
 use nodewise_model::{Kind, LabelSelector, Node};
 use nodewise_proto::v1::{
     Autoscalers, EarlierVerdict, ExplainScaleDownRequest, ExplainScaleDownResponse, NodeScaleDown, RankFixesRequest,
-    RankFixesResponse,
+    RankFixesResponse, RankOwnersRequest, RankOwnersResponse,
 };
 use nodewise_rules::{
     World,
-    scale_down::{self, Detail, Judge},
+    scale_down::{self, Detail, Judge, owners},
 };
 use tonic::Status;
 
@@ -72,7 +72,9 @@ pub fn rank_fixes(view: &View, request: RankFixesRequest) -> Result<RankFixesRes
         for fix in ranking.fixes.iter_mut().chain(&mut ranking.data_losing_fixes) {
             fix.nodes.truncate(MAX_LISTED);
             fix.unknown_nodes.truncate(MAX_LISTED);
+            fix.saving.iter_mut().for_each(|saving| saving.unpriced_nodes.truncate(MAX_LISTED));
         }
+        ranking.removable_saving.unpriced_nodes.truncate(MAX_LISTED);
     }
     Ok(RankFixesResponse {
         basis: Some(basis::describe(&index.world, &view.provenance)),
@@ -80,7 +82,39 @@ pub fn rank_fixes(view: &View, request: RankFixesRequest) -> Result<RankFixesRes
         data_losing_fixes: ranking.data_losing_fixes,
         unknown_node_count: ranking.unknown,
         removable_node_count: ranking.removable,
+        removable_saving: Some(ranking.removable_saving),
+        pricing: scale_down::pricing(world),
         unranked_fix_count: ranking.unranked,
+        autoscalers: Some(autoscalers(world, changed.as_ref())),
+        not_checked: scale_down::gaps(world),
+    })
+}
+
+pub fn rank_owners(view: &View, request: RankOwnersRequest) -> Result<RankOwnersResponse, Status> {
+    view.require_namespace(&request.namespace)?;
+    let index = view.index("");
+    let changed = Changed::of(&index.world, request.what_if)?;
+    let world = changed.as_ref().map_or(&index.world, |changed| &changed.world);
+    let changed_scheduler = changed.is_some().then(|| world.cluster_autoscaler().scheduler());
+    let scheduler = changed_scheduler.as_ref().unwrap_or(&index.scheduler);
+    // Every namespace's nodes are tried, so that a share is the same however it is asked for.
+    let held = Judge::new(world, scheduler).held_nodes(selected(view, world, &request.node_selector, "")?);
+    let (mut owners, mut total) = owners::shares(world, &held, &request.label, &request.namespace);
+    if !request.uncapped {
+        for owner in &mut owners {
+            owner.nodes.truncate(MAX_LISTED);
+            owner.holders.truncate(MAX_LISTED);
+            owner.share.iter_mut().for_each(|share| share.unpriced_nodes.truncate(MAX_LISTED));
+        }
+        total.saving.unpriced_nodes.truncate(MAX_LISTED);
+    }
+    Ok(RankOwnersResponse {
+        basis: Some(basis::describe(&index.world, &view.provenance)),
+        owners,
+        total: Some(total.saving),
+        unknown_node_count: total.unknown_nodes,
+        pricing: scale_down::pricing(world),
+        label: request.label,
         autoscalers: Some(autoscalers(world, changed.as_ref())),
         not_checked: scale_down::gaps(world),
     })

@@ -86,7 +86,7 @@ impl Dump {
         merged.silences.extend(options.silences);
         merged.baseline = options.baseline;
         if !options.instance_types.is_empty() {
-            merged.instance_types = options.instance_types;
+            (merged.instance_types, merged.instance_types_problem) = (options.instance_types, None);
         }
         self.clues.settle_coverage(&mut self.world.cluster, self.snapshot.absent_namespaces);
         for host in &self.hosts {

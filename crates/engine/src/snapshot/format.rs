@@ -3,6 +3,7 @@
 use std::{collections::BTreeMap, sync::Arc};
 
 use jiff::Timestamp;
+use nodewise_model::InstanceTypes;
 use nodewise_rules::{HistoryLimits, Silence};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -12,7 +13,7 @@ pub(super) const FORMAT_VERSION: u64 = 1;
 #[derive(Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all_fields = "camelCase")]
 pub(super) enum Part {
-    Snapshot(Header),
+    Snapshot(Box<Header>),
     Report { received: Timestamp, heard: Option<Timestamp>, message: Value },
     Decision { message: Value },
     DaemonSetRequests { message: Value },
@@ -41,6 +42,8 @@ pub(super) struct Header {
     pub stale: BTreeMap<String, Stale>,
     pub autoscaler_flags: Vec<(String, String)>,
     pub silences: Vec<Silence>,
+    pub instance_types: Arc<InstanceTypes>,
+    pub instance_types_problem: Option<String>,
 }
 
 #[derive(Serialize, Deserialize)]

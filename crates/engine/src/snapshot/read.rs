@@ -46,7 +46,7 @@ impl Reader {
         }
         let past = &mut world.past;
         match serde_json::from_value(document)? {
-            Part::Snapshot(header) => self.start(header, world)?,
+            Part::Snapshot(header) => self.start(*header, world)?,
             Part::Report { received, heard, message: report } => {
                 let latest = NodeReport { report: message(report)?, received };
                 let node = latest.report.node.clone();
@@ -110,6 +110,8 @@ impl Reader {
         let options = Arc::make_mut(&mut world.options);
         options.autoscaler_flags = header.autoscaler_flags;
         options.silences = header.silences;
+        options.instance_types = header.instance_types;
+        options.instance_types_problem = header.instance_types_problem;
         Ok(())
     }
 }

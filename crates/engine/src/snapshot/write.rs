@@ -39,7 +39,7 @@ pub(crate) fn lines(view: &View) -> impl Iterator<Item = serde_json::Result<Vec<
     let evictions: Vec<_> = evictions::all(&view.world).iter().cloned().collect();
     let evictions = evictions.into_iter().map(|eviction| Ok(Part::Eviction { message: value(&eviction)? }));
     let others = reports.chain(decisions).chain(requests).chain(shutdowns).chain(usage).chain(evictions);
-    [line(header(view).map(Part::Snapshot))]
+    [line(header(view).map(Box::new).map(Part::Snapshot))]
         .into_iter()
         .chain(Kind::ALL.iter().flat_map(|kind| cluster.objects(*kind)).map(|object| object.to_json()))
         .chain(others.chain([Ok(Part::End)]).map(line))
@@ -76,6 +76,8 @@ fn header(View { world, provenance, .. }: &View) -> serde_json::Result<Header> {
         autoscaler_flags: flags.map(|(name, value)| (name.clone(), redacted(value))).collect(),
         stale,
         silences: world.options.silences.clone(),
+        instance_types: Arc::clone(&world.options.instance_types),
+        instance_types_problem: world.options.instance_types_problem.clone(),
     })
 }
 

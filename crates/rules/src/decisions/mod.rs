@@ -1,8 +1,12 @@
-//! What history records beside the autoscalers' decisions: the findings that bear on each, and DaemonSets' requests.
+//! The autoscalers' decisions as entries, and what history records beside them: the findings that bear on each, and
+//! DaemonSets' requests.
 
 #[cfg(test)]
 mod tests;
 
+use std::collections::{HashMap, HashSet};
+
+use nodewise_autoscalers::{decisions::sort_key, karpenter::story};
 use nodewise_model::{owner, requests};
 use nodewise_proto::{
     time::to_proto,
@@ -12,6 +16,34 @@ use nodewise_proto::{
 use crate::{World, scale_down::stops_all_scale_down};
 
 const MAX_FINDINGS: usize = 10;
+
+/// The recorded decisions, and those of `seen` that are not among them.
+pub fn merged(recorded: &[Decision], seen: impl IntoIterator<Item = Decision>) -> Vec<Decision> {
+    let mut by_id: HashMap<String, Decision> = recorded.iter().map(|old| (old.id.clone(), old.clone())).collect();
+    for seen in seen {
+        by_id.entry(seen.id.clone()).or_insert(seen);
+    }
+    by_id.into_values().collect()
+}
+
+/// Decisions as people are shown them, oldest first: the steps of one action are one entry, and so are repeats.
+pub fn entries(world: &World, decisions: &[Decision]) -> Vec<Decision> {
+    let mut entries = story::fold(decisions, &world.cluster, world.now);
+    entries.sort_by_cached_key(sort_key);
+    entries
+}
+
+/// The entries that `seen` adds to those of the `recorded` decisions, without their steps. An action is among them once,
+/// when it is certain to stay.
+pub fn new_entries(world: &World, recorded: &[Decision], seen: &[Decision]) -> Vec<Decision> {
+    if seen.is_empty() {
+        return Vec::new();
+    }
+    let settled = |decisions: &[Decision]| entries(world, decisions).into_iter().filter(story::is_settled);
+    let known: HashSet<String> = settled(recorded).map(|entry| entry.id).collect();
+    let new = settled(&merged(recorded, seen.iter().cloned())).filter(|entry| !known.contains(&entry.id));
+    new.map(|entry| Decision { steps: Vec::new(), ..entry }).collect()
+}
 
 /// The first few of these findings that bear on a decision: those of its node; for one about a group, those of the
 /// group's nodes and zone; those of its pod; and those that stop the autoscaler as a whole.

@@ -4,7 +4,10 @@
 //! listed. The autoscalers' own logic is in [`nodewise_autoscalers`]. This module adds what they do not look at: the
 //! data that a removal or a fix would lose.
 
+pub mod owners;
+
 mod blocking_volumes;
+mod candidate;
 pub(crate) mod data_at_risk;
 mod gaps;
 mod judge;
@@ -12,6 +15,7 @@ mod karpenter;
 mod note;
 mod ranking;
 mod rules;
+mod saving;
 #[cfg(test)]
 mod tests;
 mod what_if;
@@ -21,4 +25,5 @@ pub use judge::{Detail, Judge};
 pub use ranking::Ranking;
 pub(crate) use rules::RULES;
 pub use rules::stops_all_scale_down;
+pub use saving::pricing;
 pub use what_if::{InvalidWhatIf, apply_what_if};

@@ -1,4 +1,4 @@
-//! Which fix frees the most nodes.
+//! Which fix saves the most money, or without prices frees the most nodes.
 //!
 //! The nodes that can go already are removed first, from one plan. Each fix is then tried on top of that and undone, so
 //! it is credited only with further nodes whose pods all fit together on what remains.
@@ -8,12 +8,17 @@ use std::{
     collections::{BTreeSet, HashMap},
 };
 
-use nodewise_autoscalers::{Assessment, Autoscalers, Change, Edit, RemovalSimulator, RemovedNodes, cluster_autoscaler};
+use nodewise_autoscalers::{Assessment, Change, Edit, cluster_autoscaler};
 use nodewise_findings::fix::{self, Risk};
-use nodewise_model::{Node, Pod, requests};
-use nodewise_proto::v1::{FixStep, Patch, RankedFix, Subject};
+use nodewise_model::{Node, requests};
+use nodewise_proto::v1::{FixStep, Patch, RankedFix, Saving, Subject};
 
-use super::{data_at_risk::Risks, judge::Judge};
+use super::{
+    candidate::{Candidate, Removals},
+    data_at_risk::Risks,
+    judge::Judge,
+    saving::{Freed, most_money_first, saving},
+};
 use crate::{World, node_data};
 
 /// Only this many of the most promising fixes are simulated.
@@ -23,12 +28,13 @@ const MAX_COMBINED: usize = 4;
 
 #[derive(Debug, Default)]
 pub struct Ranking {
-    /// Most nodes first, then most cores.
+    /// Most money first, then most nodes, then most cores.
     pub fixes: Vec<RankedFix>,
     /// In the same order, those that can lose a hostPath or a local volume.
     pub data_losing_fixes: Vec<RankedFix>,
     /// How many nodes can go together with no fix.
     pub removable: u32,
+    pub removable_saving: Saving,
     /// How many more show no blocker, and have no verdict.
     pub unknown: u32,
     /// How many fixes were not simulated.
@@ -40,10 +46,7 @@ type Fix = BTreeSet<usize>;
 
 /// A node whose every blocker some change removes.
 struct FixableNode<'a> {
-    node: &'a Node,
-    /// Whether it has no verdict once its blockers are gone.
-    lacks_evidence: bool,
-    movable: Vec<&'a Pod>,
+    candidate: Candidate<'a>,
     /// For each blocker, the changes of which any one removes it, the narrowest first.
     needs: Vec<Vec<usize>>,
 }
@@ -60,45 +63,48 @@ impl<'a> Judge<'a> {
     pub fn rank_fixes(mut self, nodes: impl Iterator<Item = &'a Node>) -> Ranking {
         let mut changes = Changes::default();
         let mut fixable_nodes: Vec<FixableNode> =
-            nodes.filter_map(|node| changes.fixable_node(self.world, node, self.assessor.assess(node))).collect();
+            nodes.filter_map(|node| changes.fixable_node(self.world, self.candidate(node)?)).collect();
         // As in the autoscaler, empty nodes go first.
-        fixable_nodes.sort_by_key(|fixable| fixable.movable.len());
+        fixable_nodes.sort_by_key(|fixable| fixable.candidate.movable.len());
         for (index, fixable) in fixable_nodes.iter().enumerate() {
             fixable.needs.iter().flatten().for_each(|change| changes.all[*change].1.push(index));
         }
-        let Self { world, mut simulator, mut risks, .. } = self;
-        let (autoscalers, mut baseline) = (world.autoscalers(), RemovedNodes::default());
-        let (unknown, removable): (Vec<&FixableNode>, Vec<_>) = (fixable_nodes.iter())
-            .filter(|fixable| fixable.needs.is_empty() && fixable.remove(autoscalers, &mut simulator, &mut baseline))
-            .partition(|fixable| fixable.lacks_evidence);
+        let Self { world, simulator, karpenter, mut risks, .. } = self;
+        let mut removals = Removals::new(world, simulator, karpenter);
+        let unblocked = fixable_nodes.iter().filter(|fixable| fixable.needs.is_empty());
+        let baseline = removals.remove(&Vec::from_iter(unblocked.map(|fixable| &fixable.candidate)));
+        let (removable, unknown): (Vec<Freed>, Vec<_>) =
+            baseline.into_iter().flatten().partition(|freed| freed.is_certain);
 
         let mut promising: Vec<_> =
             candidates(&fixable_nodes).into_iter().map(|fix| (changes.helped(&fix, &fixable_nodes), fix)).collect();
-        promising.sort_by_key(|(helped, fix)| (Reverse(helped.len()), fix.len()));
+        let price = |fixable: &&FixableNode| world.options.instance_types.price_of(fixable.candidate.node);
+        promising.sort_by_cached_key(|(helped, fix)| {
+            let millionths = (helped.iter().filter_map(price).sum::<f64>() * 1e6) as u64;
+            (Reverse((millionths, helped.len())), fix.len())
+        });
         let unranked = promising.len().saturating_sub(MAX_RANKED) as u32;
         let simulate = |(helped, fix): (Vec<&FixableNode<'a>>, Fix)| {
-            let (checkpoint, mut removed) = (simulator.plan.checkpoint(), baseline.clone());
-            let freed: Vec<&FixableNode> = helped
-                .into_iter()
-                .filter(|fixable| fixable.remove(autoscalers, &mut simulator, &mut removed))
-                .collect();
-            simulator.plan.roll_back(checkpoint);
+            let tried: Vec<&Candidate> = helped.into_iter().map(|fixable| &fixable.candidate).collect();
+            let outcomes = removals.try_removing(&tried).into_iter().zip(tried);
+            let (freed, candidates): (Vec<Freed>, Vec<&Candidate>) =
+                outcomes.filter_map(|(freed, one)| Some((freed?, one))).unzip();
             (!freed.is_empty()).then(|| {
-                let risk = changes.risk(&fix, &freed, world, &mut risks);
+                let risk = changes.risk(&fix, &candidates, world, &mut risks);
                 (changes.ranked(&fix, &freed, &risk, world), risk.is_of_lasting_data())
             })
         };
         let mut ranked: Vec<(RankedFix, bool)> = promising.into_iter().take(MAX_RANKED).filter_map(simulate).collect();
         ranked.sort_by(|(one, _), (other, _)| {
             let by_cores = other.cores.total_cmp(&one.cores);
-            other
-                .node_count
-                .cmp(&one.node_count)
+            most_money_first(one.saving.as_ref(), other.saving.as_ref())
+                .then(other.node_count.cmp(&one.node_count))
                 .then(by_cores)
                 .then(other.unknown_node_count.cmp(&one.unknown_node_count))
         });
         let mut ranking = Ranking {
             removable: removable.len() as u32,
+            removable_saving: saving(world, removable.into_iter().map(|freed| (freed, 1.0))),
             unknown: unknown.len() as u32,
             unranked,
             ..Ranking::default()
@@ -125,22 +131,20 @@ impl Changes {
     fn fixable_node<'a>(
         &mut self,
         world: &World,
-        node: &'a Node,
-        assessment: Assessment<'a>,
+        (candidate, assessment): (Candidate<'a>, Assessment<'a>),
     ) -> Option<FixableNode<'a>> {
-        let lacks_evidence = !world.autoscalers().missing_evidence(node, &assessment).is_empty();
         let mut needs = Vec::new();
         for blocker in assessment.node_blockers {
             needs.push(vec![self.index(blocker.remedy?.into_change()?)]);
         }
-        let timers = cluster_autoscaler::timers::changes_for(world.cluster_autoscaler(), node);
+        let timers = cluster_autoscaler::timers::changes_for(world.cluster_autoscaler(), candidate.node);
         needs.extend(timers.into_iter().map(|change| vec![self.index(change)]));
         for (pod, blocker) in &assessment.pod_blockers {
             let own = blocker.remedy(&world.cluster, pod).into_change()?;
             let general = blocker.flag(pod).map(|flag| cluster_autoscaler::turn_off(world.cluster_autoscaler(), flag));
             needs.push([own].into_iter().chain(general).map(|change| self.index(change)).collect());
         }
-        Some(FixableNode { node, lacks_evidence, movable: assessment.movable, needs })
+        Some(FixableNode { candidate, needs })
     }
 
     fn index(&mut self, change: Change) -> usize {
@@ -166,21 +170,21 @@ impl Changes {
     }
 
     /// What the changes put at risk anywhere, and the emptyDirs of the pods that leave the freed nodes.
-    fn risk(&self, fix: &Fix, freed: &[&FixableNode], world: &World, risks: &mut Risks) -> Risk {
+    fn risk(&self, fix: &Fix, freed: &[&Candidate], world: &World, risks: &mut Risks) -> Risk {
         let of_changes: Vec<_> = fix.iter().map(|index| risks.of(&self.all[*index].0.effect)).collect();
-        let moved = freed.iter().flat_map(|fixable| &fixable.movable);
+        let moved = freed.iter().flat_map(|candidate| &candidate.movable);
         let emptied: Vec<_> = moved.flat_map(|pod| node_data::empty_dirs(world, pod)).collect();
         Risk::of(of_changes.iter().flat_map(|risk| &risk.0).chain(&emptied))
     }
 
-    fn ranked(&self, fix: &Fix, freed: &[&FixableNode], risk: &Risk, world: &World) -> RankedFix {
+    fn ranked(&self, fix: &Fix, freed: &[Freed], risk: &Risk, world: &World) -> RankedFix {
         let changes = || fix.iter().map(|index| &self.all[*index].0);
-        let (unknown, freed): (Vec<&FixableNode>, Vec<_>) = freed.iter().partition(|fixable| fixable.lacks_evidence);
-        let names = |fixable_nodes: &[&FixableNode]| {
-            let sorted: BTreeSet<&str> = fixable_nodes.iter().map(|fixable| fixable.node.name()).collect();
+        let (freed, unknown): (Vec<Freed>, Vec<_>) = freed.iter().partition(|freed| freed.is_certain);
+        let names = |nodes: &[Freed]| {
+            let sorted: BTreeSet<&str> = nodes.iter().map(|freed| freed.node.name()).collect();
             sorted.into_iter().map(String::from).collect()
         };
-        let millicores = freed.iter().map(|fixable| requests::amount(&fixable.node.status.capacity, "cpu").millis());
+        let millicores = freed.iter().map(|freed| requests::amount(&freed.node.status.capacity, "cpu").millis());
         let steps: Vec<FixStep> = changes().flat_map(|change| change.steps.clone()).collect();
         let fix_steps = fix::with_notes(&world.cluster, risk.guard(&fix::combine(&steps, [])));
         RankedFix {
@@ -190,28 +194,10 @@ impl Changes {
             unknown_nodes: names(&unknown),
             unknown_node_count: unknown.len() as u32,
             cores: millicores.fold(0, i64::saturating_add) as f64 / 1000.0,
+            saving: Some(saving(world, freed.iter().map(|freed| (*freed, 1.0)))),
             fix: fix::text(&fix_steps),
             patches: fix::patches(&fix_steps),
             fix_steps,
         }
-    }
-}
-
-impl<'a> FixableNode<'a> {
-    /// Removes the node if its autoscaler's limits allow that, and its pods all find a place.
-    fn remove(
-        &self,
-        autoscalers: Autoscalers<'a>,
-        simulator: &mut RemovalSimulator<'a>,
-        removed: &mut RemovedNodes,
-    ) -> bool {
-        let Some(group) = autoscalers.groups.group_of(self.node.name()) else { return false };
-        let Some(autoscaler) = autoscalers.of_group(group) else { return false };
-        let can_go = autoscaler.limits_allow_removal(self.node, removed)
-            && simulator.remove(autoscaler, self.node, &self.movable);
-        if can_go {
-            removed.add(self.node, group);
-        }
-        can_go
     }
 }

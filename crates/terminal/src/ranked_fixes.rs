@@ -1,0 +1,113 @@
+//! Fixes, ranked by what they save.
+
+use nodewise_model::units;
+use nodewise_proto::{
+    older::HasFix,
+    v1::{Pricing, RankFixesResponse, RankedFix},
+};
+
+use crate::{Render, Screen, Sheet, Tone, cost, scale_down::render_autoscalers, sheet::Cell};
+
+impl Render for RankFixesResponse {
+    fn render(&self, screen: &mut Screen) {
+        let already = units::count(self.removable_node_count as usize, "node");
+        let unknown = match self.unknown_node_count {
+            0 => String::new(),
+            count => format!(", and {count} more with no blocker and no verdict may"),
+        };
+        let pricing = self.pricing.as_ref();
+        let money = pricing
+            .filter(|_| self.removable_node_count > 0)
+            .map(|pricing| format!(" (a month: {})", units::monthly(self.removable_saving.as_ref(), pricing)));
+        let (money, replaced) = (money.unwrap_or_default(), cost::replaced(self.removable_saving.as_ref()));
+        let summary = format!(
+            "{already} can go already{money}{unknown}.{replaced} Each fix is judged alone, on what remains after that."
+        );
+        screen.paragraph("", summary);
+        screen.blank();
+        match (self.fixes.is_empty(), self.data_losing_fixes.is_empty()) {
+            (true, true) => screen.line(["No fix frees a further node. `nodewise scale-down` shows what keeps each."]),
+            (true, false) => screen.line(["No fix frees a further node without putting data at risk."]),
+            (false, _) => render_fixes(&self.fixes, 1, pricing, screen),
+        }
+        if !self.data_losing_fixes.is_empty() {
+            screen.blank();
+            screen.line([Tone::Bad.on("These can lose a hostPath or a local volume, so they have no command")]);
+            render_fixes(&self.data_losing_fixes, self.fixes.len() + 1, pricing, screen);
+        }
+        screen.blank();
+        if self.unranked_fix_count > 0 {
+            let rest =
+                format!("{} less promising fixes were not simulated; -l narrows the nodes.", self.unranked_fix_count);
+            screen.paragraph("", Tone::Dim.on(rest));
+        }
+        let savings = self.fixes.iter().chain(&self.data_losing_fixes).flat_map(|fix| &fix.saving);
+        cost::render_pricing(pricing, savings.chain(&self.removable_saving), screen);
+        render_autoscalers(self.autoscalers.as_ref(), screen);
+        screen.not_checked(&self.not_checked);
+        screen.basis(self.basis.as_ref());
+    }
+
+    fn sheet(&self) -> Option<Sheet> {
+        let headers =
+            ["fix", "nodes", "cores", "monthly", "currency", "unpriced nodes", "unknown nodes", "can lose data"];
+        let row = |fix: &RankedFix, can_lose_data: &str| {
+            let saving = fix.saving.clone().unwrap_or_default();
+            [
+                fix.changes.join("; ").into(),
+                Cell::number(fix.node_count),
+                Cell::number(cores(fix)),
+                Cell::Number(saving.monthly),
+                cost::currency(self.pricing.as_ref()),
+                Cell::number(saving.unpriced_node_count),
+                Cell::number(fix.unknown_node_count),
+                can_lose_data.into(),
+            ]
+        };
+        let rows =
+            self.fixes.iter().map(|fix| row(fix, "no")).chain(self.data_losing_fixes.iter().map(|fix| row(fix, "yes")));
+        Some(Sheet::new(headers, rows, &self.not_checked, self.basis.as_ref()))
+    }
+}
+
+/// An earlier aggregator sends no saving.
+fn cores(fix: &RankedFix) -> f64 {
+    fix.saving.as_ref().map_or(fix.cores, |saving| saving.cores)
+}
+
+/// A table of the fixes, numbered from `first`, and then the first few in full.
+fn render_fixes(fixes: &[RankedFix], first: usize, pricing: Option<&Pricing>, screen: &mut Screen) {
+    let rows = fixes.iter().zip(first..).map(|(fix, rank)| {
+        let nodes = match fix.unknown_node_count {
+            0 => fix.node_count.to_string(),
+            unknown => format!("{} to {}", fix.node_count, fix.node_count + unknown),
+        };
+        let money = pricing.map(|pricing| units::monthly(fix.saving.as_ref(), pricing));
+        [rank.to_string(), nodes, cost::short(cores(fix))].into_iter().chain(money).chain([fix.changes.join("; ")])
+    });
+    let headers: Vec<&str> =
+        ["#", "NODES", "CORES"].into_iter().chain(pricing.map(|_| "A MONTH")).chain(["FIX"]).collect();
+    screen.table(&headers, rows);
+    let shown = if screen.is_wide() { usize::MAX } else { 5 };
+    for (fix, rank) in fixes.iter().zip(first..).take(shown) {
+        screen.heading(format!("{rank}. {}", fix.changes.join("; ")));
+        if fix.node_count > 0 {
+            screen.paragraph(
+                "   ",
+                format!("Frees {}.{}", screen.names(&fix.nodes, fix.node_count), cost::replaced(fix.saving.as_ref())),
+            );
+        }
+        if fix.unknown_node_count > 0 {
+            let names = screen.names(&fix.unknown_nodes, fix.unknown_node_count);
+            screen.paragraph(
+                "   ",
+                format!("May free {names}: `nodewise scale-down --set` or `--with` says what is not known."),
+            );
+        }
+        screen.fix("   ", &fix.steps());
+    }
+    if fixes.len() > shown {
+        screen.blank();
+        screen.line([Tone::Dim.on("-o wide has the rest in full.")]);
+    }
+}
