@@ -30,7 +30,10 @@ pub fn run(span: Duration) -> anyhow::Result<()> {
     host.agent.restart();
     let address = TcpListener::bind("127.0.0.1:0")?.local_addr()?;
     let peer = Process::spawn(Command::new("prometheus-node-exporter").arg(format!("--web.listen-address={address}")));
-    aggregator.wait_for_answer(&["storage"], "every emptyDir", |answer| items(&answer["emptyDirs"]).len() == PODS);
+    aggregator.wait_for_answer(&["storage"], "every emptyDir and writable layer", |answer| {
+        let with_layers = items(&answer["pods"]).iter().filter(|pod| pod["writableLayerBytes"] != "0");
+        items(&answer["emptyDirs"]).len() == PODS && with_layers.count() == PODS
+    });
     sleep(SCRAPE_INTERVAL);
 
     let ids = [host.agent.process().id(), peer.id()];
@@ -42,7 +45,9 @@ pub fn run(span: Duration) -> anyhow::Result<()> {
     let (elapsed, [ours, theirs]) = (started.elapsed(), [Usage::of(ids[0])?, Usage::of(ids[1])?]);
     let (our_cpu, their_cpu) = (ours.cpu - before[0].cpu, theirs.cpu - before[1].cpu);
 
-    println!("{PODS} pods, each with an emptyDir, and 500 mounts, for {elapsed:.0?}");
+    println!(
+        "{PODS} pods, each with an emptyDir, a writable layer, a log and an image, and 500 mounts, for {elapsed:.0?}"
+    );
     report("agent", format!("{ours}; {our_cpu:.2?}, {}", share_of_core(our_cpu, elapsed)));
     report("prometheus-node-exporter", format!("{theirs}; {their_cpu:.2?}, {}", share_of_core(their_cpu, elapsed)));
     let memory = ours.resident as f64 / theirs.resident as f64;

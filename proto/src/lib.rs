@@ -5,6 +5,7 @@
 
 mod agent_health;
 mod client;
+mod disk;
 mod eviction;
 pub mod ingest;
 pub mod json;

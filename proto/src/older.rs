@@ -2,7 +2,10 @@
 
 use std::borrow::Cow;
 
-use crate::v1::{Blocker, Finding, FixStep, NodeScaleDown, Patch, RankedFix, fix_step::Kind, node_scale_down::State};
+use crate::v1::{
+    Blocker, DiskShare, EvictionThreshold, FileSystem, Finding, FixStep, NodeDisk, NodeScaleDown, Patch, RankedFix,
+    disk_share, fix_step::Kind, node_scale_down::State,
+};
 
 /// A message that carries a fix.
 pub trait HasFix {
@@ -58,6 +61,42 @@ impl NodeScaleDown {
             (State::Unspecified, ..) => State::Blocked,
             (state, ..) => state,
         }
+    }
+}
+
+impl NodeDisk {
+    /// The `file_systems` field, or nodefs as far as the fields before it describe that.
+    pub fn known_file_systems(&self) -> Cow<'_, [FileSystem]> {
+        if !self.file_systems.is_empty() {
+            return self.file_systems.as_slice().into();
+        }
+        let shares = [
+            (disk_share::Kind::EmptyDir, Some(self.empty_dir_bytes), self.empty_dirs_partial),
+            (disk_share::Kind::WritableLayer, Some(0), true),
+            (disk_share::Kind::Logs, Some(self.log_bytes), true),
+            (disk_share::Kind::DeletedFiles, self.deleted_file_bytes, false),
+            (disk_share::Kind::Other, self.other_bytes, true),
+        ];
+        let share = |(kind, bytes, partial): (disk_share::Kind, Option<u64>, bool)| {
+            Some(DiskShare { kind: kind.into(), used_bytes: bytes?, partial, ..DiskShare::default() })
+        };
+        let threshold = self.eviction_threshold_bytes.map(|bytes| EvictionThreshold {
+            signal: "nodefs.available".into(),
+            setting: bytes.to_string(),
+            minimum_free: Some(bytes),
+            is_met: self.is_below_threshold,
+            ..EvictionThreshold::default()
+        });
+        let node_fs = FileSystem {
+            roles: vec!["nodefs".into()],
+            disk: self.disk,
+            thresholds: threshold.into_iter().collect(),
+            shares: shares.into_iter().filter_map(share).collect(),
+            eviction_order: self.eviction_order.clone(),
+            eviction_order_partial: true,
+            ..FileSystem::default()
+        };
+        vec![node_fs].into()
     }
 }
 

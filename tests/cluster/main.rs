@@ -5,6 +5,7 @@
 mod chart;
 mod crashes;
 mod end_to_end;
+mod evictions;
 mod fixes;
 mod history;
 mod history_backup;

@@ -1,39 +1,61 @@
-//! How fast a volume keeps growing.
+//! How fast a folder or a disk keeps growing.
 
 use std::time::{Duration, Instant};
 
 /// Growth counts only if it lasted for this many spans in a row, so that a single write predicts nothing.
 const SPANS: usize = 3;
-/// A short span follows a steady writer closely. A long one catches a writer that comes every few minutes.
-const SPAN_LENGTHS: [Duration; 2] = [Duration::from_secs(19), Duration::from_secs(300)];
+/// A short span follows a steady writer closely.
+const SHORT_SPAN: Duration = Duration::from_secs(19);
+/// A long one catches a writer that comes every few minutes, and three of them outlast an image pull.
+const LONG_SPAN: Duration = Duration::from_secs(300);
 
+/// The growth of a folder, over short spans or else long ones.
 #[derive(Debug, Default)]
 pub struct Growth {
-    /// The sizes at the ends of the last spans, for each length.
-    samples: [Vec<(Instant, u64)>; 2],
+    short: Samples,
+    long: Samples,
 }
 
 impl Growth {
     /// Takes a measurement, and gives bytes per second.
     pub fn record(&mut self, now: Instant, bytes: u64) -> u64 {
-        for (samples, length) in self.samples.iter_mut().zip(SPAN_LENGTHS) {
-            match samples.last() {
-                // What was cleaned up says nothing about what comes next.
-                Some((_, before)) if bytes < *before => samples.clear(),
-                Some((time, _)) if now - *time < length => continue,
-                _ if samples.len() > SPANS => drop(samples.remove(0)),
-                _ => {}
-            }
-            samples.push((now, bytes));
-        }
-        self.samples.iter().map(|samples| slowest(samples)).find(|rate| *rate > 0).unwrap_or(0)
+        let (short, long) = (self.short.record(now, bytes, SHORT_SPAN, 0), self.long.record(now, bytes, LONG_SPAN, 0));
+        (if short >= 1.0 { short } else { long }) as u64
     }
 }
 
-fn slowest(samples: &[(Instant, u64)]) -> u64 {
-    let rate =
-        |span: &[(Instant, u64)]| ((span[1].1 - span[0].1) as f64 / (span[1].0 - span[0].0).as_secs_f64()) as u64;
-    samples.windows(2).map(rate).min().filter(|_| samples.len() > SPANS).unwrap_or(0)
+/// The growth of a whole disk, over long spans only.
+#[derive(Debug, Default)]
+pub struct LastingGrowth(Samples);
+
+impl LastingGrowth {
+    /// Takes a measurement, and gives the growth per second. A disk's usage always wavers, so it may dip by `slack`.
+    pub fn record(&mut self, now: Instant, used: u64, slack: u64) -> f64 {
+        self.0.record(now, used, LONG_SPAN, slack)
+    }
+}
+
+/// The sizes at the ends of the last spans.
+#[derive(Debug, Default)]
+struct Samples(Vec<(Instant, u64)>);
+
+impl Samples {
+    /// Gives the rate of the slowest span.
+    fn record(&mut self, now: Instant, size: u64, span: Duration, slack: u64) -> f64 {
+        let samples = &mut self.0;
+        // What was cleaned up says nothing about what comes next.
+        if samples.last().is_some_and(|(_, before)| size.saturating_add(slack) < *before) {
+            samples.clear();
+        }
+        if samples.last().is_none_or(|(time, _)| now - *time >= span) {
+            samples.drain(..samples.len().saturating_sub(SPANS));
+            samples.push((now, size));
+        }
+        let rate = |ends: &[(Instant, u64)]| {
+            ends[1].1.saturating_sub(ends[0].1) as f64 / (ends[1].0 - ends[0].0).as_secs_f64()
+        };
+        samples.windows(2).map(rate).reduce(f64::min).filter(|_| samples.len() > SPANS).unwrap_or(0.0)
+    }
 }
 
 #[cfg(test)]

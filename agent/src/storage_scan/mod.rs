@@ -4,6 +4,7 @@
 //! agent's exit, and costs no further thread. The async task only wakes that thread, and reports it if it is stuck.
 
 mod debounce;
+mod disk_watch;
 mod growth;
 mod options;
 mod probe;

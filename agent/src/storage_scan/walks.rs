@@ -1,4 +1,4 @@
-//! Schedules the walks that measure emptyDirs, within a share of one core.
+//! Schedules the walks that measure folders, within a share of one core.
 
 use std::{
     collections::BTreeMap,
@@ -6,107 +6,181 @@ use std::{
 };
 
 use jiff::Timestamp;
-use nodewise_host::storage::Volume;
-use nodewise_proto::{time, v1::EmptyDir};
+use nodewise_host::storage::{Folder, Urgency};
+use nodewise_proto::{
+    time,
+    v1::{NodeStorage, Usage},
+};
 
 use super::{growth::Growth, throttle::with_cpu_time};
 
-/// No volume is walked more often, and intervals are multiples of it, so that walks share their wake-ups.
+/// No folder is walked more often, and intervals are multiples of it, so that walks share their wake-ups.
 pub const TICK: Duration = Duration::from_secs(10);
 /// The share of one core that all walks together may take.
 const CORE_SHARE: f64 = 0.007;
-/// Volumes that did not change share `1 / QUIET_CPU_DIVISOR` of a core. They are still walked once a minute, which is
-/// the kubelet's default `volumeStatsAggPeriod`.
+/// Urgent folders that did not change share `1 / QUIET_CPU_DIVISOR` of a core. They are still walked once a minute, which
+/// is the kubelet's default `volumeStatsAggPeriod`.
 const QUIET_CPU_DIVISOR: u32 = 10_000;
 const MAX_QUIET_INTERVAL: Duration = Duration::from_secs(60);
 /// After this long, what has been measured is published before the rest is walked.
 const MAX_ROUND_TIME: Duration = Duration::from_millis(250);
+/// A folder of low urgency gets at most `1 / LOW_CPU_DIVISOR` of a core, however it changes.
+const LOW_CPU_DIVISOR: u32 = 1000;
+/// Logs and layers always change a little. Less than this counts as quiet, and is reported only with other changes or
+/// after [`MAX_QUIET_INTERVAL`].
+const SMALL_CHANGE_BYTES: u64 = 1 << 20;
 
-/// By pod UID and volume.
 #[derive(Debug, Default)]
-pub struct Walks(BTreeMap<(String, String), Tracked>);
+pub struct Walks {
+    /// In the survey's order.
+    folders: Vec<Tracked>,
+    /// When the figures that have changed must be published.
+    publish_at: Option<Instant>,
+}
 
 #[derive(Debug)]
 struct Tracked {
-    volume: Volume,
-    measured: Option<EmptyDir>,
+    folder: Folder,
+    state: State,
+}
+
+#[derive(Debug, Default)]
+struct State {
+    measured: Option<Usage>,
     growth: Growth,
     /// The CPU time of its last walk.
     cost: Duration,
     /// `None` until it has been walked.
     due: Option<Instant>,
+    /// When the budget allows its next walk. A quiet folder is due later than that.
+    affordable: Option<Instant>,
+}
+
+/// What one walk's interval depends on besides its own cost.
+struct Load {
+    sum_of_cost_roots: f64,
+    folders: u32,
 }
 
 impl Walks {
-    /// Takes the volumes that there are now, and keeps what is known of those that stay.
-    pub fn track(&mut self, volumes: Vec<Volume>) {
-        let mut before = std::mem::take(&mut self.0);
-        for volume in volumes {
-            let key = (volume.pod_uid.clone(), volume.name.clone());
-            let tracked = match before.remove(&key) {
-                Some(known) => Tracked { volume, ..known },
-                None => Tracked { volume, measured: None, growth: Growth::default(), cost: Duration::ZERO, due: None },
-            };
-            self.0.insert(key, tracked);
+    /// Takes the folders that there are now, and keeps what is known of those that stay.
+    pub fn track(&mut self, folders: Vec<Folder>) {
+        let mut before = BTreeMap::new();
+        for tracked in self.folders.drain(..) {
+            before.insert(tracked.folder.path.into_os_string(), (tracked.folder.urgency, tracked.state));
+        }
+        for folder in folders {
+            let (urgency, mut state) =
+                before.remove(folder.path.as_os_str()).unwrap_or((folder.urgency, State::default()));
+            // The pod list can arrive after the first walk, with a limit that makes the folder urgent.
+            if urgency != folder.urgency {
+                state.due = state.affordable;
+            }
+            self.folders.push(Tracked { folder, state });
         }
     }
 
-    /// Walks the volumes that are due at `tick`, the cheapest first. Returns whether some are still due.
-    /// `is_terminating` is asked, before and during a walk, whether a pod's volumes must be let go.
+    /// Ends the rest of the quiet folders, since one of them may be what changed the disk.
+    pub fn hasten(&mut self) {
+        self.folders.iter_mut().for_each(|tracked| tracked.state.due = tracked.state.affordable);
+    }
+
+    /// Walks the folders that are due at `tick`, the cheapest first. Returns whether some are still due.
+    /// `is_terminating` is asked, before and during a walk, whether a pod's folders must be let go.
     pub fn walk_due(&mut self, tick: Instant, is_terminating: &dyn Fn(&str) -> bool) -> bool {
-        let mut sum_of_cost_roots: f64 = self.0.values().map(|tracked| tracked.cost.as_secs_f64().sqrt()).sum();
-        let volumes = self.0.len() as u32;
+        let mut load = Load {
+            sum_of_cost_roots: self.folders.iter().map(|tracked| tracked.state.cost.as_secs_f64().sqrt()).sum(),
+            folders: self.folders.len() as u32,
+        };
         let mut due: Vec<&mut Tracked> =
-            self.0.values_mut().filter(|at| at.due.is_none_or(|due| due <= tick)).collect();
-        due.sort_by_key(|tracked| tracked.cost);
+            self.folders.iter_mut().filter(|at| at.state.due.is_none_or(|due| due <= tick)).collect();
+        due.sort_by_key(|tracked| tracked.expected_cost());
         let started = Instant::now();
         for (index, tracked) in due.into_iter().enumerate() {
-            if index > 0 && started.elapsed() + tracked.cost > MAX_ROUND_TIME {
+            if index > 0 && started.elapsed() + tracked.expected_cost() > MAX_ROUND_TIME {
                 return true;
             }
-            tracked.walk(tick, &mut sum_of_cost_roots, volumes, is_terminating);
+            if let Some(delay) = tracked.walk(tick, &mut load, is_terminating) {
+                self.publish_at = Some(self.publish_at.map_or(tick + delay, |earlier| earlier.min(tick + delay)));
+            }
         }
         false
     }
 
-    pub fn measured(&self) -> Vec<EmptyDir> {
-        self.0.values().filter_map(|tracked| tracked.measured.clone()).collect()
+    /// Whether figures have changed that should not wait any longer.
+    pub fn has_news(&self, tick: Instant) -> bool {
+        self.publish_at.is_some_and(|time| time <= tick)
+    }
+
+    /// Enters all figures into a copy of the last survey's storage.
+    pub fn record(&mut self, storage: &mut NodeStorage) {
+        self.publish_at = None;
+        for Tracked { folder, state } in &self.folders {
+            if let Some(usage) = &state.measured {
+                folder.record(usage.clone(), storage);
+            }
+        }
     }
 }
 
 impl Tracked {
-    fn walk(
-        &mut self,
-        tick: Instant,
-        sum_of_cost_roots: &mut f64,
-        volumes: u32,
-        is_terminating: &dyn Fn(&str) -> bool,
-    ) {
-        let stop = || is_terminating(&self.volume.pod_uid);
-        self.due = Some(tick + TICK);
-        if stop() {
-            return;
-        }
-        let (Some(mut fresh), cost) = with_cpu_time(|| self.volume.measure(&stop)) else {
-            // Unless the walk was stopped, the volume has gone.
-            self.measured.take_if(|_| !stop());
-            return;
-        };
-        *sum_of_cost_roots += cost.as_secs_f64().sqrt() - self.cost.as_secs_f64().sqrt();
-        self.cost = cost;
+    /// The first walk of the images is taken to be long, so that the pods' figures are published before it.
+    fn expected_cost(&self) -> Duration {
+        if self.state.due.is_none() && self.folder.urgency == Urgency::Low { MAX_ROUND_TIME } else { self.state.cost }
+    }
 
-        let same = self.measured.take().filter(|old| (old.used_bytes, old.inodes) == (fresh.used_bytes, fresh.inodes));
-        let quiet = if same.is_some() { quiet_interval(cost, volumes) } else { Duration::ZERO };
-        let interval = interval(cost, *sum_of_cost_roots, quiet);
-        self.due = Some(tick + interval);
-        fresh.growth_bytes_per_second = self.growth.record(Instant::now(), fresh.used_bytes);
-        // An unchanged volume must cause no new report, so it keeps its time and its stated interval. That interval
+    /// If the figures have changed, returns how long they may wait to be published.
+    fn walk(&mut self, tick: Instant, load: &mut Load, is_terminating: &dyn Fn(&str) -> bool) -> Option<Duration> {
+        let Self { folder, state } = self;
+        let stop = || is_terminating(&folder.pod_uid);
+        state.due = Some(tick + TICK);
+        state.affordable = state.due;
+        if stop() {
+            return None;
+        }
+        let (Some(mut fresh), cost) = with_cpu_time(|| folder.measure(&stop)) else {
+            // Unless the walk was stopped, the folder has gone.
+            return state.measured.take_if(|_| !stop()).map(|_| Duration::ZERO);
+        };
+        load.sum_of_cost_roots += cost.as_secs_f64().sqrt() - state.cost.as_secs_f64().sqrt();
+        state.cost = cost;
+
+        let old = state.measured.take();
+        let same = old.as_ref().filter(|old| (old.used_bytes, old.inodes) == (fresh.used_bytes, fresh.inodes));
+        // A folder that grew fast is followed until its rate has fallen, or that rate would outlast the writing.
+        let is_small = |old: &&Usage| {
+            old.used_bytes.abs_diff(fresh.used_bytes).max(old.growth_bytes_per_second * TICK.as_secs())
+                < SMALL_CHANGE_BYTES
+        };
+        let is_quiet = if folder.is_empty_dir() { same } else { old.as_ref().filter(is_small) }.is_some();
+        let pause = if folder.urgency == Urgency::Low { cost * LOW_CPU_DIVISOR } else { Duration::ZERO };
+        let rest =
+            if is_quiet { quiet_interval(cost, load.folders) * patience(folder.urgency) } else { Duration::ZERO };
+        let [affordable, interval] =
+            [pause, pause.max(rest)].map(|at_least| interval(cost, load.sum_of_cost_roots, at_least));
+        (state.affordable, state.due) = (Some(tick + affordable), Some(tick + interval));
+
+        fresh.growth_bytes_per_second = state.growth.record(Instant::now(), fresh.used_bytes);
+        // An unchanged folder must cause no new report, so it keeps its time and its stated interval. That interval
         // has a margin, since the cost of a walk varies.
-        fresh.measured_time = same.as_ref().map_or(Some(time::to_proto(Timestamp::now())), |old| old.measured_time);
+        fresh.measured_time = same.map_or(Some(time::to_proto(Timestamp::now())), |old| old.measured_time);
         let promised = same.map(|old| old.interval_seconds).filter(|promised| interval.as_secs() <= (*promised).into());
-        let generous = || (interval * 2).max(MAX_QUIET_INTERVAL).as_secs().try_into().unwrap_or(u32::MAX);
+        let longest_rest = MAX_QUIET_INTERVAL * patience(folder.urgency);
+        let generous = || (interval * 2).max(longest_rest).as_secs().try_into().unwrap_or(u32::MAX);
         fresh.interval_seconds = promised.unwrap_or_else(generous);
-        self.measured = Some(fresh);
+
+        let has_changed = old.as_ref() != Some(&fresh);
+        state.measured = Some(fresh);
+        has_changed.then_some(if is_quiet && !folder.is_empty_dir() { MAX_QUIET_INTERVAL } else { Duration::ZERO })
+    }
+}
+
+/// How many times longer than an urgent folder a quiet folder rests.
+fn patience(urgency: Urgency) -> u32 {
+    match urgency {
+        Urgency::High => 1,
+        Urgency::Normal => 5,
+        Urgency::Low => 60,
     }
 }
 
@@ -117,8 +191,8 @@ fn interval(cost: Duration, sum_of_cost_roots: f64, at_least: Duration) -> Durat
     TICK * ((affordable.max(at_least.as_secs_f64()) / TICK.as_secs_f64()).ceil() as u32).max(1)
 }
 
-fn quiet_interval(cost: Duration, volumes: u32) -> Duration {
-    (cost * QUIET_CPU_DIVISOR).saturating_mul(volumes).min(MAX_QUIET_INTERVAL)
+fn quiet_interval(cost: Duration, folders: u32) -> Duration {
+    (cost * QUIET_CPU_DIVISOR).saturating_mul(folders).min(MAX_QUIET_INTERVAL)
 }
 
 #[cfg(test)]

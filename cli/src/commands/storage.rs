@@ -11,7 +11,7 @@ Examples:
 #[derive(Debug, clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Options {
-    /// Only this node, with the order in which its pods would be evicted
+    /// Only this node, with what fills its disks and the order in which its pods would be evicted
     node: Option<String>,
 }
 
@@ -36,6 +36,7 @@ impl Options {
                 whole.empty_dirs.extend(page.empty_dirs);
                 whole.mounts.extend(page.mounts);
                 whole.disks.extend(page.disks);
+                whole.pods.extend(page.pods);
             },
         );
         let reply = reply.await?;

@@ -82,9 +82,9 @@ pub enum Gap {
     DeletedFilesOff,
     MountProbesOff,
     MountsNotProbed,
-    EmptyDirCountedInPart {
-        volume: String,
-        workload: String,
+    /// A walk of what a limit applies to did not count everything.
+    CountedInPart {
+        what: String,
         problem: String,
     },
 
@@ -148,7 +148,7 @@ impl Gap {
             }
             Self::NoEarlierRequests | Self::NoShutdownHistory => "needs-history",
             Self::DeletedFilesOff | Self::MountProbesOff => "opt-in",
-            Self::MountsNotProbed | Self::EmptyDirCountedInPart { .. } | Self::ShutdownSeenInPart => "seen-in-part",
+            Self::MountsNotProbed | Self::CountedInPart { .. } | Self::ShutdownSeenInPart => "seen-in-part",
             Self::NoZoneLabels | Self::SeveralAutoscalers { .. } | Self::CsiDriverPodUnknown { .. } => "ambiguous",
             Self::ManifestsNotScanned | Self::StorageNotScanned | Self::ShutdownRecordAwaited | Self::RuleNotRunYet => {
                 "not-yet"
@@ -285,9 +285,7 @@ impl fmt::Display for Gap {
                 "some mounts are not probed yet, or cannot be: FUSE without allow_other answers only its owner, and a \
                  probe that is stuck holds up the rest"
             }
-            Self::EmptyDirCountedInPart { volume, workload, problem } => {
-                &format!("emptyDir {volume} of {workload} is counted in part: {problem}")
-            }
+            Self::CountedInPart { what, problem } => &format!("{what} is counted in part: {problem}"),
 
             Self::CsiDriverPodUnknown { driver } => {
                 &format!("no pod on the node was recognised as the CSI driver {driver}: check that it stops last")

@@ -43,12 +43,17 @@ impl HostRoot {
 
     /// The path on this machine for a path on the node, with every symlink resolved as the node would.
     pub fn resolve(&self, path: impl AsRef<Path>) -> io::Result<PathBuf> {
-        Ok(self.path.join(self.walk(path.as_ref())?))
+        Ok(self.path.join(self.walk(path.as_ref(), None)?))
     }
 
     /// The node's own name for a path, without symlinks, as its mount table has it.
     pub fn canonical(&self, path: impl AsRef<Path>) -> io::Result<PathBuf> {
-        Ok(Path::new("/").join(self.walk(path.as_ref())?))
+        Ok(Path::new("/").join(self.walk(path.as_ref(), None)?))
+    }
+
+    /// As [`HostRoot::canonical`], but fails before it touches a path for which `may_touch` is false.
+    pub(crate) fn canonical_if(&self, path: &Path, may_touch: &dyn Fn(&Path) -> bool) -> io::Result<PathBuf> {
+        Ok(Path::new("/").join(self.walk(path, Some(may_touch))?))
     }
 
     /// The metadata of a path, following symlinks.
@@ -98,7 +103,7 @@ impl HostRoot {
         Ok(names)
     }
 
-    fn walk(&self, path: &Path) -> io::Result<PathBuf> {
+    fn walk(&self, path: &Path, may_touch: Option<&dyn Fn(&Path) -> bool>) -> io::Result<PathBuf> {
         let mut walked = PathBuf::new();
         let mut remaining = path.to_owned();
         let mut symlinks = 0;
@@ -111,6 +116,9 @@ impl HostRoot {
                 Component::CurDir => {}
                 Component::ParentDir => drop(walked.pop()),
                 Component::Normal(name) => {
+                    if may_touch.is_some_and(|may_touch| !may_touch(&Path::new("/").join(&walked).join(name))) {
+                        return Err(io::ErrorKind::PermissionDenied.into());
+                    }
                     let next = self.path.join(&walked).join(name);
                     if !fs::symlink_metadata(&next)?.is_symlink() {
                         walked.push(name);

@@ -6,6 +6,7 @@
 pub mod decisions;
 pub mod drains;
 pub mod evictions;
+pub mod node_disk;
 pub mod registry;
 pub mod rehearsal;
 pub mod scale_down;

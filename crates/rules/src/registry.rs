@@ -6,7 +6,8 @@ use nodewise_host_rules as host_rules;
 use nodewise_proto::v1::RulePage;
 
 use crate::{
-    Check, Rule, agent_degraded, agent_silent, drains, emptydir_fills_memory, evictions, scale_down, shutdown, volumes,
+    Check, Rule, agent_degraded, agent_silent, drains, emptydir_fills_memory, evictions, node_disk, scale_down,
+    shutdown, volumes,
 };
 
 /// Each area's name, the rules that the agent runs, and those that the engine runs.
@@ -19,7 +20,7 @@ const AREAS: &[(&str, &[&host_rules::Rule], &[&Rule])] = &[
     (
         "Node storage",
         host_rules::node_storage::RULES,
-        &[&emptydir_fills_memory::RULE, &evictions::pod_evicted_for_storage::RULE],
+        &[&emptydir_fills_memory::RULE, &evictions::pod_evicted_for_storage::RULE, &node_disk::pressure::RULE],
     ),
     ("Self", &[], &[&agent_silent::RULE, &agent_degraded::RULE]),
 ];

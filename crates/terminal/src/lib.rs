@@ -5,6 +5,7 @@
 mod basis;
 mod cost;
 mod decisions;
+mod disks;
 mod drain;
 mod evictions;
 mod findings;

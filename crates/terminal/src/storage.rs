@@ -1,11 +1,14 @@
-//! Disks, emptyDirs and volume mounts.
+//! Pods' storage, emptyDirs and volume mounts.
 
 use std::cmp::Reverse;
 
 use nodewise_model::units::{bytes, count, measured_bytes, measured_share, span};
-use nodewise_proto::v1::{EmptyDir, EmptyDirLimit, EvictionCandidate, GetStorageResponse, NodeDisk, VolumeMount};
+use nodewise_proto::v1::{EmptyDir, EmptyDirLimit, GetStorageResponse, PodStorage, VolumeMount};
 
 use crate::{Render, Screen, Span, Tone};
+
+/// Unless the output is wide, only this many pods are listed.
+const MAX_PODS: usize = 20;
 
 impl Render for GetStorageResponse {
     fn render(&self, screen: &mut Screen) {
@@ -13,12 +16,10 @@ impl Render for GetStorageResponse {
             screen.line([Tone::Warn.on("No node's emptyDirs were seen.")]);
         } else {
             screen.disks(&self.disks);
+            screen.pod_storage(&self.pods);
             screen.empty_dirs(&self.empty_dirs);
         }
         screen.volume_mounts(&self.mounts);
-        if let [only] = &self.disks[..] {
-            screen.eviction_order(&only.eviction_order);
-        }
         screen.not_checked(&self.not_checked);
         screen.basis(self.basis.as_ref());
     }
@@ -59,11 +60,20 @@ impl Screen {
         }
     }
 
-    fn disks(&mut self, disks: &[NodeDisk]) {
-        self.heading("Disks");
-        let headers =
-            ["NODE", "SIZE", "AVAILABLE", "EVICTS BELOW", "EMPTYDIRS", "LOGS", "DELETED", "OTHER", "EVICTED NEXT"];
-        self.table(&headers, disks.iter().map(disk_row));
+    /// The nearest to its limit first, then the largest.
+    fn pod_storage(&mut self, pods: &[PodStorage]) {
+        let mut ordered: Vec<&PodStorage> = pods.iter().filter(|pod| pod.used_bytes > 0).collect();
+        if ordered.is_empty() {
+            return;
+        }
+        ordered.sort_by_key(|pod| Reverse((pod.limit.as_ref().is_some_and(|limit| limit.is_near), pod.used_bytes)));
+        let hidden = if self.is_wide() { 0 } else { ordered.len().saturating_sub(MAX_PODS) };
+        self.heading("Pods' ephemeral storage");
+        let headers = ["NODE", "POD", "USED", "LAYERS", "LOGS", "EMPTYDIRS", "LIMIT", "GROWTH", "TIME LEFT"];
+        self.table(&headers, ordered[..ordered.len() - hidden].iter().map(|pod| pod_row(pod)));
+        if hidden > 0 {
+            self.line([Tone::Dim.on(format!("and {}, which -o wide lists", count(hidden, "smaller pod")))]);
+        }
     }
 
     fn volume_mounts(&mut self, mounts: &[VolumeMount]) {
@@ -81,43 +91,35 @@ impl Screen {
             self.line([Tone::Dim.on(format!("and {}, which -o wide lists", count(hidden, "staging mount")))]);
         }
     }
-
-    fn eviction_order(&mut self, order: &[EvictionCandidate]) {
-        if order.is_empty() {
-            return;
-        }
-        self.heading("Evicted first under disk pressure, by emptyDirs and logs");
-        let row = |pod: &EvictionCandidate| {
-            [
-                pod_name(&pod.namespace, &pod.pod, ""),
-                // Small logs and the containers' writable layers are never counted.
-                measured_bytes(pod.used_bytes, true),
-                bytes(pod.request_bytes),
-                pod.priority.to_string(),
-            ]
-        };
-        self.table(&["POD", "USED", "REQUEST", "PRIORITY"], order.iter().map(row));
-    }
 }
 
-fn disk_row(node: &NodeDisk) -> [Span; 9] {
-    let known = |amount: Option<u64>| Span::from(amount.map(bytes).unwrap_or_default());
-    let logs_are_elsewhere = node.disk.is_some_and(|disk| !disk.holds_logs);
-    let available = node.disk.map(|disk| {
-        (if node.is_below_threshold == Some(true) { Tone::Bad } else { Tone::Plain }).on(bytes(disk.available_bytes))
-    });
+fn pod_row(pod: &PodStorage) -> [Span; 9] {
     [
-        node.node.as_str().into(),
-        known(node.disk.map(|disk| disk.capacity_bytes)),
-        available.unwrap_or_default(),
-        known(node.eviction_threshold_bytes),
-        measured_bytes(node.empty_dir_bytes, node.empty_dirs_partial).into(),
-        // Small logs are not counted.
-        if logs_are_elsewhere { Span::default() } else { measured_bytes(node.log_bytes, true).into() },
-        known(node.deleted_file_bytes),
-        known(node.other_bytes),
-        node.eviction_order.first().map(|next| pod_name(&next.namespace, &next.pod, "")).unwrap_or_default().into(),
+        pod.node.as_str().into(),
+        pod_name(&pod.namespace, &pod.pod, &pod.pod_uid).into(),
+        measured_bytes(pod.used_bytes, pod.partial).into(),
+        measured_bytes(pod.writable_layer_bytes, pod.partial && pod.writable_layer_bytes == 0).into(),
+        bytes(pod.log_bytes).into(),
+        bytes(pod.empty_dir_bytes).into(),
+        pod.limit.as_ref().map(|limit| limit_cell(limit, &limit.container)).unwrap_or_default(),
+        growth(pod.growth_bytes_per_second).into(),
+        pod.limit.as_ref().and_then(|limit| limit.seconds_left).map(seconds).unwrap_or_default().into(),
     ]
+}
+
+/// `whose` says which limit it is, where the column does not.
+fn limit_cell(limit: &EmptyDirLimit, whose: &str) -> Span {
+    let share = measured_share(limit.used_bytes, limit.partial, limit.bytes);
+    let tone = if limit.is_near { Tone::Warn } else { Tone::Plain };
+    tone.on(if whose.is_empty() { share } else { format!("{share} ({whose})") })
+}
+
+pub(crate) fn growth(bytes_per_second: u64) -> String {
+    if bytes_per_second == 0 { String::new() } else { format!("{}/min", bytes(bytes_per_second.saturating_mul(60))) }
+}
+
+pub(crate) fn seconds(seconds: u64) -> String {
+    span(seconds.try_into().unwrap_or(i64::MAX))
 }
 
 fn empty_dir_row(dir: &EmptyDir) -> [Span; 11] {
@@ -126,13 +128,8 @@ fn empty_dir_row(dir: &EmptyDir) -> [Span; 11] {
         (inodes, true) => format!("at least {inodes}"),
         (inodes, false) => inodes.to_string(),
     };
-    let seconds = |seconds: u64| span(seconds.try_into().unwrap_or(i64::MAX));
-    let limit = dir.limit.as_ref().map(|limit| {
-        let tone = if limit.is_near { Tone::Warn } else { Tone::Plain };
-        let whose = if limit.source == "sizeLimit" { String::new() } else { format!(" ({})", limit.source) };
-        tone.on(format!("{}{whose}", measured_share(limit.used_bytes, limit.partial, limit.bytes)))
-    });
-    let growth = Some(dir.growth_bytes_per_second).filter(|growth| *growth > 0);
+    let limit =
+        dir.limit.as_ref().map(|limit| limit_cell(limit, if limit.source == "sizeLimit" { "" } else { &limit.source }));
     [
         dir.node.as_str().into(),
         pod_name(&dir.namespace, &dir.pod, &dir.pod_uid).into(),
@@ -141,7 +138,7 @@ fn empty_dir_row(dir: &EmptyDir) -> [Span; 11] {
         measured_bytes(dir.used_bytes, dir.partial).into(),
         inodes.into(),
         limit.unwrap_or_default(),
-        growth.map(|growth| format!("{}/min", bytes(growth.saturating_mul(60)))).unwrap_or_default().into(),
+        growth(dir.growth_bytes_per_second).into(),
         dir.limit.as_ref().and_then(|limit| limit.seconds_left).map(seconds).unwrap_or_default().into(),
         Screen::time(dir.measured_time).into(),
         Some(dir.interval_seconds.into()).filter(|interval| *interval > 0).map(seconds).unwrap_or_default().into(),
@@ -166,6 +163,6 @@ fn share(limit: &EmptyDirLimit) -> f64 {
     limit.used_bytes as f64 / limit.bytes.max(1) as f64
 }
 
-fn pod_name(namespace: &str, name: &str, uid: &str) -> String {
+pub(crate) fn pod_name(namespace: &str, name: &str, uid: &str) -> String {
     if name.is_empty() { uid.into() } else { format!("{namespace}/{name}") }
 }

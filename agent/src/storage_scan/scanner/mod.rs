@@ -1,20 +1,23 @@
 //! The storage thread's state, and one step of its work. Between steps it holds no descriptor.
 
 use std::{
-    collections::BTreeMap,
     fs,
     path::Path,
     time::{Duration, Instant, SystemTime},
 };
 
-use nodewise_host::storage::{self, HangDetector, Survey, WatchedMount};
+use nodewise_host::{
+    cgroups::CONTAINER_LOGS,
+    storage::{self, HangDetector, Survey, WatchedMount},
+};
 use nodewise_proto::{
     AgentTask,
-    v1::{DeletedFiles, Disk, Kubelet, NodeStorage, PinnedMount, UnresponsiveMount},
+    v1::{DeletedFiles, Kubelet, NodeStorage, PinnedMount, UnresponsiveMount},
 };
 
 use super::{
     debounce::Debounce,
+    disk_watch::{Change, DiskWatch},
     options::Options,
     probe::Prober,
     terminating::TerminatingPods,
@@ -31,12 +34,14 @@ pub struct Scanner {
     options: Options,
     /// When the present tick began.
     tick: Option<Instant>,
-    /// The last survey of mounts and pod folders. Its volumes have been moved to `walks`.
+    /// The last survey of mounts and pod folders. Its folders have been moved to `walks`.
     survey: Survey,
-    /// When that survey was taken, and the modification time of the kubelet's `pods` folder then.
-    surveyed: Option<(Instant, Option<SystemTime>)>,
+    /// When that survey was taken, and when the folders of pods and of containers' logs had been modified then.
+    surveyed: Option<(Instant, [Option<SystemTime>; 2])>,
     wants_survey: bool,
     wants_pinned: bool,
+    /// Whether anything but a walk has found a change since the last publication.
+    has_news: bool,
     throttles: Throttles,
     debounces: Debounces,
     walks: Walks,
@@ -44,8 +49,8 @@ pub struct Scanner {
     prober: Prober,
     unresponsive: Vec<UnresponsiveMount>,
     pinned: Vec<PinnedMount>,
-    disk: Option<Disk>,
-    log_bytes: BTreeMap<String, u64>,
+    node_fs: DiskWatch,
+    image_fs: DiskWatch,
     deleted_files: Option<DeletedFiles>,
 }
 
@@ -53,7 +58,6 @@ pub struct Scanner {
 struct Throttles {
     survey: Throttle,
     pinned: Throttle,
-    logs: Throttle,
     deleted_files: Throttle,
 }
 
@@ -74,10 +78,10 @@ impl Scanner {
             surveyed: None,
             wants_survey: true,
             wants_pinned: true,
+            has_news: true,
             throttles: Throttles {
                 survey: Throttle::new(seconds(1), 200),
                 pinned: Throttle::new(seconds(10), 1000),
-                logs: Throttle::new(seconds(300), 1000),
                 deleted_files: Throttle::new(seconds(30), 1000),
             },
             debounces: Debounces::default(),
@@ -86,8 +90,8 @@ impl Scanner {
             prober: Prober::default(),
             unresponsive: Vec::new(),
             pinned: Vec::new(),
-            disk: None,
-            log_bytes: BTreeMap::new(),
+            node_fs: DiskWatch::default(),
+            image_fs: DiskWatch::default(),
             deleted_files: None,
         }
     }
@@ -113,14 +117,14 @@ impl Scanner {
         let terminating = TerminatingPods::from_now_on(node);
         let more_walks = self.walks.walk_due(tick, &|uid| terminating.includes(uid)).then_some(now);
         let next_probe = self.probe(node, &terminating, now);
-        publish(node, Some(self.storage()));
+        self.publish_if_changed(node, tick);
         let next_survey = self.throttles.survey.next_run().filter(|_| self.wants_survey);
         [more_walks, next_probe, next_survey].into_iter().flatten().fold(tick + TICK, Instant::min)
     }
 
     fn survey(&mut self, node: &Node, kubelet: &Kubelet, is_new_tick: bool, now: Instant) {
-        let pods = node.root.resolve(Path::new(&kubelet.root_dir).join("pods"));
-        let modified = pods.and_then(fs::metadata).and_then(|pods| pods.modified()).ok();
+        let modified = [&*Path::new(&kubelet.root_dir).join("pods"), Path::new(CONTAINER_LOGS)]
+            .map(|folder| node.root.resolve(folder).and_then(fs::metadata).and_then(|folder| folder.modified()).ok());
         let Debounces { idle, unmounted, .. } = &mut self.debounces;
         self.wants_survey |=
             self.surveyed.is_none_or(|(time, then)| then != modified || now - time >= MAX_SURVEY_INTERVAL)
@@ -134,32 +138,38 @@ impl Scanner {
         idle.retain(&mut survey.storage.idle_pod_folders, now, |folder| folder.pod_uid.clone());
         let items = &mut survey.storage.mounts.get_or_insert_default().unmounted;
         unmounted.retain(items, now, |volume| volume.mount.as_ref().map(|at| at.path.clone()).unwrap_or_default());
-        self.walks.track(std::mem::take(&mut survey.volumes));
+        self.walks.track(std::mem::take(&mut survey.folders));
+        self.has_news = true;
         (self.survey, self.surveyed, self.wants_survey) = (survey, Some((now, modified)), false);
     }
 
     /// The checks that run once a tick, or less often.
     fn periodic_checks(&mut self, node: &Node, kubelet: &Kubelet, now: Instant) {
         let root = &node.root;
-        if let Some(log_bytes) = self.throttles.logs.run(now, || storage::log_bytes(root, kubelet)) {
-            self.log_bytes = log_bytes;
-        }
         if !root.is_live() {
             return;
         }
-        let disk = storage::disk(root, kubelet);
-        self.disk = self.disk.filter(|old| disk.is_some_and(|new| is_close(old, &new))).or(disk);
-        self.unresponsive = self.hang_detector.check(root, kubelet, &self.survey.watched, now);
+        let node_disk = storage::disk(root, kubelet, Path::new(&kubelet.root_dir));
+        let image_disk = self.survey.image_fs.as_ref().and_then(|folder| storage::disk(root, kubelet, folder));
+        let change = self.node_fs.record(now, node_disk).max(self.image_fs.record(now, image_disk));
+        if change == Change::Step {
+            self.walks.hasten();
+        }
+        let unresponsive = self.hang_detector.check(root, kubelet, &self.survey.watched, now);
+        self.has_news |= change != Change::None || unresponsive != self.unresponsive;
+        self.unresponsive = unresponsive;
         if self.wants_pinned
             && let Some(mut pinned) = self.throttles.pinned.run(now, || storage::pinned_mounts(root, kubelet))
         {
             self.wants_pinned = !pinned.is_empty();
             self.debounces.pinned.retain(&mut pinned, now, |pinned| pinned.path.clone());
+            self.has_news |= pinned != self.pinned;
             self.pinned = pinned;
         }
         if self.options.deleted_files
             && let Some(files) = self.throttles.deleted_files.run(now, || storage::deleted_files(root, kubelet))
         {
+            self.has_news |= self.deleted_files.as_ref() != Some(&files);
             self.deleted_files = Some(files);
         }
     }
@@ -173,14 +183,26 @@ impl Scanner {
         self.prober.advance(&node.root, &staying, now)
     }
 
+    /// Putting the figures together costs more than the rest of a quiet step, so it is done only after a change.
+    fn publish_if_changed(&mut self, node: &Node, tick: Instant) {
+        // The watchdog's mark replaces the problem.
+        let is_intact =
+            node.observation.borrow().storage.as_ref().is_some_and(|at| at.problem == self.survey.storage.problem);
+        if std::mem::take(&mut self.has_news) || self.walks.has_news(tick) || self.options.probe_mounts || !is_intact {
+            publish(node, Some(self.storage()));
+        } else {
+            node.publish(AgentTask::StorageScan, |_| false);
+        }
+    }
+
     fn storage(&mut self) -> NodeStorage {
         let mut storage = NodeStorage {
-            empty_dirs: self.walks.measured(),
-            disk: self.disk,
-            log_bytes: self.log_bytes.clone(),
+            disk: self.node_fs.reported,
             deleted_files: self.deleted_files.clone(),
             ..self.survey.storage.clone()
         };
+        storage.runtime.get_or_insert_default().image_disk = self.image_fs.reported;
+        self.walks.record(&mut storage);
         let mounts = storage.mounts.get_or_insert_default();
         (mounts.pinned, mounts.unresponsive) = (self.pinned.clone(), self.unresponsive.clone());
         if self.options.probe_mounts {
@@ -203,13 +225,6 @@ fn publish(node: &Node, storage: Option<NodeStorage>) {
         observation.storage = storage;
         is_new
     });
-}
-
-/// A disk's free space changes all the time, so only a change of 0.5% is reported.
-fn is_close(old: &Disk, new: &Disk) -> bool {
-    old.capacity_bytes == new.capacity_bytes
-        && old.available_bytes.abs_diff(new.available_bytes) <= new.capacity_bytes / 200
-        && old.free_inodes.abs_diff(new.free_inodes) <= new.inodes / 200
 }
 
 #[cfg(test)]

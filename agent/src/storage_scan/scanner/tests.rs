@@ -21,7 +21,7 @@ impl Fixture {
     fn new() -> Self {
         let folder = TempDir::new().unwrap();
         let node = Node::new("n".into(), HostRoot::new(folder.path()), folder.path().into());
-        let kubelet = Kubelet { root_dir: "/kubelet".into(), ..Kubelet::default() };
+        let kubelet = Kubelet { root_dir: "/kubelet".into(), pod_logs_dir: "/logs".into(), ..Kubelet::default() };
         node.observation.send_modify(|observation| observation.kubelet = Some(kubelet));
         let fixture = Self { folder, node, scanner: Scanner::new(Options::default()), now: Instant::now() };
         fixture.write("a", 1);
@@ -64,6 +64,24 @@ fn writes_and_pods_are_noticed_and_a_quiet_node_publishes_nothing() {
     fixture.write("b", 0);
     fs::remove_dir_all(fixture.pod_folder("a")).unwrap();
     assert_eq!(fixture.inodes(true), [1]);
+}
+
+#[test]
+fn a_fresh_log_is_reported_at_once_and_a_small_change_waits_for_a_minute() {
+    let mut fixture = Fixture::new();
+    let folder = fixture.folder.path().join("logs/shop_web_a/main");
+    fs::create_dir_all(&folder).unwrap();
+    let mut reported_after_writing = |kibibytes: usize, seconds| {
+        fs::write(folder.join("0.log"), vec![1; kibibytes << 10]).unwrap();
+        fixture.now += Duration::from_secs(seconds);
+        fixture.scanner.walks.hasten();
+        while fixture.scanner.step(&fixture.node, false, fixture.now) <= fixture.now {}
+        fixture.storage().pods[0].containers[0].logs.as_ref().unwrap().used_bytes >> 10
+    };
+    assert_eq!(reported_after_writing(64, 0), 64);
+    assert_eq!(reported_after_writing(4096, 30), 4096);
+    assert_eq!(reported_after_writing(4160, 30), 4096);
+    assert_eq!(reported_after_writing(4160, 60), 4160);
 }
 
 #[test]

@@ -4,7 +4,7 @@ use nodewise_findings::{Gap, MAX_LISTED, Unchecked};
 use nodewise_host_rules::{Host, node_storage};
 use nodewise_model::{LabelSelector, Node};
 use nodewise_proto::v1::{GetStorageRequest, GetStorageResponse, NotChecked};
-use nodewise_rules::World;
+use nodewise_rules::{World, node_disk};
 use tonic::Status;
 
 use crate::{View, paging::Cursor};
@@ -28,7 +28,7 @@ pub fn get(view: &View, request: GetStorageRequest) -> Result<GetStorageResponse
     for node in page {
         // A node without a report is among the gaps.
         let _ = view.world.with_host(node, |host| add(&mut reply, host, &request.namespace));
-        if reply.empty_dirs.len() + reply.mounts.len() >= MAX_ROWS && nodes.last() != Some(node) {
+        if rows(&reply) >= MAX_ROWS && nodes.last() != Some(node) {
             reply.next_page_token = cursor.token_after(node);
             break;
         }
@@ -37,6 +37,11 @@ pub fn get(view: &View, request: GetStorageRequest) -> Result<GetStorageResponse
         not_checked: gaps(view, &nodes, if request.uncapped { usize::MAX } else { MAX_LISTED }),
         ..reply
     })
+}
+
+/// Pods and disks have lists of their own, so each counts as several rows.
+fn rows(reply: &GetStorageResponse) -> usize {
+    reply.empty_dirs.len() + reply.mounts.len() + 2 * reply.pods.len() + 10 * reply.disks.len()
 }
 
 /// The node that was asked for, or all nodes. A dump can have a node's files without its Node.
@@ -56,7 +61,8 @@ fn add(reply: &mut GetStorageResponse, host: &Host, namespace: &str) {
     let is_wanted = |of: &str| namespace.is_empty() || of == namespace;
     reply.empty_dirs.extend(node_storage::empty_dirs(host).into_iter().filter(|at| is_wanted(&at.namespace)));
     reply.mounts.extend(node_storage::mounts(host).into_iter().filter(|at| is_wanted(&at.namespace)));
-    reply.disks.extend(node_storage::node_disk(host));
+    reply.pods.extend(node_storage::pod_storage(host).into_iter().filter(|at| is_wanted(&at.namespace)));
+    reply.disks.extend(node_disk::describe(host));
 }
 
 /// The gaps of all pages, with the nodes that each concerns.

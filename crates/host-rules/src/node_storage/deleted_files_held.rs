@@ -2,10 +2,10 @@ use nodewise_findings::{Gap, Outcome};
 use nodewise_model::units;
 use nodewise_proto::{
     Severity,
-    v1::{DeletedFileHolder, Subject},
+    v1::{DeletedFileHolder, DeletedFiles, Subject},
 };
 
-use super::{disk::held_bytes, pods::PodRef, scan};
+use super::{bytes::sum, pods::PodRef, scan};
 use crate::{Host, Rule};
 
 pub static RULE: Rule = Rule {
@@ -39,6 +39,10 @@ fn check(host: &Host, outcome: &mut Outcome) {
     for holder in files.holders.iter().filter(|holder| holder.bytes >= held / 10) {
         report(host, holder, if is_critical { Severity::Critical } else { RULE.severity }, outcome);
     }
+}
+
+pub fn held_bytes(files: &DeletedFiles) -> u64 {
+    sum(files.holders.iter().map(|holder| holder.bytes))
 }
 
 fn report(host: &Host, holder: &DeletedFileHolder, severity: Severity, outcome: &mut Outcome) {

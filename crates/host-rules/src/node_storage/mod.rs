@@ -3,12 +3,12 @@
 mod bytes;
 mod csi_kubelet_dir_mismatch;
 mod deleted_files_held;
-mod disk;
 mod emptydir_near_limit;
 mod limits;
 mod mount_leak;
 mod mount_unresponsive;
 mod orphan_pod_directory;
+mod pod_usage;
 mod pods;
 mod scan;
 #[cfg(test)]
@@ -16,10 +16,11 @@ mod tests;
 mod volume_not_mounted;
 
 pub use bytes::{mebibytes, sum, tenths};
-pub use disk::node_disk;
+pub use deleted_files_held::held_bytes;
 pub use limits::empty_dirs;
+pub use pod_usage::{Amount, Part, PodParts, layers_problem, pod_storage, pods_seen};
 pub(crate) use pods::lost_on_restart;
-pub use pods::{mounts, size_limit_patch};
+pub use pods::{PodRef, is_active, mounts, size_limit_patch};
 
 use crate::Rule;
 

@@ -1,7 +1,7 @@
 //! Finds the pod and the workload that a folder or a mount on the node belongs to.
 
 use nodewise_findings::fix;
-use nodewise_proto::v1::{DataAtRisk, NodePod, Patch, PodVolume, Subject, VolumeMount, data_at_risk};
+use nodewise_proto::v1::{DataAtRisk, EmptyDir, NodePod, Patch, PodVolume, Subject, VolumeMount, data_at_risk};
 use serde_json::json;
 
 use crate::Host;
@@ -11,8 +11,8 @@ const CRITICAL_PRIORITY: i32 = 2_000_000_000;
 
 /// A pod that was seen on the node, by the UID of its folder, with its spec where that is known.
 #[derive(Clone, Copy)]
-pub(super) struct PodRef<'a> {
-    uid: &'a str,
+pub struct PodRef<'a> {
+    pub uid: &'a str,
     pub namespace: &'a str,
     pub name: &'a str,
     pub spec: Option<&'a NodePod>,
@@ -32,6 +32,21 @@ impl<'a> PodRef<'a> {
 
     pub fn of_mount(host: &Host<'a>, mount: &'a VolumeMount) -> Self {
         Self::new(host, &mount.pod_uid, &mount.namespace, &mount.pod)
+    }
+
+    pub fn of_empty_dir(host: &Host<'a>, measured: &'a EmptyDir) -> Self {
+        Self::new(host, &measured.pod_uid, &measured.namespace, &measured.pod)
+    }
+
+    pub fn volume(&self, name: &str) -> Option<&'a PodVolume> {
+        self.spec?.volumes.iter().find(|volume| volume.name == name)
+    }
+
+    /// An emptyDir's medium. It is taken from the pod's spec where that is known, because a copied tree may have no
+    /// mount table.
+    pub fn medium(&self, measured: &'a EmptyDir) -> &'a str {
+        let medium = self.volume(&measured.volume).map_or(&measured.medium, |volume| &volume.medium);
+        medium.split('-').next().unwrap_or(medium)
     }
 
     /// `pod NAMESPACE/NAME`.
@@ -66,7 +81,7 @@ pub(super) fn static_pods<'a>(host: &Host<'a>) -> impl Iterator<Item = &'a NodeP
 }
 
 /// Whether a pod's containers run or are about to.
-pub(super) fn is_active(pod: &NodePod) -> bool {
+pub fn is_active(pod: &NodePod) -> bool {
     pod.deletion_time.is_none() && !["Succeeded", "Failed"].contains(&pod.phase.as_str())
 }
 

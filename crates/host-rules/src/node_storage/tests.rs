@@ -74,7 +74,55 @@ fn a_pods_limit_counts_its_disk_volumes_and_logs_once() {
     let other = |medium| json!({"podUid": "u", "volume": "other", "usedBytes": 30 * MIB, "medium": medium});
     let with = |medium| live(json!({"emptyDirs": [scratch(40 * MIB, 0), other(medium)], "logBytes": {"u": 10 * MIB}}));
     assert_eq!(verdict(&emptydir_near_limit::RULE, &with(""), Some(&pod)), "warning");
-    assert_eq!(verdict(&emptydir_near_limit::RULE, &with("Memory"), Some(&pod)), "");
+    assert_eq!(verdict(&emptydir_near_limit::RULE, &with("Memory"), Some(&pod)), "?", "layers are unknown");
+}
+
+/// A node on which container `main` of pod `u` runs, beside `init`, which has ended and left large logs.
+fn with_container(layout: &str, layer: u64, logs: u64, log_growth: u64) -> Observation {
+    let logs = json!({"usedBytes": logs * MIB, "growthBytesPerSecond": log_growth});
+    let main = json!({"name": "main", "running": true, "writableLayer": {"usedBytes": layer * MIB}, "logs": logs});
+    let init = json!({"name": "init", "logs": {"usedBytes": 500 * MIB}});
+    let pods = json!([{"podUid": "u", "containers": [init, main], "hostsFileBytes": 4096}]);
+    let mut observation = live(json!({"pods": pods, "runtime": {"layout": layout}}));
+    observation.kubelet.as_mut().unwrap().container_log_max_bytes = 50 * MIB;
+    observation
+}
+
+#[test]
+fn a_containers_limit_counts_its_logs_and_its_layer_unless_images_are_apart() {
+    let rule = &emptydir_near_limit::RULE;
+    let limited =
+        |pod: u64| web(json!({"ephemeralLimitBytes": pod * MIB, "containerEphemeralLimits": {"main": 100 * MIB}}));
+    for (layout, layer, logs, pod_limit, expected) in [
+        ("SINGLE", 60, 10, 300, ""),
+        ("SINGLE", 60, 25, 300, "warning"),
+        ("SINGLE", 60, 25, 100, "warning"),
+        ("SEPARATE_IMAGE_FS", 60, 25, 300, ""),
+        ("SEPARATE_IMAGE_FS", 60, 25, 100, "warning"),
+        ("SEPARATE_IMAGE_FS", 0, 96, 300, "critical"),
+    ] {
+        let observation = with_container(layout, layer, logs, 0);
+        assert_eq!(verdict(rule, &observation, Some(&limited(pod_limit))), expected, "{layout} {layer} {logs}");
+    }
+    let mut observation = with_container("SINGLE", 60, 25, 0);
+    let found = only(rule, &observation, &limited(300));
+    assert!(found.message.starts_with("Container main") && found.evidence[0].ends_with("layer of container main"));
+
+    let context = limited(300);
+    let pods = pod_storage(&Host::new("n", &observation, Some(&context), nodewise_testing::NOW).unwrap());
+    assert_eq!((pods[0].used_bytes, pods[0].partial), (85 * MIB + 4096, false));
+
+    observation.kubelet.as_mut().unwrap().storage_limits_unenforced = true;
+    assert_eq!(verdict(rule, &observation, Some(&context)), "info");
+}
+
+#[test]
+fn growing_logs_count_only_if_rotation_lets_them_reach_the_limit() {
+    let with_limit = |limit: u64| {
+        let pod = web(json!({"ephemeralLimitBytes": limit * MIB}));
+        verdict(&emptydir_near_limit::RULE, &with_container("SINGLE", 0, 5, MIB), Some(&pod))
+    };
+    assert_eq!([with_limit(40), with_limit(100)], ["critical", ""]);
 }
 
 #[test]
@@ -160,20 +208,4 @@ fn a_driver_must_use_the_kubelets_folder_or_an_alias_of_it() {
     assert_eq!(with(&["/data/kubelet/plugins_registry", "/var/lib/kubelet/pods"]), "critical");
     assert_eq!(with(&["/link/plugins_registry", "/data/kubelet", "/var/log/pods"]), "");
     assert_eq!(with(&["/var/lib/kubelet"]), "", "it is no driver");
-}
-
-#[test]
-fn pods_over_their_request_are_evicted_first_and_critical_ones_never() {
-    let pods =
-        [("within", 0, 900), ("important", 10, 0), ("small", 0, 0), ("large", 0, 100), ("critical", 2_000_000_000, 0)];
-    let pod = |(name, priority, request): (&str, i32, u64)| json!({"uid": name, "name": name, "priority": priority, "ephemeralRequestBytes": request});
-    let context: NodeContext = message(json!({"pods": pods.map(pod)}));
-    let used = pods.map(|(name, ..)| json!({"podUid": name, "usedBytes": if name == "small" { 1 } else { 500 }}));
-    let observation = live(json!({"emptyDirs": used, "disk": {"capacityBytes": 10_000, "availableBytes": 5000}}));
-    let disk = node_disk(&Host::new("n", &observation, Some(&context), nodewise_testing::NOW).unwrap()).unwrap();
-    assert_eq!(
-        disk.eviction_order.iter().map(|at| &at.pod).collect::<Vec<_>>(),
-        ["large", "small", "important", "within"]
-    );
-    assert_eq!((disk.empty_dir_bytes, disk.other_bytes, disk.eviction_threshold_bytes), (2001, Some(2999), Some(1000)));
 }

@@ -8,7 +8,7 @@ mod path;
 
 use std::io;
 
-pub use names::{ContainerName, Names, PodName};
+pub use names::{CONTAINER_LOGS, ContainerName, Names, PodName};
 pub use path::Member;
 
 use crate::{HostRoot, proc};

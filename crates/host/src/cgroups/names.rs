@@ -6,7 +6,8 @@ use nodewise_proto::v1::Kubelet;
 
 use crate::HostRoot;
 
-const CONTAINER_LOGS: &str = "/var/log/containers";
+/// The kubelet links each container's log here, just after the container has started.
+pub const CONTAINER_LOGS: &str = "/var/log/containers";
 /// The kubelet cuts a log's name to 255 bytes, which can shorten the ID. A shorter prefix than this is ambiguous.
 const MIN_ID_LENGTH: usize = 12;
 

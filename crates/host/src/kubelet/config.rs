@@ -4,7 +4,7 @@
 
 use std::{collections::BTreeMap, io, path::Path};
 
-use nodewise_model::parse_go_duration;
+use nodewise_model::{Quantity, parse_go_duration};
 use nodewise_proto::v1::{Kubelet, PriorityGrace};
 use serde_json::{Map, Value, json};
 
@@ -41,7 +41,11 @@ enum Problem {
 pub(super) fn effective(root: &HostRoot, flags: &Flags) -> Kubelet {
     let mut merged = Merged { fields: json!({}), kubelet: Kubelet::default() };
     if let Some(path) = flags.path("config") {
-        let file = read(root, &path).map(|file| Document { value: with_file_defaults(file.value, &path), ..file });
+        let file = read(root, &path);
+        if let Ok(file) = &file {
+            merged.kubelet.eviction_default_since = later_eviction_defaults(&file.value);
+        }
+        let file = file.map(|file| Document { value: with_file_defaults(file.value, &path), ..file });
         merged.add(path, file);
     }
     match flags.path("config-dir").map_or(Ok(Vec::new()), |folder| drop_ins(root, folder)) {
@@ -66,6 +70,11 @@ impl Merged {
             self.kubelet.shutdown_config_file.clone_from(&path);
             self.kubelet.shutdown_config_json = is_json;
         }
+        if !self.kubelet.config_files.is_empty() {
+            for (signal, _) in entries(&fields["evictionHard"]) {
+                self.kubelet.eviction_default_since.remove(&signal);
+            }
+        }
         json_patch::merge(&mut self.fields, &fields);
         self.kubelet.config_files.push(path);
     }
@@ -78,16 +87,25 @@ impl Merged {
 
     /// A flag replaces its whole field, except that feature gates merge.
     fn with_flags(self, flags: &Flags) -> Kubelet {
-        let Self { fields, kubelet } = self;
+        let Self { fields, mut kubelet } = self;
         let text = |name: &str| fields[name].as_str().unwrap_or_default();
         let gates = entries(&fields["featureGates"]).filter_map(|(name, on)| Some((name, on.as_bool()?)));
         let gate_flags = pairs(flags, "feature-gates", '=').map(|(name, on)| (name, on.starts_with(['t', 'T', '1'])));
-        let eviction_hard: BTreeMap<_, _> = match flags.get("eviction-hard") {
-            Some(_) => pairs(flags, "eviction-hard", '<').collect(),
-            None => entries(&fields["evictionHard"])
-                .filter_map(|(signal, at)| Some((signal, at.as_str()?.into())))
-                .collect(),
+        let by_signal = |flag: &str, separator: char, field: &str| -> BTreeMap<String, String> {
+            match flags.get(flag) {
+                Some(_) => pairs(flags, flag, separator).collect(),
+                None => {
+                    entries(&fields[field]).filter_map(|(signal, at)| Some((signal, at.as_str()?.into()))).collect()
+                }
+            }
         };
+        if flags.get("eviction-hard").is_some() {
+            kubelet.eviction_default_since.clear();
+        }
+        let log_size = flags.get("container-log-max-size").unwrap_or(text("containerLogMaxSize")).parse::<Quantity>();
+        let log_files = flags.get("container-log-max-files").and_then(|count| count.parse().ok());
+        let log_files = log_files.or(fields["containerLogMaxFiles"].as_u64()).unwrap_or(5);
+        let isolation = flags.get("local-storage-capacity-isolation").map(|on| !on.starts_with(['f', 'F', '0']));
         Kubelet {
             static_pod_path: absolute("/", flags.get("pod-manifest-path").unwrap_or(text("staticPodPath"))),
             has_static_pod_url: !flags.get("manifest-url").unwrap_or(text("staticPodURL")).is_empty(),
@@ -96,7 +114,13 @@ impl Merged {
             shutdown_grace_period_critical_pods_millis: millis(&fields[SHUTDOWN_FIELDS[1]]).unwrap_or(0),
             shutdown_grace_period_by_pod_priority: priority_graces(&fields[SHUTDOWN_FIELDS[2]]).unwrap_or_default(),
             feature_gates: gates.chain(gate_flags).collect(),
-            eviction_hard: eviction_hard.into_iter().collect(),
+            eviction_hard: by_signal("eviction-hard", '<', "evictionHard"),
+            eviction_soft: by_signal("eviction-soft", '<', "evictionSoft"),
+            eviction_soft_grace_period: by_signal("eviction-soft-grace-period", '=', "evictionSoftGracePeriod"),
+            storage_limits_unenforced: isolation.or(fields["localStorageCapacityIsolation"].as_bool()) == Some(false),
+            container_log_max_bytes: log_size
+                .map_or(10 << 20, |size| size.units().try_into().unwrap_or(u64::MAX))
+                .saturating_mul(log_files),
             ..kubelet
         }
     }
@@ -137,6 +161,21 @@ fn with_file_defaults(mut fields: Value, path: &str) -> Value {
         fields["evictionHard"] = defaults.chain(own).collect::<Map<_, _>>().into();
     }
     fields
+}
+
+/// The default thresholds that only later kubelets add to a main file, each with the first minor version that does.
+fn later_eviction_defaults(fields: &Value) -> BTreeMap<String, u64> {
+    let mut since = BTreeMap::new();
+    if fields["evictionHard"].is_null() {
+        since.insert("imagefs.inodesFree".into(), 30);
+    } else if fields["mergeDefaultEvictionSettings"] == true {
+        for (signal, _) in
+            DEFAULT_EVICTION_HARD.into_iter().filter(|(signal, _)| fields["evictionHard"][signal].is_null())
+        {
+            since.insert(signal.into(), 33);
+        }
+    }
+    since
 }
 
 /// Every `*.conf` below a folder: depth first, and in byte order within each folder.

@@ -93,6 +93,26 @@ fn one_eviction_threshold_in_the_main_file_drops_the_defaults_unless_it_asks_for
 }
 
 #[test]
+fn storage_settings_come_from_the_file_its_drop_ins_and_flags() {
+    let file = "evictionHard: {nodefs.available: 1Gi}\nmergeDefaultEvictionSettings: true\n\
+        evictionSoft: {nodefs.available: 20%}\ncontainerLogMaxSize: 50Mi\nlocalStorageCapacityIsolation: false";
+    let kubelet = configured(
+        "--config=/c --config-dir=/d --eviction-soft-grace-period=nodefs.available=2m --container-log-max-files=2",
+        &[("/c", file), ("/d/a.conf", "evictionHard: {imagefs.available: 5%}")],
+    );
+    assert_eq!(
+        [&kubelet.eviction_soft, &kubelet.eviction_soft_grace_period].map(|at| &*at["nodefs.available"]),
+        ["20%", "2m"]
+    );
+    assert_eq!((kubelet.container_log_max_bytes, kubelet.storage_limits_unenforced), (100 << 20, true));
+    let merged: Vec<_> = kubelet.eviction_default_since.keys().collect();
+    assert_eq!(merged, ["imagefs.inodesFree", "memory.available", "nodefs.inodesFree"]);
+
+    let stock = configured("--config=/c", &[("/c", "")]);
+    assert_eq!((stock.container_log_max_bytes, stock.eviction_default_since["imagefs.inodesFree"]), (50 << 20, 30));
+}
+
+#[test]
 fn a_flag_beats_the_file_and_an_override_beats_the_flag() {
     let tree = Tree::new();
     start(&tree, 7, "kubelet", "kubelet --config=/c --pod-manifest-path=/flag --root-dir=/flag");

@@ -1,6 +1,6 @@
 //! One line of `/proc/PID/mountinfo`, as proc_pid_mountinfo(5) describes it.
 
-use std::{borrow::Cow, collections::HashMap};
+use std::{borrow::Cow, collections::HashMap, path::PathBuf};
 
 use procfs_core::process::{MountInfo, MountOptFields};
 
@@ -67,6 +67,11 @@ impl Mount {
     /// The value of a superblock option; empty for a flag.
     pub fn option(&self, name: &str) -> Option<&str> {
         self.super_options.get(name).map(|value| value.as_deref().unwrap_or_default())
+    }
+
+    /// The folder that takes an overlay's writes.
+    pub fn upper_dir(&self) -> Option<PathBuf> {
+        String::from_utf8(unescape(self.option("upperdir")?)).ok().map(PathBuf::from)
     }
 
     pub fn is_fuse(&self) -> bool {

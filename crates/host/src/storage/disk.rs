@@ -1,29 +1,24 @@
-//! The kubelet's disk, and the pods' logs.
+//! The size and free space of the kubelet's file systems.
 
-use std::{collections::BTreeMap, time::Duration};
+use std::path::Path;
 
 use nodewise_proto::v1::{Disk, Kubelet};
 
-use super::{
-    rounding::round_coarsely,
-    walk::{self, Budget},
-};
-use crate::{HostRoot, cgroups::Names};
+use crate::HostRoot;
 
-const MIN_LOG_BYTES: u64 = 1 << 20;
-const LOG_BUDGET: Budget = Budget { entries: 10_000, time: Duration::from_secs(1) };
-
-/// `None` for a copy, which is on some other disk.
+/// The file system that holds one of the node's folders. `None` for a copy, which is on some other disk.
 #[cfg(target_os = "linux")]
-pub fn disk(root: &HostRoot, kubelet: &Kubelet) -> Option<Disk> {
+pub fn disk(root: &HostRoot, kubelet: &Kubelet, folder: &Path) -> Option<Disk> {
     use nix::sys::{stat::stat, statvfs::statvfs};
 
-    let folder = root.resolve(&kubelet.root_dir).ok().filter(|_| root.is_live())?;
+    let folder = root.resolve(folder).ok().filter(|_| root.is_live())?;
     let (space, device) = (statvfs(&folder).ok()?, stat(&folder).ok()?.st_dev);
     let logs = root.resolve(&kubelet.pod_logs_dir).ok().and_then(|logs| stat(&logs).ok());
+    let bytes = |blocks: u64| blocks.saturating_mul(space.fragment_size());
     Some(Disk {
-        capacity_bytes: space.blocks().saturating_mul(space.fragment_size()),
-        available_bytes: space.blocks_available().saturating_mul(space.fragment_size()),
+        capacity_bytes: bytes(space.blocks()),
+        available_bytes: bytes(space.blocks_available()),
+        reserved_bytes: bytes(space.blocks_free().saturating_sub(space.blocks_available())),
         inodes: space.files(),
         free_inodes: space.files_free(),
         holds_logs: logs.is_some_and(|logs| logs.st_dev == device),
@@ -33,18 +28,6 @@ pub fn disk(root: &HostRoot, kubelet: &Kubelet) -> Option<Disk> {
 
 /// Only a copy can be read on this system, and that is on some other disk.
 #[cfg(not(target_os = "linux"))]
-pub fn disk(_root: &HostRoot, _kubelet: &Kubelet) -> Option<Disk> {
+pub fn disk(_root: &HostRoot, _kubelet: &Kubelet, _folder: &Path) -> Option<Disk> {
     None
-}
-
-/// Roughly what each pod's logs take, by its UID. Those that take little are left out.
-pub fn log_bytes(root: &HostRoot, kubelet: &Kubelet) -> BTreeMap<String, u64> {
-    let Ok(logs) = root.resolve(&kubelet.pod_logs_dir) else { return BTreeMap::new() };
-    let names = Names::of_pods(root, kubelet);
-    let sizes = names.pods().filter_map(|(uid, pod)| {
-        let usage =
-            walk::walk(&logs.join(format!("{}_{}_{uid}", pod.namespace, pod.name)), &[], LOG_BUDGET, &|| false)?;
-        (usage.bytes >= MIN_LOG_BYTES).then(|| (uid.into(), round_coarsely(usage.bytes)))
-    });
-    sizes.collect()
 }

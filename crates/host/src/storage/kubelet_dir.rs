@@ -17,7 +17,7 @@ pub(super) struct KubeletDir<'a> {
     pub api_pods: &'a [NodePod],
     /// The names of the folders under `pods/`, in order.
     pub pod_uids: Vec<String>,
-    names: Names,
+    pub names: Names,
     running: OnceCell<Option<BTreeSet<String>>>,
 }
 
@@ -29,7 +29,7 @@ impl<'a> KubeletDir<'a> {
             layout: Layout::of(root, kubelet),
             api_pods: context.map_or(&[], |context| &context.pods),
             pod_uids: Vec::new(),
-            names: Names::of_pods(root, kubelet),
+            names: Names::read(root, kubelet),
             running: OnceCell::new(),
         }
     }

@@ -4,18 +4,22 @@ use std::{
     collections::{BTreeMap, BTreeSet, HashMap},
     hash::{BuildHasher, RandomState},
     io,
+    path::Path,
 };
 
 use nodewise_model::node_layout::LEAKED_STACK;
 use nodewise_proto::v1::{Kubelet, MountStack, VolumeMount};
 
-use super::{WatchedMount, mounted_volumes::MountedVolumeNames, walk::NestedMount};
+use super::{
+    WatchedMount, mounted_volumes::MountedVolumeNames, node_mounts::NodeMounts, runtime::RootMount, walk::Nested,
+};
 use crate::{
     HostRoot,
-    mounts::{self, Device, Layout, Mount},
+    mounts::{self, Layout, Mount},
 };
 
 const MAX_VOLUME_MOUNTS: usize = 256;
+const MAX_CONTAINER_ROOTS: usize = 4000;
 const MAX_STACKS: usize = 10;
 /// Beyond this many, mounts inside pods' folders are not recorded, and a walk avoids them only by their device number.
 const MAX_POD_MOUNTS: usize = 10_000;
@@ -34,12 +38,12 @@ pub(super) struct MountIndex {
     /// For each CSI mount that binds a staging folder with nothing mounted on it, that folder.
     pub unmounted_staging_paths: BTreeMap<String, String>,
     pub mounted_volumes: MountedVolumeNames,
+    pub container_roots: Vec<RootMount>,
+    pub of_node: NodeMounts,
     /// The number of mounts on each path, by a hash of the path.
     mounts_per_path: HashMap<u64, u32>,
     hasher: RandomState,
     stacked: Vec<Vec<u8>>,
-    /// The path length and the device of the deepest mount that holds the kubelet's root folder.
-    disk: (usize, Device),
     pod_mount_count: usize,
 }
 
@@ -49,14 +53,14 @@ pub(super) struct EmptyDirMounts {
     pub medium: &'static str,
     /// The type of a remote file system that is mounted on the volume itself.
     pub covered_by: Option<String>,
-    pub nested: Vec<NestedMount>,
+    pub nested: Vec<Nested>,
 }
 
 impl MountIndex {
     pub fn read(root: &HostRoot, kubelet: &Kubelet, layout: &Layout) -> io::Result<Self> {
         let mut table = Self::default();
         mounts::for_each(mounts::open(root, kubelet)?, |mount| {
-            table.note_disk(layout, mount);
+            table.note_on_node(layout, mount);
             table.note_in_pod(layout, mount);
             // Leaked mounts on one path are all alike and can number thousands, so only the first few are described.
             if table.count_mount(mount) < LEAKED_STACK {
@@ -92,11 +96,12 @@ impl MountIndex {
         *on_path
     }
 
-    fn note_disk(&mut self, layout: &Layout, mount: &Mount) {
-        let above = mount.point.strip_suffix(b"/").unwrap_or(&mount.point);
-        let rest = layout.root_dir().as_bytes().strip_prefix(above);
-        if matches!(rest, Some([] | [b'/', ..])) && above.len() >= self.disk.0 {
-            self.disk = (above.len(), mount.device);
+    fn note_on_node(&mut self, layout: &Layout, mount: &Mount) {
+        match RootMount::of(mount) {
+            // A pod that runs an engine of its own can propagate such mounts into its volumes.
+            Some(_) if layout.relative(&mount.point).is_some() => {}
+            Some(root) if self.container_roots.len() < MAX_CONTAINER_ROOTS => self.container_roots.push(root),
+            _ => self.of_node.note(layout, mount),
         }
     }
 
@@ -115,7 +120,7 @@ impl MountIndex {
         let mounts = self.empty_dirs.entry((text(uid), text(name))).or_default();
         match (below, mount.fs_type.as_str()) {
             ([path], _) => {
-                let nested = NestedMount { path: path.to_vec(), device: mount.device };
+                let nested = Nested { path: path.to_vec(), device: Some(mount.device) };
                 if mounts.nested.last() != Some(&nested) {
                     self.pod_mount_count += 1;
                     mounts.nested.push(nested);
@@ -139,7 +144,8 @@ impl MountIndex {
         }
         let Some(volume) = volume else { return };
         let bound = String::from_utf8_lossy(&mount.root);
-        if mount.device == self.disk.1 && bound.contains("/kubernetes.io/csi/") && bound.contains("/globalmount") {
+        let is_on_own_disk = || mount.device == self.of_node.locate(Path::new(layout.root_dir())).device;
+        if bound.contains("/kubernetes.io/csi/") && bound.contains("/globalmount") && is_on_own_disk() {
             self.unmounted_staging_paths.insert(volume.path.clone(), bound.into());
         }
         self.volumes.insert(volume.path.clone(), volume);

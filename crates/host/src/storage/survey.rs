@@ -1,20 +1,23 @@
 //! Lists a node's volumes, mounts and CSI sockets, without entering a volume.
 
-use std::io;
+use std::{io, path::PathBuf};
 
 use nodewise_proto::v1::{Kubelet, MountSummary, NodeContext, NodeStorage};
 
-use super::{Volume, WatchedMount, csi, idle_folders, kubelet_dir::KubeletDir, mount_index::MountIndex};
+use super::{
+    Folder, WatchedMount, csi, idle_folders, kubelet_dir::KubeletDir, mount_index::MountIndex, node_folders,
+    pod_folders, runtime::Runtime,
+};
 use crate::HostRoot;
-
-const MAX_EMPTY_DIRS: usize = 1000;
 
 #[derive(Clone, Debug, Default)]
 pub struct Survey {
-    /// This lacks the slow parts: emptyDir usage, log sizes, the disk and pinned mounts.
+    /// This lacks the slow parts: the folders' usage, the disks and pinned mounts.
     pub storage: NodeStorage,
-    /// The emptyDirs, in order of pod UID and name.
-    pub volumes: Vec<Volume>,
+    /// The emptyDirs come first, in order of pod UID and name.
+    pub folders: Vec<Folder>,
+    /// A folder on the image file system, if that is not nodefs.
+    pub image_fs: Option<PathBuf>,
     /// The mounts that can hang.
     pub watched: Vec<WatchedMount>,
 }
@@ -37,11 +40,15 @@ impl Survey {
                 (MountIndex::default(), MountSummary { problem, ..MountSummary::default() })
             }
         };
-        let mut volumes: Vec<Volume> = empty_dirs(&kubelet_dir, &mount_index).take(MAX_EMPTY_DIRS + 1).collect();
-        if volumes.len() > MAX_EMPTY_DIRS {
-            volumes.truncate(MAX_EMPTY_DIRS);
-            storage.problem = format!("the node has more than {MAX_EMPTY_DIRS} emptyDirs: the rest are left out");
+        let runtime = Runtime::find(&kubelet_dir, &mount_index.container_roots, &mount_index.of_node);
+        let mut folders = pod_folders::empty_dirs(&kubelet_dir, &mount_index, &mut storage);
+        folders.extend(pod_folders::containers(&kubelet_dir, kubelet, &runtime.layers, &mut storage));
+        // Without the whole table, any folder of a live node could be a network mount.
+        if !root.is_live() || summary.problem.is_empty() && !mount_index.of_node.is_cut {
+            folders.extend(node_folders::find(&kubelet_dir, kubelet, &mount_index.of_node, &runtime, &mut storage));
         }
+        storage.runtime = Some(runtime.describe());
+        let image_fs = runtime.image_fs.map(|(folder, _)| folder);
         storage.idle_pod_folders = idle_folders::find(&kubelet_dir, &mount_index);
         let mut watched: Vec<WatchedMount> = mount_index.watched.into_values().collect();
         for WatchedMount { mount, .. } in &mut watched {
@@ -50,7 +57,7 @@ impl Survey {
         summary.unprobed_count = watched.iter().filter(|watched| watched.needs_probe()).count() as u32;
         storage.volume_mounts = mount_index.volumes.into_values().collect();
         storage.mounts = Some(summary);
-        Self { storage, volumes, watched }
+        Self { storage, folders, image_fs, watched }
     }
 }
 
@@ -64,21 +71,6 @@ fn summarize(kubelet_dir: &KubeletDir, mount_index: &MountIndex) -> MountSummary
         mounted_volumes: mount_index.mounted_volumes.complete_list(),
         ..MountSummary::default()
     }
-}
-
-fn empty_dirs<'a>(kubelet_dir: &'a KubeletDir, mount_index: &'a MountIndex) -> impl Iterator<Item = Volume> + 'a {
-    kubelet_dir.pod_uids.iter().flat_map(move |uid| {
-        let folder = kubelet_dir.root.resolve(kubelet_dir.path(&format!("pods/{uid}/volumes/kubernetes.io~empty-dir")));
-        let entries = folder.and_then(std::fs::read_dir).into_iter().flatten().flatten();
-        let mut found: Vec<_> =
-            entries.filter_map(|entry| Some((entry.file_name().into_string().ok()?, entry.path()))).collect();
-        found.sort();
-        found.into_iter().map(move |(name, path)| {
-            let (namespace, pod) = kubelet_dir.name_of(uid);
-            let mounts = mount_index.empty_dirs.get(&(uid.clone(), name.clone())).cloned().unwrap_or_default();
-            Volume { pod_uid: uid.clone(), name, namespace, pod, path, mounts }
-        })
-    })
 }
 
 fn unreadable(root: &HostRoot, path: &str, error: &io::Error) -> String {

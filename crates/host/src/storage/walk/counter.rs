@@ -25,17 +25,20 @@ impl Budget {
     pub const VOLUME: Self = Self { entries: 2_000_000, time: Duration::from_secs(60) };
 }
 
-/// A mount below the folder, by its path from there. One of another device is skipped without being touched.
+/// A mount or a folder below the one that is walked, by its path from there.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct NestedMount {
+pub struct Nested {
     pub path: Vec<u8>,
-    pub device: Device,
+    /// Unless this is the walked folder's own device, the path is skipped without being touched.
+    pub device: Option<Device>,
 }
 
 #[derive(Debug, Default)]
 pub struct Usage {
     pub bytes: u64,
     pub inodes: u64,
+    /// The share of `bytes` that the folder's own entry takes.
+    pub top_bytes: u64,
     /// Why the figures are lower bounds.
     pub gap: Option<Gap>,
 }
@@ -102,6 +105,9 @@ impl<'a> UsageCounter<'a> {
             *seen |= bit;
         }
         self.usage.bytes = self.usage.bytes.saturating_add(bytes);
+        if self.usage.inodes == 0 {
+            self.usage.top_bytes = bytes;
+        }
         self.usage.inodes += 1;
         Ok(())
     }

@@ -17,7 +17,7 @@ use nix::{
 // nix has no `statx`, and its `Dir` takes a buffer of 32 KiB for each open folder.
 use rustix::fs::{self, AtFlags, FileType, RawDir, Statx, StatxFlags};
 
-use super::counter::{EarlyEnd, Gap, MAX_OPEN_FOLDERS, NestedMount, UsageCounter};
+use super::counter::{EarlyEnd, Gap, MAX_OPEN_FOLDERS, Nested, UsageCounter};
 use crate::mounts::Device;
 
 /// Reading pauses at this many subfolders, so that a wide folder is never held in memory.
@@ -28,16 +28,17 @@ struct Folder<'a> {
     is_read: bool,
     /// Subfolders that are counted and not yet entered.
     waiting: Vec<CString>,
-    /// The mounts of other devices below it, by their paths from here, in order.
+    /// What is skipped below it, by their paths from here, in order.
     foreign: Vec<&'a [u8]>,
 }
 
-pub(super) fn count(path: &Path, nested: &[NestedMount], counter: &mut UsageCounter) -> Result<(), EarlyEnd> {
+pub(super) fn count(path: &Path, nested: &[Nested], counter: &mut UsageCounter) -> Result<(), EarlyEnd> {
     let descriptor = open(AT_FDCWD, path)?;
     let top = stat(&descriptor, c"")?;
     let device = device_of(&top);
     counter.add(bytes_of(&top), None)?;
-    let mut foreign: Vec<&[u8]> = nested.iter().filter(|mount| mount.device != device).map(|at| &*at.path).collect();
+    let mut foreign: Vec<&[u8]> =
+        nested.iter().filter(|mount| mount.device != Some(device)).map(|at| &*at.path).collect();
     foreign.sort_unstable();
 
     let mut buffer = [MaybeUninit::uninit(); 8 << 10];

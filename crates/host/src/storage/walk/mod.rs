@@ -19,11 +19,20 @@ use linux::count;
 use portable::count;
 
 use self::counter::UsageCounter;
-pub use self::counter::{Budget, Gap, NestedMount, Usage};
+pub use self::counter::{Budget, Gap, Nested, Usage};
 
 /// `None` if the folder is not there, or `stop` said to give up.
-pub fn walk(folder: &Path, nested: &[NestedMount], budget: Budget, stop: &dyn Fn() -> bool) -> Option<Usage> {
+pub fn walk(folder: &Path, nested: &[Nested], budget: Budget, stop: &dyn Fn() -> bool) -> Option<Usage> {
     let mut counter = UsageCounter::new(budget, stop);
     let end = count(folder, nested, &mut counter);
     counter.finish(end)
+}
+
+/// What one file takes on its disk. Zero if it is not there.
+pub fn allocated_bytes(file: &Path) -> u64 {
+    let metadata = std::fs::symlink_metadata(file);
+    #[cfg(unix)]
+    return metadata.map_or(0, |file| std::os::unix::fs::MetadataExt::blocks(&file).saturating_mul(512));
+    #[cfg(not(unix))]
+    return metadata.map_or(0, |file| file.len());
 }

@@ -5,21 +5,26 @@ use std::{
     path::Path,
 };
 
-use super::counter::{EarlyEnd, Gap, MAX_OPEN_FOLDERS, NestedMount, UsageCounter};
+use super::counter::{EarlyEnd, Gap, MAX_OPEN_FOLDERS, Nested, UsageCounter};
 
-pub(super) fn count(path: &Path, _nested: &[NestedMount], counter: &mut UsageCounter) -> Result<(), EarlyEnd> {
+pub(super) fn count(path: &Path, nested: &[Nested], counter: &mut UsageCounter) -> Result<(), EarlyEnd> {
     let top = fs::symlink_metadata(path)?;
     if !top.is_dir() {
         return Err(EarlyEnd::Abandoned);
     }
     let Entry { device, bytes, .. } = Entry::of(&top);
     counter.add(bytes, None)?;
+    let skipped = nested.iter().filter(|at| at.device.is_none());
+    let skipped: Vec<_> = skipped.map(|at| path.join(&*String::from_utf8_lossy(&at.path))).collect();
     let mut folders = vec![fs::read_dir(path)?];
     while let Some(folder) = folders.last_mut() {
         let Some(entry) = folder.next().and_then(|entry| counter.ok_or_note(entry)) else {
             folders.pop();
             continue;
         };
+        if skipped.contains(&entry.path()) {
+            continue;
+        }
         let metadata = counter.ok_or_note(entry.metadata());
         let Some(metadata) = metadata.filter(|metadata| Entry::of(metadata).device == device) else { continue };
         let Entry { bytes, shared_inode, .. } = Entry::of(&metadata);

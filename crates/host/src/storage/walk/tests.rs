@@ -134,8 +134,8 @@ fn the_table_alone_decides_that_a_mount_of_another_device_is_skipped() {
     }
     let own = stat(folder.path()).unwrap().st_dev;
     let nested = [
-        NestedMount { path: b"a/foreign".into(), device: Device { major: 999, minor: 1 } },
-        NestedMount { path: b"a/bind".into(), device: Device { major: major(own) as u32, minor: minor(own) as u32 } },
+        Nested { path: b"a/foreign".into(), device: Some(Device { major: 999, minor: 1 }) },
+        Nested { path: b"a/bind".into(), device: Some(Device { major: major(own) as u32, minor: minor(own) as u32 }) },
     ];
     assert_eq!(walk(folder.path(), &nested, Budget::VOLUME, &|| false).unwrap().inodes, 5);
 }
