@@ -4,12 +4,12 @@ use nodewise_model::{Node, Pod};
 use nodewise_proto::v1::KarpenterNewNode;
 
 use super::{
-    method::{Candidate, Method},
-    node_pools, nodes,
+    method::{Candidate, Method, undecidable},
+    nodes,
     note::Note,
     obstacle::{self, Obstacle},
     prices,
-    scheduling::{has_preferences, lists_zones, looks_at_zones},
+    scheduling::{has_preferences, lists_every_type, looks_at_zones},
     settings::Switch,
     simulator::{Command, Simulator, Trial},
     unknown::Unknown,
@@ -65,29 +65,22 @@ impl<'a> Simulator<'a> {
         let is_leaving = nodes::is_being_removed(Some(node), nodes::claim_of(karpenter.cluster, node));
         let Some(pool) = karpenter.node_pool(node).filter(|_| !is_leaving) else { return disruption };
         let settings = karpenter.settings(pool);
-        let of_pool = node_pools::unknown_policy(pool).map(|policy| format!("consolidationPolicy={policy}"));
-        match (method, of_pool, &settings.unknown_policy) {
-            (Method::Expiry, ..) => {}
-            (Method::StaticScaleDown { is_sure }, ..) => {
-                disruption.unknown = (!is_sure).then_some(Unknown::WhichSurplusNode)
-            }
-            (Method::Emptiness | Method::Consolidation, Some(policy), _) => {
-                disruption.unknown = Some(Unknown::Policy(policy))
-            }
-            (.., Some(policy)) => disruption.unknown = Some(Unknown::Policy(policy.clone())),
-            (Method::StaticDrift, ..) => {
+        match method {
+            _ if undecidable(karpenter, node).is_some() => {}
+            Method::Expiry | Method::StaticScaleDown { .. } | Method::Emptiness => {}
+            Method::StaticDrift => {
                 disruption
                     .new_nodes
                     .push(KarpenterNewNode { node_pool: pool.metadata.name.clone(), ..Default::default() });
             }
-            (Method::Emptiness, ..) => {}
-            (Method::Consolidation, ..) if pool.spec.replicas.is_some() => {}
-            (Method::Drift | Method::Consolidation, ..) => {
+            Method::Consolidation if pool.spec.replicas.is_some() => {}
+            Method::Drift | Method::Consolidation => {
                 let command = Command { nodes: &[node], pool, method, policies: settings.policies };
                 let trial = self.try_command(command);
                 disruption.hold = self.hold(command, &trial, &assessment.movable);
                 let rests_on_zones = || {
-                    assessment.movable.iter().any(|pod| looks_at_zones(pod)) && !lists_zones(karpenter.instance_types)
+                    assessment.movable.iter().any(|pod| looks_at_zones(pod))
+                        && !lists_every_type(karpenter.instance_types)
                 };
                 if assessment.is_clear() && trial.removes() == Some(true) && rests_on_zones() {
                     disruption.notes.push(Note::ZonesAssumed);

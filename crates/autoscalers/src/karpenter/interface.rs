@@ -41,6 +41,7 @@ impl<'a> Autoscaler<'a> for Karpenter<'a> {
             claim.and_then(|claim| method::forceful(*self, node, claim, pool)) == Some(method::Method::Expiry);
         missing.retain(|gap| !has_expired && *gap != MissingEvidence::Devices);
         missing.extend(lacking.map(|(kind, _)| MissingEvidence::of_kind(self.cluster, kind)));
+        missing.extend(method::undecidable(*self, node).map(MissingEvidence::Karpenter));
         missing
     }
 

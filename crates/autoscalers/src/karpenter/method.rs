@@ -10,6 +10,7 @@ use super::{
     pods,
     scheduling::{label_value, requirements_of},
     setup::Karpenter,
+    unknown::Unknown,
 };
 use crate::{assessment::Assessment, pod_blocker::PodBlocker};
 
@@ -34,11 +35,6 @@ impl Method {
             Self::StaticDrift | Self::Drift => DisruptionReason::Drifted.name(),
             Self::Consolidation => DisruptionReason::Underutilized.name(),
         }
-    }
-
-    /// Whether it heeds no budget and no annotation.
-    pub fn is_forceful(self) -> bool {
-        matches!(self, Self::Expiry | Self::StaticScaleDown { .. })
     }
 }
 
@@ -125,6 +121,18 @@ pub(super) fn forceful(
     }
     let pool = pool.filter(|pool| karpenter.settings(pool).scales_static_pools())?;
     karpenter.static_pool(pool)?.surplus.get(node.name()).map(|is_sure| Method::StaticScaleDown { is_sure: *is_sure })
+}
+
+/// What leaves a node without a verdict, whatever a simulation would show.
+pub(super) fn undecidable(karpenter: Karpenter, node: &Node) -> Option<Unknown> {
+    let pool = karpenter.node_pool(node)?;
+    match nodes::claim_of(karpenter.cluster, node).and_then(|claim| forceful(karpenter, node, claim, Some(pool))) {
+        Some(method) => (method == Method::StaticScaleDown { is_sure: false }).then_some(Unknown::WhichSurplusNode),
+        None => {
+            let of_pool = node_pools::unknown_policy(pool).map(|policy| format!("consolidationPolicy={policy}"));
+            of_pool.or_else(|| karpenter.settings(pool).unknown_policy.clone()).map(Unknown::Policy)
+        }
+    }
 }
 
 /// The requirements are compared too, since the condition does not follow a NodePool that a what-if has changed.

@@ -1,6 +1,6 @@
 //! Karpenter, as of release 1.13.
 //!
-//! It has no utilization threshold. [`method`] picks the way in which a node would be removed and finds what forbids
+//! It has no utilization threshold. `method` picks the way in which a node would be removed and finds what forbids
 //! that. The [`Simulator`] then places the node's pods with Karpenter's own scheduler, and compares prices.
 
 pub mod node_pools;

@@ -9,7 +9,7 @@ use super::{
     node_pools,
     obstacle::Obstacle,
     pending, pods, prices,
-    scheduling::{Misfit, Outlook, Scheduler, Solution, Templates},
+    scheduling::{Misfit, Outlook, Scheduler, Solution, Templates, lists_every_type},
     settings::Policies,
     setup::Karpenter,
     unknown::Unknown,
@@ -105,6 +105,11 @@ impl<'a> Simulator<'a> {
         let unpriced = command.nodes.iter().find(|node| prices::of_node(self.karpenter, node).is_none());
         let own_price =
             unpriced.map(|node| Unknown::OwnPrice(node.metadata.label(INSTANCE_TYPE_LABEL).unwrap_or_default().into()));
+        // A catalogue that lacks the node's own offering may be of another region, and rules no new node out.
+        let is_ruled_out = matches!(possible.obstacle, Some(Obstacle::Unplaced(_) | Obstacle::SeveralNewNodes));
+        if is_ruled_out && own_price.is_some() && lists_every_type(self.karpenter.instance_types) {
+            return Trial { unknown: own_price, ..Trial::default() };
+        }
         let label = possible.unknown.take();
         let Some(gap) = self.catalogue_gap.clone().or(label).or(own_price) else { return possible };
         let known = self.simulate(command, Outlook::Known);

@@ -6,7 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::{
     disruption_budgets::DisruptionReason,
-    method::{Candidate, Method},
+    method::{Candidate, Method, undecidable},
     node_pools, nodes,
     simulator::{Command, Simulator},
 };
@@ -34,9 +34,7 @@ impl<'a> Simulator<'a> {
         let eligible = by_cost.into_iter().filter(|(pool, node, _)| {
             let used = budget_used.entry(&pool.metadata.name).or_default();
             let is_within_budget = *used < karpenter.allowance(pool, DisruptionReason::Underutilized).nodes_left();
-            let is_known =
-                node_pools::unknown_policy(pool).is_none() && karpenter.settings(pool).unknown_policy.is_none();
-            let is_eligible = is_within_budget && is_known && {
+            let is_eligible = is_within_budget && undecidable(karpenter, node).is_none() && {
                 let Candidate { method, assessment, .. } = Candidate::of(karpenter, node, &mut self.budgets);
                 method == Method::Consolidation && assessment.is_clear()
             };

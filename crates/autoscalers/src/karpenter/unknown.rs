@@ -12,9 +12,9 @@ use super::{
 #[derive(Clone, Debug, PartialEq)]
 pub enum Unknown {
     InstanceTypes,
-    /// The catalogue has prices alone.
+    /// The catalogue is a list of prices, without sizes or zones.
     Sizes,
-    /// The catalogue lacks some types' overhead, prices or zones.
+    /// The catalogue lacks some types' overhead or prices.
     Details,
     Label(String),
     /// The price of this type, as the node has it.
@@ -55,11 +55,11 @@ impl fmt::Display for Unknown {
                 write!(out, "{depends}; give the cloud's instance types and prices with --instance-types FILE")
             }
             Self::Sizes => {
-                write!(out, "{depends}, and the instance types that were given have no sizes; give them as JSON")
+                write!(out, "{depends}, and the instance types that were given lack sizes or zones; give them as JSON")
             }
             Self::Details => write!(
                 out,
-                "{depends}, and the instance types that were given lack some of their overhead, zones or prices; give them as JSON"
+                "{depends}, and the instance types that were given lack some of their overhead or prices; give them as JSON"
             ),
             Self::Label(key) => {
                 write!(out, "{depends}, and the instance types that were given do not say which have the label {key}")

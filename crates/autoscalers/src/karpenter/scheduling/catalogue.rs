@@ -63,7 +63,7 @@ impl<'a> Catalogue<'a> {
             }
         }
         let assumed_zones =
-            (!machines::lists_zones(karpenter.instance_types)).then(|| karpenter.zones(outlook).collect());
+            (!machines::lists_every_type(karpenter.instance_types)).then(|| karpenter.zones(outlook).collect());
         Self { outlook, machines, assumed_zones, markets, by_label: RefCell::default() }
     }
 

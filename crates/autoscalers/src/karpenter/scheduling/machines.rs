@@ -57,19 +57,16 @@ impl Machine<'_> {
     }
 }
 
-/// Whether the catalogue is taken to list all that the cloud sells. A mere price list may have only the types in use.
+/// Whether the catalogue is taken to list all that the cloud sells, and where. A price list may have only the types in use.
 pub fn lists_every_type(types: &InstanceTypes) -> bool {
     types.iter().any(|listed| !listed.capacity.is_empty())
-}
-
-pub fn lists_zones(types: &InstanceTypes) -> bool {
-    lists_every_type(types) && types.iter().flat_map(|listed| &listed.offerings).all(|one| one.zone.is_some())
+        && types.iter().flat_map(|listed| &listed.offerings).all(|offering| offering.zone.is_some())
 }
 
 /// Whether it has the size of every type, and the zone and price of every offering.
 pub fn is_complete(types: &InstanceTypes) -> bool {
     let is_priced = |listed: &InstanceType| listed.offerings.iter().all(|one| one.price.is_some() || !one.is_available);
-    lists_zones(types) && types.iter().all(|listed| has_size(listed) && is_priced(listed))
+    lists_every_type(types) && types.iter().all(|listed| has_size(listed) && is_priced(listed))
 }
 
 fn has_size(listed: &InstanceType) -> bool {

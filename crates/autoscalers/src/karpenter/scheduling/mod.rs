@@ -26,7 +26,7 @@ mod volumes;
 pub(super) use catalogue::{Catalogue, Quote, TypeSet};
 pub(super) use demand::{has_preferences, looks_at_zones};
 pub(super) use labels::{is_well_known, value as label_value};
-pub(super) use machines::{Outlook, is_complete, lists_every_type, lists_zones};
+pub(super) use machines::{Outlook, is_complete, lists_every_type};
 pub(super) use new_node::NewNode;
 pub(super) use refusal::{Misfit, Refusal, TooFewValues};
 pub(super) use requirements::{Requirements, Values};
