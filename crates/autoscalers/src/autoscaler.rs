@@ -1,7 +1,7 @@
 //! The interface that every autoscaler implements.
 
 use nodewise_model::{Node, Pod, requests};
-use nodewise_placement::{Plan, budgets::Budgets};
+use nodewise_placement::budgets::Budgets;
 use nodewise_proto::v1::Decision;
 use rustc_hash::FxHashMap;
 
@@ -23,10 +23,6 @@ pub trait Autoscaler<'a> {
 
     /// What a verdict on this node needs and the source lacks, as far as that is known before any pod is placed.
     fn missing_evidence(&self, node: &Node, assessment: &Assessment) -> Vec<MissingEvidence>;
-
-    /// Takes these pods off a node before they look for another, as its own simulation does. What else happens to the
-    /// node decides how it counts for topology spread and inter-pod affinity.
-    fn vacate(&self, plan: &mut Plan<'a>, node: usize, pods: &[&'a Pod]);
 
     /// Whether its limits let it remove this node once the `removed` ones have gone.
     fn limits_allow_removal(&self, node: &Node, removed: &RemovedNodes) -> bool;

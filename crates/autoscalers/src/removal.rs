@@ -3,17 +3,19 @@
 
 use std::cmp::Reverse;
 
-use nodewise_model::{Node, Pod};
+use nodewise_model::{Node, Pod, Version};
 use nodewise_placement::{NodeSet, Plan, Reason, claims::Doubt, without};
 
-use crate::{autoscaler::Autoscaler, cluster_autoscaler::pods::is_daemon};
+use crate::cluster_autoscaler::{pods::is_daemon, vacate};
 
-/// Tries to remove nodes from a plan. Each method takes the node's autoscaler and the pods that need a new node.
+/// Tries to remove nodes from a plan. Each method takes the pods that need a new node.
 #[derive(Debug)]
 pub struct RemovalSimulator<'a> {
     pub plan: Plan<'a>,
     /// The nodes that may take pods.
     pub(crate) destinations: NodeSet,
+    /// The release of Cluster Autoscaler.
+    pub(crate) version: Version,
 }
 
 /// What would become of a node's pods.
@@ -37,9 +39,9 @@ pub struct StuckPod<'a> {
 
 impl<'a> RemovalSimulator<'a> {
     /// Leaves the plan as it was.
-    pub fn simulate(&mut self, autoscaler: &dyn Autoscaler<'a>, node: &Node, pods: &[&'a Pod]) -> Removal<'a> {
+    pub fn simulate(&mut self, node: &Node, pods: &[&'a Pod]) -> Removal<'a> {
         let (checkpoint, mut removal) = (self.plan.checkpoint(), Removal::default());
-        let (pods, destinations) = self.vacate(autoscaler, node, pods);
+        let (pods, destinations) = self.vacate(node, pods);
         for pod in pods {
             let fit = self.plan.schedule(pod, &destinations);
             removal.stuck.extend(fit.node.is_none().then_some(pod));
@@ -50,9 +52,9 @@ impl<'a> RemovalSimulator<'a> {
     }
 
     /// Like [`Self::simulate`], with the reasons. It visits every node for each pod that is stuck.
-    pub fn explain(&mut self, autoscaler: &dyn Autoscaler<'a>, node: &Node, pods: &[&'a Pod]) -> Vec<StuckPod<'a>> {
+    pub fn explain(&mut self, node: &Node, pods: &[&'a Pod]) -> Vec<StuckPod<'a>> {
         let (checkpoint, mut stuck) = (self.plan.checkpoint(), Vec::new());
-        let (pods, destinations) = self.vacate(autoscaler, node, pods);
+        let (pods, destinations) = self.vacate(node, pods);
         for pod in pods {
             if self.plan.schedule(pod, &destinations).node.is_none() {
                 let rejections = self.plan.explain(pod, &destinations).rejections;
@@ -68,9 +70,9 @@ impl<'a> RemovalSimulator<'a> {
     }
 
     /// Moves the pods and removes the node if they all fit elsewhere. Otherwise it changes nothing and returns `false`.
-    pub fn remove(&mut self, autoscaler: &dyn Autoscaler<'a>, node: &Node, pods: &[&'a Pod]) -> bool {
+    pub fn remove(&mut self, node: &Node, pods: &[&'a Pod]) -> bool {
         let (checkpoint, position) = (self.plan.checkpoint(), self.position(node));
-        let (pods, destinations) = self.vacate(autoscaler, node, pods);
+        let (pods, destinations) = self.vacate(node, pods);
         let all_fit = pods.into_iter().all(|pod| self.plan.schedule(pod, &destinations).node.is_some());
         match position.filter(|_| all_fit) {
             Some(node) => {
@@ -84,13 +86,13 @@ impl<'a> RemovalSimulator<'a> {
 
     /// Takes the pods off the node, and after them those that the plan had put there. Returns them all, and the nodes
     /// that may take them. A node that has gone already has no pods.
-    fn vacate(&mut self, autoscaler: &dyn Autoscaler<'a>, node: &Node, pods: &[&'a Pod]) -> (Vec<&'a Pod>, NodeSet) {
+    fn vacate(&mut self, node: &Node, pods: &[&'a Pod]) -> (Vec<&'a Pod>, NodeSet) {
         let mut destinations = self.destinations.clone();
         let Some(node) = self.position(node) else { return (Vec::new(), destinations) };
         // A pending pod that is expected on the node has been assessed with the node's own.
         let is_further = |added: &&Pod| !is_daemon(added) && !pods.iter().any(|pod| std::ptr::eq(*pod, *added));
         let pods: Vec<&Pod> = pods.iter().copied().chain(self.plan.added_pods(node).filter(is_further)).collect();
-        autoscaler.vacate(&mut self.plan, node, &pods);
+        vacate(self.version, &mut self.plan, node, &pods);
         destinations.remove(node);
         (pods, destinations)
     }
@@ -147,10 +149,10 @@ mod tests {
         let mut simulator = autoscaler.removal_simulator(&scheduler);
         let stuck = nodes.iter().map(|name| {
             let (node, pods) = (cluster.nodes.named(name).unwrap(), cluster.pods_on(name).collect::<Vec<_>>());
-            let stuck = simulator.simulate(&autoscaler, node, &pods).stuck;
-            let explained: Vec<_> = simulator.explain(&autoscaler, node, &pods).iter().map(|stuck| stuck.pod).collect();
+            let stuck = simulator.simulate(node, &pods).stuck;
+            let explained: Vec<_> = simulator.explain(node, &pods).iter().map(|stuck| stuck.pod).collect();
             assert_eq!(explained, stuck);
-            assert_eq!(simulator.remove(&autoscaler, node, &pods), stuck.is_empty());
+            assert_eq!(simulator.remove(node, &pods), stuck.is_empty());
             stuck.iter().map(|pod| pod.metadata.name.as_str()).collect::<Vec<_>>().join(" ")
         });
         stuck.collect()

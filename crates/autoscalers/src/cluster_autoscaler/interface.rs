@@ -4,7 +4,6 @@ use std::collections::BTreeSet;
 
 use nodewise_model::{Kind, Node, Pod, Version, annotations::SCALE_DOWN_DISABLED};
 use nodewise_placement::{
-    Plan,
     budgets::{self, Budgets, Health, check_eviction},
     missing_kinds::OF_DEVICES,
 };
@@ -14,7 +13,7 @@ use super::{
     drain_rules, eligibility, events, gpus, pods,
     scale_up::ScaleUp,
     setup::ClusterAutoscaler,
-    simulation, status_decisions,
+    status_decisions,
     taints::{CANDIDATE_TAINT, DELETION_TAINT, tainted_at},
     utilization::Utilization,
 };
@@ -93,10 +92,6 @@ impl<'a> Autoscaler<'a> for ClusterAutoscaler<'a> {
         missing.extend(own_kinds.into_iter().map(|kind| MissingEvidence::of_kind(self.cluster, kind)));
         missing.extend(self.may_be_uncollected().then_some(MissingEvidence::Autoscaler));
         missing
-    }
-
-    fn vacate(&self, plan: &mut Plan<'a>, node: usize, pods: &[&'a Pod]) {
-        simulation::vacate(self.settings.version, plan, node, pods);
     }
 
     fn limits_allow_removal(&self, node: &Node, removed: &RemovedNodes) -> bool {

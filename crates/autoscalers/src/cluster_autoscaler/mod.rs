@@ -42,5 +42,5 @@ pub use settings::{Settings, parse_override};
 pub(crate) use setup::find;
 pub use setup::{ClusterAutoscaler, Setup};
 pub use simulation::DrainedNode;
-pub(crate) use simulation::empty_and_taint;
+pub(crate) use simulation::vacate;
 pub use taints::{CANDIDATE_TAINT, DELETION_TAINT, tainted_at};

@@ -29,7 +29,7 @@ impl<'a> ClusterAutoscaler<'a> {
         for pod in waiting {
             plan.schedule(pod, &destinations);
         }
-        RemovalSimulator { plan, destinations }
+        RemovalSimulator { plan, destinations, version: self.settings.version }
     }
 
     /// The cluster at the start of a loop, with each nominated pod on its node, and the nodes that may take pods. Those
@@ -69,7 +69,7 @@ impl DrainedNode {
     }
 }
 
-pub(super) fn vacate<'a>(version: Version, plan: &mut Plan<'a>, node: usize, pods: &[&'a Pod]) {
+pub(crate) fn vacate<'a>(version: Version, plan: &mut Plan<'a>, node: usize, pods: &[&'a Pod]) {
     match DrainedNode::of(version) {
         DrainedNode::Stays => pods.iter().for_each(|pod| _ = plan.remove_pod(pod, node)),
         DrainedNode::IsRemoved => plan.remove_node(node),
@@ -78,7 +78,7 @@ pub(super) fn vacate<'a>(version: Version, plan: &mut Plan<'a>, node: usize, pod
 }
 
 /// The node remains a topology domain, except for constraints that honor taints.
-pub(crate) fn empty_and_taint(plan: &mut Plan, node: usize) {
+fn empty_and_taint(plan: &mut Plan, node: usize) {
     plan.remove_all_pods(node);
     plan.taint(node, &TO_BE_DELETED);
 }

@@ -1,7 +1,7 @@
 //! Karpenter's answers to what is asked of every autoscaler.
 
 use nodewise_model::{Kind, Node, Pod, annotations::DO_NOT_DISRUPT};
-use nodewise_placement::{Plan, budgets::Budgets};
+use nodewise_placement::budgets::Budgets;
 use nodewise_proto::v1::Decision;
 
 use super::{
@@ -14,7 +14,6 @@ use super::{
 use crate::{
     assessment::{Assessment, Expected},
     autoscaler::{Autoscaler, RemovedNodes},
-    cluster_autoscaler,
     missing_evidence::MissingEvidence,
     node_templates::NodeTemplates,
     scale_up::ScaleUpSimulator,
@@ -43,12 +42,6 @@ impl<'a> Autoscaler<'a> for Karpenter<'a> {
         missing.extend(lacking.map(|(kind, _)| MissingEvidence::of_kind(self.cluster, kind)));
         missing.extend(method::undecidable(*self, node).map(MissingEvidence::Karpenter));
         missing
-    }
-
-    /// Karpenter stops counting a candidate's pods, and its zone remains a topology domain. Its own scheduler is not
-    /// mirrored, so the simulation of Cluster Autoscaler that does the same stands in for it.
-    fn vacate(&self, plan: &mut Plan<'a>, node: usize, _: &[&'a Pod]) {
-        cluster_autoscaler::empty_and_taint(plan, node);
     }
 
     /// A NodePool has no minimum, and its disruption budgets only slow removals down.

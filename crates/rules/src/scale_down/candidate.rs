@@ -87,7 +87,7 @@ impl<'a> Removals<'a> {
         let can_go = autoscaler.limits_allow_removal(node, &self.removed)
             && match is_karpenters(self.world, node) {
                 true => self.karpenter.remove(node, |policies| switch.map_or(policies, |(on, _)| policies.with(on))),
-                false => self.simulator.remove(autoscaler, node, movable),
+                false => self.simulator.remove(node, movable),
             };
         can_go.then(|| {
             self.removed.add(node, group);

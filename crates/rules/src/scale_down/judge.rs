@@ -84,8 +84,8 @@ impl<'a> Judge<'a> {
         if let Some(disruption) = &mut disruption {
             blockers.extend(self.take_hold(disruption, node, detail, &mut verdict.caveats));
             missing.extend(disruption.unknown.take().map(MissingEvidence::Karpenter));
-        } else if let Some(autoscaler) = autoscalers.of_node(node.name()).filter(|_| !movable.is_empty()) {
-            let stuck = self.place(autoscaler, node, &movable, detail, &mut missing);
+        } else if !movable.is_empty() {
+            let stuck = self.place(node, &movable, detail, &mut missing);
             blockers.extend(stuck.into_iter().map(|one| (Reason::NoPlaceToMovePods, BlockerBasis::Placement, one)));
         }
         blockers.sort_by_key(|(reason, ..)| *reason);
@@ -160,13 +160,12 @@ impl<'a> Judge<'a> {
     /// The blockers of the pods that fit nowhere else.
     fn place(
         &mut self,
-        autoscaler: &dyn Autoscaler<'a>,
         node: &Node,
         pods: &[&'a Pod],
         detail: Detail,
         missing: &mut Vec<MissingEvidence>,
     ) -> Vec<Blocker> {
-        let removal = self.simulator.simulate(autoscaler, node, pods);
+        let removal = self.simulator.simulate(node, pods);
         // A missing kind is the usual cause of a doubt, and it comes with what would settle it.
         if missing.is_empty() {
             let doubts = removal.doubts.into_iter();
@@ -180,7 +179,7 @@ impl<'a> Judge<'a> {
             };
             return removal.stuck.iter().map(|pod| brief(pod.metadata.qualified_name())).collect();
         }
-        let stuck = self.simulator.explain(autoscaler, node, pods);
+        let stuck = self.simulator.explain(node, pods);
         stuck.into_iter().map(|stuck| self.of_stuck(node, stuck)).collect()
     }
 

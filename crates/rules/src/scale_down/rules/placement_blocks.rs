@@ -47,10 +47,10 @@ fn check(world: &World, outcome: &mut Outcome) {
     let mut constraints: HashMap<Subject, Vec<Reason>> = HashMap::new();
     let mut held: BTreeMap<String, Vec<&Pod>> = BTreeMap::new();
     for (node, movable) in idle {
-        let mut stuck = simulator.simulate(&autoscaler, node, &movable).stuck;
+        let mut stuck = simulator.simulate(node, &movable).stuck;
         stuck.retain(|pod| is_constrained(&pod.spec) && !pod.node_name.is_empty());
         if stuck.iter().any(|pod| !constraints.contains_key(&workload_of(pod))) {
-            for explained in simulator.explain(&autoscaler, node, &movable) {
+            for explained in simulator.explain(node, &movable) {
                 constraints.entry(workload_of(explained.pod)).or_insert(explained.constraints);
             }
         }
