@@ -41,6 +41,7 @@ fn stuck_volumes_are_diagnosed_and_freed() {
     lab.boot_nodes(&[(STAYING, ZONE), (DYING, ZONE)]);
     for node in [STAYING, DYING].map(|name| lab.node(name)) {
         node.install_program(&binary("test-csi-driver"));
+        node.exec(&format!("mkdir -p /var/lib/kubelet/plugins/{DRIVER}"));
         node.exec(&format!("systemd-run --setenv=STAGE=1 /usr/local/bin/test-csi-driver {DRIVER}"));
     }
     lab.kubectl(&["cordon", DYING]);
