@@ -1,6 +1,6 @@
 //! What an `expected.json` can say, and how an answer is compared with it.
 
-use nodewise_tests::{items, of_rule, text};
+use nodewise_tests::{drain_record::listed, items, of_rule, text};
 use serde_json::{Map, Value, json};
 
 pub struct Check {
@@ -16,6 +16,11 @@ pub const CHECKS: &[Check] = &[
     Check { key: "pods", command: |_| vec!["pending"], compare: pending },
     Check { key: "stages", command: |expected| vec!["shutdown", "plan", text(&expected["node"])], compare: stages },
     Check { key: "fires", command: |_| vec!["findings"], compare: findings },
+    Check {
+        key: "drain",
+        command: |expected| ["drain"].into_iter().chain(items(&expected["drain"]["nodes"]).iter().map(text)).collect(),
+        compare: drain,
+    },
 ];
 
 fn scale_down(expected: &Value, answer: &Value) -> Vec<String> {
@@ -80,6 +85,17 @@ fn findings(expected: &Value, answer: &Value) -> Vec<String> {
     let wrong = items(&expected["quiet"]).iter().filter(|rule| !said_by(rule).is_empty());
     faults.extend(wrong.map(|rule| format!("{rule} fired wrongly")));
     faults
+}
+
+/// A `null` was decided by a race, and is not compared.
+fn drain(expected: &Value, answer: &Value) -> Vec<String> {
+    let lists = ["stuckPods", "unplaced", "outages"].map(|key| (key, listed(&answer[key]).into_keys().collect()));
+    let differs = |(key, got): (&str, Value)| {
+        let mut want = expected["drain"][key].clone();
+        want.as_array_mut().into_iter().for_each(|names| names.sort_by_key(|name| text(name).to_owned()));
+        (!want.is_null() && want != got).then(|| format!("{key}: want {want}, got {got}"))
+    };
+    [("completes", answer["completes"].clone())].into_iter().chain(lists).filter_map(differs).collect()
 }
 
 fn fields(object: &Value) -> impl Iterator<Item = (&String, &Value)> {

@@ -15,6 +15,7 @@ mod karpenter_decisions;
 mod manifests;
 mod manual;
 mod no_evidence;
+mod random_drains;
 mod recorded;
 mod released;
 mod scale_down;

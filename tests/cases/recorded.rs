@@ -64,7 +64,10 @@ fn faults_of(case: &Path) -> Vec<String> {
         }
         let outcome = run(&mut command);
         match outcome.try_json() {
-            Ok(answer) if outcome.succeeded() => faults.extend((check.compare)(&expected, &answer)),
+            // A drain that does not complete is an answer too.
+            Ok(answer) if outcome.succeeded() || answer["completes"] == false => {
+                faults.extend((check.compare)(&expected, &answer))
+            }
             _ => faults.push(format!("exit status {:?}: {}", outcome.code, outcome.stderr.trim())),
         }
     }

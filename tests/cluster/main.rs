@@ -2,8 +2,10 @@
 // Clippy allows these in test functions, but not in their helpers.
 #![allow(clippy::unwrap_used)]
 
+mod api;
 mod chart;
 mod crashes;
+mod drain;
 mod end_to_end;
 mod evictions;
 mod fixes;

@@ -3,6 +3,7 @@
 //! These helpers panic with a message instead of returning an error, because a test could only fail on one.
 
 mod answer;
+pub mod drain_record;
 mod fake_api;
 pub mod held_cluster;
 mod lab;

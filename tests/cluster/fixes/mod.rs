@@ -5,7 +5,7 @@ mod attacher;
 #[path = "../../cases/released/causes.rs"]
 mod causes;
 mod harness;
-mod manifests;
+pub mod manifests;
 mod node_harness;
 mod on_nodes;
 mod on_objects;

@@ -3,7 +3,6 @@
 //! The scheduler gets the pods one at a time and each is deleted again, so it judges every one against the cluster
 //! that nodewise is given as a dump. `NODEWISE_SEED` chooses another cluster and other pods.
 
-mod api;
 mod messages;
 mod pods;
 mod world;
@@ -14,7 +13,7 @@ use fastrand::Rng;
 use nodewise_tests::{Lab, PATIENCE, eventually, items, nodewise_json};
 use serde_json::{Value, json};
 
-use self::api::Api;
+use crate::api::Api;
 
 const PODS: usize = 560;
 const KINDS: &str =

@@ -4,7 +4,8 @@ use fastrand::Rng;
 use nodewise_tests::{Lab, PATIENCE, eventually, items};
 use serde_json::{Value, json};
 
-use super::{api::Api, pods};
+use super::pods;
+use crate::api::Api;
 
 pub const ZONE: &str = "topology.kubernetes.io/zone";
 pub const HOSTNAME: &str = "kubernetes.io/hostname";
