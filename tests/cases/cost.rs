@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 fn ask(prices: Option<&[u8]>, arguments: &[&str]) -> Outcome {
     let folder = tempfile::tempdir().unwrap();
     let file = folder.path().join("prices.csv");
-    let mut arguments = [arguments, &[held_cluster::GROUP_FLAG, "--assume-empty=pdb,sts"]].concat();
+    let mut arguments = [arguments, &[held_cluster::GROUP_FLAG, "--assume-empty=pdb"]].concat();
     if let Some(prices) = prices {
         fs::write(&file, prices).unwrap();
         arguments.extend(["--instance-types", file.to_str().unwrap()]);

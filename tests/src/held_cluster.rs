@@ -39,7 +39,7 @@ pub fn objects() -> Vec<Value> {
         let spec = json!({"nodeName": node, "containers": [{"name": "main", "resources": {"requests": {"cpu": cpu}}}]});
         json!({"kind": "Pod", "metadata": metadata, "spec": spec, "status": {"phase": "Running"}})
     };
-    vec![
+    let mut objects = vec![
         json!({"kind": "Namespace", "metadata": {"name": "shop", "labels": {"team": "sales"}}}),
         json!({"kind": "Namespace", "metadata": {"name": "1e5"}}),
         node("spare", "small", "ON_DEMAND", 8),
@@ -55,7 +55,14 @@ pub fn objects() -> Vec<Value> {
         pod("1e5", "export", "unpriced", "100m", json!({})),
         pod("shop", "heavy", "too-many", "1400m", json!({})),
         pod("shop", "heavier", "too-many", "1400m", json!({})),
-    ]
+    ];
+    let controller = |pod: &Value| {
+        let metadata = json!({"namespace": pod["metadata"]["namespace"], "name": pod["metadata"]["name"]});
+        json!({"kind": "StatefulSet", "metadata": metadata, "spec": {"replicas": 1}})
+    };
+    let controllers: Vec<Value> = objects.iter().filter(|object| object["kind"] == "Pod").map(controller).collect();
+    objects.extend(controllers);
+    objects
 }
 
 /// The autoscaler's flag that makes the nodes its own.
