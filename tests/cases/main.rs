@@ -5,6 +5,7 @@
 mod architecture;
 mod command_line;
 mod cost;
+mod drain_command;
 mod dumps;
 mod example;
 mod expected;

@@ -6,6 +6,7 @@ mod api;
 mod chart;
 mod crashes;
 mod drain;
+mod drain_fixes;
 mod end_to_end;
 mod evictions;
 mod fixes;

@@ -129,3 +129,45 @@ fn a_zone_id_stands_for_the_zone_of_the_nodes_that_have_it() {
         zones.filter(|zone| zone.storage_classes == ["pinned"]).map(|zone| (zone.name, zone.node_count)).collect();
     assert_eq!(of_class, [("a".into(), 2), ("use1-az6".into(), 0)]);
 }
+
+#[test]
+fn preemption_takes_the_lowest_priority_that_no_budget_protects() {
+    let priority = |scene: Scene, (pod, value): (&str, i32)| {
+        let ready = json!({"phase": "Running", "conditions": [{"type": "Ready", "status": "True"}]});
+        let status = if pod == "db" { json!({}) } else { ready };
+        scene.with(
+            &format!("Pod/{pod}"),
+            json!({"metadata": {"labels": {"app": pod}}, "spec": {"priority": value}, "status": status}),
+        )
+    };
+    let scene = [("db", 100), ("a1", 5), ("a2", 1)].into_iter().fold(crowded(), priority);
+    let victim = |scene: Scene| explain(&scene.world()).preemption.map(|found| found.victims[0].name.clone());
+    let budget = json!({"spec": {"minAvailable": 1, "selector": {"matchLabels": {"app": "a2"}}}});
+    assert_eq!(victim(scene.clone()).as_deref(), Some("a2"));
+    assert_eq!(victim(scene.clone().with("PodDisruptionBudget/a2", budget)).as_deref(), Some("a1"));
+    assert_eq!(victim(scene.clone().with("Pod/db", json!({"spec": {"preemptionPolicy": "Never"}}))), None);
+    assert_eq!(victim(priority(scene, ("db", 1))), None);
+}
+
+#[test]
+fn a_missing_claim_is_judged_by_its_stateful_sets_template() {
+    let in_zone = |zone: &str| {
+        let allowed = json!([{"matchLabelExpressions": [{"key": DRIVER_KEY, "values": ["a"]}]}]);
+        let class =
+            json!({"provisioner": DRIVER, "volumeBindingMode": "WaitForFirstConsumer", "allowedTopologies": allowed});
+        let template = json!({"metadata": {"name": "data"}, "spec": {"storageClassName": "in-a"}});
+        let selector = json!({"nodeSelector": {ZONE_LABEL: zone}});
+        let set = json!({"spec": {"volumeClaimTemplates": [template], "template": {"spec": selector}}});
+        (Scene::healthy().with("StorageClass/in-a", class).with("StatefulSet/store", set), selector)
+    };
+    let outlook = |zone| {
+        let (scene, selector) = in_zone(zone);
+        let owner =
+            json!({"metadata": {"ownerReferences": [{"kind": "StatefulSet", "name": "store", "controller": true}]}});
+        explain(&scene.with_pod("db", &["data-db"], selector).with("Pod/db", owner).world()).with_new_claims
+    };
+    assert!(outlook("a").ends_with("Then the pod fits 2 nodes."), "{}", outlook("a"));
+    assert!(outlook("b").ends_with("no volume for claim data-db exists or can be made there."), "{}", outlook("b"));
+    in_zone("a").0.assert_quiet();
+    assert_eq!(in_zone("b").0.fired(), ["warning pod-volumes-conflict"]);
+}
