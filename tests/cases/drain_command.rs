@@ -15,14 +15,14 @@ fn names_keep_their_order_and_selections_combine() {
         selected(&["--zone", "europe-north1-a", "-l", "kubernetes.io/hostname!=control-plane"]),
         ["general-a", "small-a"]
     );
-    assert_eq!(selected(&["--zone", "europe-north1-a", "--group", "general"]), ["general-a"]);
+    assert_eq!(selected(&["--zone", "europe-north1-a", "--group", "general-a"]), ["general-a"]);
 }
 
 #[test]
 fn a_mistaken_selection_is_a_bad_call_with_a_suggestion() {
     let mistakes: [(&[&str], &str); 7] = [
         (&["genral-b"], r#"did you mean "general-b""#),
-        (&["--group", "genral"], r#"did you mean "general""#),
+        (&["--group", "genral-a"], r#"did you mean "general-a""#),
         (&["--zone", "europe-north-a"], r#"did you mean "europe-north1-a""#),
         (&["-l", "kubernetes.io/os=linx"], r#"did you mean "kubernetes.io/os=linux""#),
         (&["general-b", "--zone", "europe-north1-a"], "leave one out"),

@@ -28,6 +28,8 @@ fn pods_that_are_evicted_and_deleted_at_once_are_explained_by_the_next_aggregato
     let mut old = Aggregator::start(&api, &[BACKUP]);
     let stream = AgentStream::settled(&api, &old, "a");
     report_cache(&stream, &old, 5 << 20);
+    // Samples have whole seconds, and two in the same second are one.
+    std::thread::sleep(std::time::Duration::from_millis(1100));
     report_cache(&stream, &old, 12 << 20);
 
     let now = Timestamp::now();

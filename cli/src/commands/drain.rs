@@ -84,10 +84,9 @@ impl Options {
                 answer.data_lost.iter().any(|data| least != Severity::Critical || data.kind() != Kind::EmptyDir);
             loses_data || !answer.outages.is_empty() || !answer.unplaced.is_empty()
         };
-        let lacks_evidence = answer.missing_evidence && (self.lose || fail_on.is_some());
         if answer.completes == Some(false) || fail_on.is_some_and(does_harm) {
             Exit::Failed
-        } else if lacks_evidence || (answer.completes.is_none() && !self.lose) {
+        } else if answer.missing_evidence || (answer.completes.is_none() && !self.lose) {
             Exit::NoEvidence
         } else {
             Exit::Answered

@@ -122,8 +122,14 @@ impl MissingEvidence {
             Self::Objects(Kind::Pod | Kind::CSINode | Kind::Namespace | Kind::NodePool) => {
                 basis == BlockerBasis::Placement
             }
-            // A NodeClaim may show that its node has drifted, and is replaced at any price.
-            Self::Objects(Kind::NodeClaim) => reason == Reason::NotInitialized || basis == BlockerBasis::Placement,
+            // A NodeClaim may show that its node has expired, and is deleted whatever holds it.
+            Self::Objects(Kind::NodeClaim) => {
+                !matches!(reason, Reason::CurrentlyBeingDeleted | Reason::ScaleDownDisabled)
+            }
+            // A group's definition may have a threshold of its own.
+            Self::Objects(Kind::MachineDeployment | Kind::MachineSet | Kind::MachinePool) => {
+                reason == Reason::NotAutoscaled || basis == BlockerBasis::Utilization
+            }
             Self::Objects(_) => reason == Reason::NotAutoscaled,
             Self::CurrentObjects(Kind::Node | Kind::ConfigMap | Kind::NodePool | Kind::NodeClaim) => true,
             Self::CurrentObjects(kind) => {

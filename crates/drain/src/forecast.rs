@@ -127,8 +127,8 @@ pub struct Forecast<'a> {
     pub returned: Observations<PodName<'a>, (&'a Pod, usize)>,
     /// The pods that are deleted in any run, or lost with their node.
     pub deleted: BTreeMap<PodName<'a>, &'a Pod>,
-    /// The workloads that lose each of their ready pods in turn, and in some run stay up all the same.
-    pub wholly_replaced: BTreeMap<WorkloadName, Subject>,
+    /// The workloads that lose several of their ready pods in turn, and in some run stay up.
+    pub replaced_in_turn: BTreeMap<WorkloadName, Subject>,
     /// The nodes that are deleted or lost in any run.
     pub removed_nodes: BTreeSet<usize>,
     /// The most nodes that the autoscaler added in one run.

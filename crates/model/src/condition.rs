@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use crate::redact::redact;
+use crate::{Rare, redact::redact};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
@@ -60,7 +60,7 @@ pub struct PodConditions {
     /// When the pod last became ready or unready. `None` means unknown: the aggregator of an earlier release dropped
     /// this time from ready pods, so its snapshots lack it.
     pub ready_transition_time: Option<Timestamp>,
-    others: Box<[Condition]>,
+    others: Rare<[Condition]>,
 }
 
 impl PodConditions {
@@ -95,7 +95,7 @@ impl From<Vec<Condition>> for PodConditions {
             is_ready,
             is_unready: ready.is_some_and(|ready| ready.status == "False"),
             ready_transition_time: ready.and_then(|ready| ready.last_transition_time),
-            others,
+            others: others.into(),
         }
     }
 }
@@ -115,6 +115,6 @@ impl From<PodConditions> for Vec<Condition> {
             last_transition_time: ready_transition_time,
             ..Condition::default()
         });
-        others.into_iter().chain(ready).collect()
+        others.iter().cloned().chain(ready).collect()
     }
 }

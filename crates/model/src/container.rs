@@ -21,6 +21,9 @@ pub struct Container {
     /// Empty, except that Karpenter keeps the settings that rules read, here and in `args`.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub(crate) env: Vec<EnvVar>,
+    /// Whether it has `envFrom`. Pruning clears this.
+    #[serde(rename = "envFrom", deserialize_with = "crate::node::has_items", skip_serializing)]
+    pub(crate) has_env_from: bool,
     pub resources: ResourceRequirements,
     /// Only the ports that have a `hostPort`.
     pub ports: Vec<ContainerPort>,
@@ -74,6 +77,7 @@ impl Container {
         } else {
             self.prune_command_line()
         }
+        self.has_env_from = false;
         // With `hostNetwork`, the API server defaults `hostPort` to `containerPort`. Templates and rendered charts have
         // not been through that step.
         for port in self.ports.iter_mut().filter(|port| host_network && port.host_port == 0) {

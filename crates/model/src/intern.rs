@@ -10,7 +10,6 @@ pub struct Interner {
     labels: Pool<Labels>,
     annotations: Pool<Labels>,
     owners: Pool<[OwnerReference]>,
-    finalizers: Pool<[String]>,
     specs: Pool<PodSpec>,
     containers: Pool<[Container]>,
     init_containers: Pool<[Container]>,
@@ -37,7 +36,6 @@ impl Interner {
         self.labels.share(&mut metadata.labels, Arc::clone);
         self.annotations.share(&mut metadata.annotations, Arc::clone);
         self.owners.share(&mut metadata.owner_references, Arc::clone);
-        self.finalizers.share(&mut metadata.finalizers, Arc::clone);
     }
 
     /// A new spec is copied before it is stored, which drops the spare capacity that parsing leaves in its lists.

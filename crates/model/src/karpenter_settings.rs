@@ -77,7 +77,10 @@ impl Container {
                 (name == SERVICE_VARIABLE).then(|| EnvVar { name, value: String::new() })
             }
         });
-        self.env = kept.collect();
+        // `envFrom` may set any variable that `env` does not, and comes first. No value stands for an unknown one.
+        let indirect = KarpenterSetting::ALL.iter().filter(|_| self.has_env_from);
+        self.env =
+            indirect.map(|setting| EnvVar { name: setting.variable(), value: String::new() }).chain(kept).collect();
     }
 }
 

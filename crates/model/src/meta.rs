@@ -5,7 +5,7 @@ use std::{collections::BTreeMap, num::NonZeroU64, sync::Arc};
 use jiff::Timestamp;
 use serde::{Deserialize, Deserializer, Serialize};
 
-use crate::{Location, annotations};
+use crate::{Location, Rare, annotations};
 
 /// Labels or annotations.
 pub type Labels = BTreeMap<String, String>;
@@ -28,7 +28,7 @@ pub struct Meta {
     pub creation_timestamp: Option<Timestamp>,
     pub deletion_timestamp: Option<Timestamp>,
     pub deletion_grace_period_seconds: Option<i64>,
-    pub finalizers: Arc<[String]>,
+    pub finalizers: Rare<[String]>,
     pub generation: i64,
     /// Where the object was read, if it came from a file. It is boxed so that objects from a watch pay for one pointer.
     #[serde(skip)]

@@ -126,7 +126,7 @@ pub struct AttachedVolume {
     pub name: String,
 }
 
-fn has_items<'de, D: Deserializer<'de>>(list: D) -> Result<bool, D::Error> {
+pub(crate) fn has_items<'de, D: Deserializer<'de>>(list: D) -> Result<bool, D::Error> {
     Option::<Vec<IgnoredAny>>::deserialize(list).map(|items| items.is_some_and(|items| !items.is_empty()))
 }
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use crate::{Condition, ContainerStatus, Meta, PodConditions, PodSpec, redact::redacted};
+use crate::{Condition, ContainerStatus, Meta, PodConditions, PodSpec, Rare, redact::redacted};
 
 const MIRROR_ANNOTATION: &str = "kubernetes.io/config.mirror";
 /// The values of `status.reason` with which the kubelet ends a pod that it evicts, preempts or stops for a shutdown.
@@ -80,7 +80,7 @@ impl Pod {
     pub(crate) fn prune(&mut self) {
         let PodStatus { reason, message, .. } = &mut self.status;
         if EVICTION_REASONS.contains(&&**reason) {
-            *message = redacted(message).into();
+            *message = redacted(message).into_boxed_str().into();
         } else {
             (*reason, *message) = Default::default();
         }
@@ -125,17 +125,17 @@ impl Phase {
 pub struct PodStatus {
     pub phase: Phase,
     /// Why the kubelet stopped the pod, and its account of that. Both are empty unless it was an eviction.
-    pub reason: Box<str>,
-    pub message: Box<str>,
+    pub reason: Rare<str>,
+    pub message: Rare<str>,
     #[serde(rename = "podIP")]
     pub pod_ip: Box<str>,
-    pub nominated_node_name: Box<str>,
+    pub nominated_node_name: Rare<str>,
     pub start_time: Option<Timestamp>,
     pub conditions: PodConditions,
     pub container_statuses: Arc<[ContainerStatus]>,
     pub init_container_statuses: Arc<[ContainerStatus]>,
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
-    pub resource_claim_statuses: Box<[crate::PodResourceClaim]>,
+    pub resource_claim_statuses: Rare<[crate::PodResourceClaim]>,
 }
 
 /// A pod in the API's shape, with `nodeName` inside the spec. Each field has its own default, because serde would build

@@ -82,7 +82,7 @@ impl Screen {
 
     fn drain_verdict(&mut self, answer: &DrainRehearsal) {
         let is_outage = answer.method == "lose";
-        let is_harmless = answer.outages.is_empty() && answer.unplaced.is_empty();
+        let is_harmless = answer.outages.is_empty() && answer.unplaced.is_empty() && answer.omitted_count == 0;
         let verdict = match answer.completes {
             Some(true) => (if is_harmless { Tone::Good } else { Tone::Warn }).on("COMPLETES"),
             Some(false) => Tone::Bad.on("STALLS"),
@@ -114,7 +114,7 @@ impl Screen {
             _ => format!("It takes about {span}, plus kubectl's timeout for each node that stalls."),
         };
         let at_most = if answer.outages.iter().chain(&answer.unplaced).all(|one| one.certain) { "" } else { "up to " };
-        match (counts.is_empty(), answer.missing_evidence) {
+        match (counts.is_empty(), answer.missing_evidence || answer.omitted_count > 0) {
             (true, true) => {}
             (true, false) => {
                 self.paragraph("  ", format!("No workload goes down, and every replacement finds a node. {time}"))

@@ -40,6 +40,8 @@ pub struct Scanner {
     surveyed: Option<(Instant, [Option<SystemTime>; 2])>,
     wants_survey: bool,
     wants_pinned: bool,
+    /// Whether `pinned` is complete, and no mount has changed since. Only then is a volume known not to be mounted.
+    knows_pinned: bool,
     /// Whether anything but a walk has found a change since the last publication.
     has_news: bool,
     throttles: Throttles,
@@ -78,6 +80,7 @@ impl Scanner {
             surveyed: None,
             wants_survey: true,
             wants_pinned: true,
+            knows_pinned: false,
             has_news: true,
             throttles: Throttles {
                 survey: Throttle::new(seconds(1), 200),
@@ -100,6 +103,7 @@ impl Scanner {
     pub fn step(&mut self, node: &Node, has_changed: bool, now: Instant) -> Instant {
         self.wants_survey |= has_changed;
         self.wants_pinned |= has_changed;
+        self.knows_pinned &= !has_changed;
         if *node.shutting_down.borrow() {
             self.prober.advance(&node.root, &[], now);
             return now + TICK;
@@ -159,12 +163,14 @@ impl Scanner {
         self.has_news |= change != Change::None || unresponsive != self.unresponsive;
         self.unresponsive = unresponsive;
         if self.wants_pinned
-            && let Some(mut pinned) = self.throttles.pinned.run(now, || storage::pinned_mounts(root, kubelet))
+            && let Some((mut pinned, is_whole)) =
+                self.throttles.pinned.run(now, || storage::pinned_mounts(root, kubelet))
         {
             self.wants_pinned = !pinned.is_empty();
             self.debounces.pinned.retain(&mut pinned, now, |pinned| pinned.path.clone());
-            self.has_news |= pinned != self.pinned;
-            self.pinned = pinned;
+            let knows_pinned = is_whole && !self.debounces.pinned.is_pending();
+            self.has_news |= pinned != self.pinned || knows_pinned != self.knows_pinned;
+            (self.pinned, self.knows_pinned) = (pinned, knows_pinned);
         }
         if self.options.deleted_files
             && let Some(files) = self.throttles.deleted_files.run(now, || storage::deleted_files(root, kubelet))
@@ -205,6 +211,7 @@ impl Scanner {
         self.walks.record(&mut storage);
         let mounts = storage.mounts.get_or_insert_default();
         (mounts.pinned, mounts.unresponsive) = (self.pinned.clone(), self.unresponsive.clone());
+        mounts.mounted_volumes.iter_mut().for_each(|mounted| mounted.copies_unknown = !self.knows_pinned);
         if self.options.probe_mounts {
             self.prober.report(&self.survey.watched, mounts);
         }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use nodewise_model::{Kind, Node, Pod, Version, annotations::SCALE_DOWN_DISABLED};
+use nodewise_model::{Cluster, Kind, Node, Pod, Version, annotations::SCALE_DOWN_DISABLED};
 use nodewise_placement::{
     budgets::{self, Budgets, Health, check_eviction},
     missing_kinds::OF_DEVICES,
@@ -79,7 +79,10 @@ impl<'a> Autoscaler<'a> for ClusterAutoscaler<'a> {
         let controllers =
             pods::seen_on(*self, node.name()).filter_map(|pod| drain_rules::unknown_controller_kind(*self, pod));
         let stale_status = self.cluster.coverage(Kind::ConfigMap).is_stale().then_some(Kind::ConfigMap);
-        let own_kinds: BTreeSet<Kind> = controllers.chain(stale_status).chain(self.lacking_for_devices(node)).collect();
+        let mut own_kinds: BTreeSet<Kind> =
+            controllers.chain(stale_status).chain(self.lacking_for_devices(node)).collect();
+        let group = self.groups.group_of(node.name()).filter(|_| self.settings.version >= Version::v1(35, 0));
+        own_kinds.extend(group.and_then(|group| uncollected_definition(self.cluster, group)));
         let of_pods =
             MissingEvidence::of_objects(self.cluster, &assessment.movable).into_iter().filter(|gap| match gap {
                 MissingEvidence::Devices => self.settings.may_use_devices_unseen(),
@@ -146,4 +149,11 @@ impl ClusterAutoscaler<'_> {
             .filter(move |(kind, is_needed)| *is_needed && self.settings.uses_devices && !cluster.has_all(*kind))
             .map(|(kind, _)| kind)
     }
+}
+
+/// The kind of the Cluster API object that a group is named after, if that was not collected. From 1.35 on, its
+/// rollout keeps the group's nodes.
+fn uncollected_definition(cluster: &Cluster, group: &NodeGroup) -> Option<Kind> {
+    let kind = Kind::of("", group.id.split_once('/')?.0).filter(|kind| kind.is_custom())?;
+    (group.object.is_none() && !cluster.knows(kind)).then_some(kind)
 }

@@ -2,13 +2,13 @@
 
 use std::fmt;
 
-use nodewise_model::{NodePool, Pod, ZONE_LABEL};
+use nodewise_model::{INSTANCE_TYPE_LABEL, Node, NodePool, Pod, ZONE_LABEL, requests};
 
 use super::{
     node_pools::{self, Idle},
     pending::{self, PassedOver},
     prices,
-    scheduling::{NewNode, Outlook, Refusal, Values},
+    scheduling::{NewNode, Outlook, Refusal, Values, lists_every_type},
     settings::Switch,
     simulator::Simulator,
     unknown::Unknown,
@@ -90,6 +90,12 @@ impl<'a> Simulator<'a> {
                 let unknown = PoolObjection::Unknown(Unknown::Setting(Switch::BestEffortMinValues));
                 return ScaleUpOption { fits: None, ..ruled_out(unknown) };
             }
+            Err(refusal)
+                if !matches!(refusal, Refusal::Taint(_))
+                    && let Some(gap) = self.contradiction(group) =>
+            {
+                return ScaleUpOption { fits: None, ..ruled_out(PoolObjection::Unknown(gap)) };
+            }
             Err(refusal) => return ruled_out(PoolObjection::Refused(refusal)),
             Ok(possible) => match self.launch(pool, position, Outlook::Known) {
                 Ok(known) => self.fitting(group, &known),
@@ -100,6 +106,22 @@ impl<'a> Simulator<'a> {
         };
         let doubt = option.fits.is_none().then_some(ScaleUpObstacle::InstanceTypesUnknown);
         ScaleUpOption { obstacle: self.obstacle(pool, position).or(doubt), ..option }
+    }
+
+    /// A catalogue that has none of a pool's running nodes may be of another region, and one that gives them smaller
+    /// disks than they have is of another node class. Neither rules a new node out.
+    fn contradiction(&self, group: &NodeGroup) -> Option<Unknown> {
+        let (cluster, types) = (self.karpenter.cluster, self.karpenter.instance_types);
+        let nodes = || group.nodes.iter().filter_map(|name| cluster.nodes.named(name));
+        let first = nodes().next().filter(|_| lists_every_type(types))?;
+        let disk = |resources| requests::amount(resources, "ephemeral-storage").units();
+        if nodes().all(|node| prices::of_node(self.karpenter, node).is_none()) {
+            return Some(Unknown::OwnPrice(first.metadata.label(INSTANCE_TYPE_LABEL).unwrap_or_default().into()));
+        }
+        let has_larger_disk = |node: &'a Node| {
+            types.of_node(node).is_some_and(|listed| disk(&listed.capacity) < disk(&node.status.allocatable))
+        };
+        nodes().any(has_larger_disk).then_some(Unknown::DiskSize)
     }
 
     fn launch(&mut self, pool: &'a NodePool, position: usize, outlook: Outlook) -> Result<NewNode<'a>, Refusal<'a>> {

@@ -192,6 +192,11 @@ impl Settings {
         self.gate("StaticCapacity").unwrap_or(self.gates.is_none() || self.controller.is_none())
     }
 
+    /// NodeOverlays change prices and sizes, and are not read.
+    pub(super) fn may_have_overlays(&self) -> bool {
+        self.gate("NodeOverlay") == Some(true)
+    }
+
     pub(super) fn uses_reservations(&self) -> bool {
         self.gate("ReservedCapacity").unwrap_or(true)
     }

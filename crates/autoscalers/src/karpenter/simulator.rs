@@ -102,6 +102,9 @@ impl<'a> Simulator<'a> {
         if possible.obstacle.is_none() && possible.new_nodes.is_empty() {
             return possible;
         }
+        if self.karpenter.settings(command.pool).may_have_overlays() {
+            return Trial { unknown: Some(Unknown::Policy("NodeOverlay=true".into())), ..Trial::default() };
+        }
         let unpriced = command.nodes.iter().find(|node| prices::of_node(self.karpenter, node).is_none());
         let own_price =
             unpriced.map(|node| Unknown::OwnPrice(node.metadata.label(INSTANCE_TYPE_LABEL).unwrap_or_default().into()));

@@ -16,6 +16,8 @@ pub enum Unknown {
     Sizes,
     /// The catalogue lacks some types' overhead or prices.
     Details,
+    /// The catalogue gives a running node's type a smaller disk than the node has.
+    DiskSize,
     Label(String),
     /// The price of this type, as the node has it.
     OwnPrice(String),
@@ -39,7 +41,9 @@ impl Unknown {
     /// docs/api.md lists the causes.
     pub fn cause(&self) -> &'static str {
         match self {
-            Self::InstanceTypes | Self::Sizes | Self::Details | Self::Label(_) | Self::OwnPrice(_) => "prices-unknown",
+            Self::InstanceTypes | Self::Sizes | Self::Details | Self::DiskSize | Self::Label(_) | Self::OwnPrice(_) => {
+                "prices-unknown"
+            }
             Self::Policy(_) | Self::WhichSurplusNode => "not-mirrored",
             Self::Setting(_) => "autoscaler-unknown",
         }
@@ -61,6 +65,9 @@ impl fmt::Display for Unknown {
                 out,
                 "{depends}, and the instance types that were given lack some of their overhead or prices; give them as JSON"
             ),
+            Self::DiskSize => {
+                write!(out, "{depends}, and its nodes have larger disks than the instance types that were given")
+            }
             Self::Label(key) => {
                 write!(out, "{depends}, and the instance types that were given do not say which have the label {key}")
             }

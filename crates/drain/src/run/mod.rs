@@ -37,7 +37,7 @@ struct Replica<'a> {
     is_healthy: bool,
     /// How often it has been deleted.
     deletions: u32,
-    /// Whether the procedure has deleted it, or found it terminating on one of its nodes.
+    /// Whether the procedure has deleted it, found it terminating on one of its nodes, or found it made since the cordon.
     is_disrupted: bool,
     /// When its volumes are free for its replacement. `None` if they stay attached to a dead node.
     volumes_free_at: Option<i64>,

@@ -3,6 +3,7 @@
 use std::{collections::BTreeMap, sync::LazyLock};
 
 use nodewise_model::{Node, Pod, Taint};
+use nodewise_placement::filters::taints::UNSCHEDULABLE;
 
 use super::{Event, Run, State};
 use crate::{
@@ -67,6 +68,8 @@ impl<'a> Run<'_, 'a> {
         let scene = self.scene;
         let selected = scene.scheduler.nodes().set_of(nodes.iter().copied());
         let is_under_way = nodes.iter().any(|node| scene.node(*node).spec.unschedulable);
+        let cordons = nodes.iter().filter_map(|node| scene.node(*node).taint(&UNSCHEDULABLE.key)?.time_added);
+        let began = cordons.min();
         for &pod in &scene.unsettled {
             match self.replica(pod).state {
                 State::On(node) if pod.is_terminating() => {
@@ -84,6 +87,9 @@ impl<'a> Run<'_, 'a> {
                 {
                     // During a drain it may well be the replacement of its workload's only pod.
                     self.replica_mut(pod).is_healthy = is_under_way || self.workloads.of(pod).ready > 0;
+                    let is_replacement = pod.metadata.controller().is_some() && !pod.is_owned_by_daemon_set();
+                    self.replica_mut(pod).is_disrupted =
+                        is_replacement && began.is_some() && began <= pod.metadata.creation_timestamp;
                     self.queue.add(pod);
                 }
                 _ => {}

@@ -60,10 +60,8 @@ impl<'a> Run<'_, 'a> {
         for (position, availability) in &self.availability {
             let workload = &self.workloads.all[*position];
             let Some(seconds) = availability.longest_down else {
-                if workload.ready > 0
-                    && workload.pods.iter().all(|pod| !is_serving(pod) || self.replica(pod).deletions > 0)
-                {
-                    forecast.wholly_replaced.insert(workload_name(&workload.subject), workload.subject.clone());
+                if workload.pods.iter().filter(|pod| is_serving(pod) && self.replica(pod).deletions > 0).count() > 1 {
+                    forecast.replaced_in_turn.insert(workload_name(&workload.subject), workload.subject.clone());
                 }
                 continue;
             };
@@ -88,7 +86,7 @@ impl<'a> Run<'_, 'a> {
             if pod.is_finished() {
                 continue;
             }
-            forecast.deleted.insert(pod_name(pod), pod);
+            forecast.deleted.extend((!pod.node_name.is_empty()).then(|| (pod_name(pod), pod)));
             match replica.state {
                 State::Pending => {
                     let workload = self.workloads.of(pod).subject.clone();

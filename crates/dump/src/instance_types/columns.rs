@@ -105,7 +105,9 @@ fn price_column(index: usize, heading: &str) -> Option<PriceColumn> {
     let is_joined = ["priceperhour", "hourlyprice", "hourlycost", "costperhour"].contains(&words.concat().as_str());
     let is_price = has_any(PRICE_WORDS) || unit.currency.is_some() || is_only_a_period || is_joined;
     let capacity_type = if has_any(&["spot", "preemptible"]) { SPOT } else { ON_DEMAND };
-    (is_price && !has_any(OTHER_PRICE_WORDS)).then_some(PriceColumn { index, capacity_type, unit })
+    // A price in a unit that is not known would be wrong many times over, so such a column is not taken.
+    let has_other_unit = has_any(&["cent", "cents", "hours", "min", "minute", "sec", "second", "week", "weekly"]);
+    (is_price && !has_other_unit && !has_any(OTHER_PRICE_WORDS)).then_some(PriceColumn { index, capacity_type, unit })
 }
 
 /// The capacity type that a cell names, in any cloud's words.

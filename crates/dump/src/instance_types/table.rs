@@ -109,7 +109,8 @@ fn types_of(prices: &[Price]) -> Result<Vec<InstanceType>, Fault> {
     let (mut types, mut seen) = (BTreeMap::<&str, Vec<Offering>>::new(), BTreeMap::new());
     for Price { line, name, zone, capacity_type, amount, hours, .. } in prices {
         let price = amount.as_ref().map(|amount| amount.value(file_mark, *hours)).transpose();
-        let price = price.map_err(|reason| Fault::at(*line, reason))?;
+        // Price lists put a zero where they have no price.
+        let price = price.map_err(|reason| Fault::at(*line, reason))?.filter(|price| *price > 0.0);
         match seen.insert((name, zone, capacity_type), (line, price)) {
             None => {
                 let offering = Offering {

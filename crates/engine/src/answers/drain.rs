@@ -1,7 +1,7 @@
 use std::collections::BTreeSet;
 
 use nodewise_model::{Kind, LabelSelector, Node};
-use nodewise_proto::v1::{DrainRehearsal, RehearseDrainRequest};
+use nodewise_proto::v1::{Caveat, DrainRehearsal, RehearseDrainRequest};
 use nodewise_rules::rehearsal::{self, DrainMethod};
 use tonic::Status;
 
@@ -89,6 +89,8 @@ fn select<'a>(view: &'a View, request: &RehearseDrainRequest) -> Result<Vec<&'a 
 }
 
 fn keep_namespace(answer: &mut DrainRehearsal, namespace: &str) {
+    let harm = |answer: &DrainRehearsal| answer.outages.len() + answer.unplaced.len() + answer.data_lost.len();
+    let harm_in_all = harm(answer);
     for workloads in [&mut answer.outages, &mut answer.unplaced] {
         workloads.retain(|workload| workload.namespace == namespace);
     }
@@ -98,6 +100,13 @@ fn keep_namespace(answer: &mut DrainRehearsal, namespace: &str) {
     answer.stranded_volumes.retain(|volume| volume.namespace == namespace);
     answer.data_lost.retain(|data| data.holder.as_ref().is_some_and(|holder| holder.namespace == namespace));
     rehearsal::sum_up_data(answer);
+    if let elsewhere @ 1.. = harm_in_all - harm(answer) {
+        // The command is for the whole drain, so it must not follow a list that hides what the drain does.
+        answer.steps.clear();
+        answer.omitted_count = elsewhere as u32;
+        let message = format!("Other namespaces have outages, unplaced workloads or lost data: {elsewhere} in all.");
+        answer.caveats.insert(0, Caveat { cause: "other-namespaces".into(), message, kinds: Vec::new() });
+    }
 }
 
 fn cap(answer: &mut DrainRehearsal) {
@@ -116,5 +125,5 @@ fn cap(answer: &mut DrainRehearsal) {
         cut(&mut answer.data_lost),
         cut(&mut answer.under_way),
     ];
-    answer.omitted_count = omitted.iter().sum::<usize>() as u32;
+    answer.omitted_count += omitted.iter().sum::<usize>() as u32;
 }

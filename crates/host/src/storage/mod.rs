@@ -56,7 +56,7 @@ pub fn read(root: &HostRoot, kubelet: &Kubelet, context: Option<&NodeContext>) -
     storage.disk = disk(root, kubelet, Path::new(&kubelet.root_dir));
     storage.runtime.get_or_insert_default().image_disk = image_fs.and_then(|folder| disk(root, kubelet, &folder));
     if let Some(mounts) = storage.mounts.as_mut().filter(|_| root.is_live()) {
-        mounts.pinned = pinned_mounts(root, kubelet);
+        mounts.pinned = pinned_mounts(root, kubelet).0;
         mounts.unresponsive = HangDetector::default().check(root, kubelet, &watched, Instant::now());
     }
     storage

@@ -33,7 +33,8 @@ impl MountedVolumeNames {
     /// `None` if there were too many, since a partial list would make a mounted volume look stale.
     pub fn complete_list(&self) -> Option<MountedVolumes> {
         let list = |set: &BTreeSet<String>| (set.len() <= MAX_LISTED).then(|| set.iter().cloned().collect());
-        Some(MountedVolumes { names: list(&self.names)?, staged_handle_hashes: list(&self.staged_handle_hashes)? })
+        let (names, staged_handle_hashes) = (list(&self.names)?, list(&self.staged_handle_hashes)?);
+        Some(MountedVolumes { names, staged_handle_hashes, copies_unknown: false })
     }
 }
 

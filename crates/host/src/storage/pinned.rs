@@ -16,10 +16,10 @@ const MAX_COPIES: usize = 5000;
 const MAX_LISTED: usize = 25;
 
 /// Finds the mounts that only a container still has. It reads each container's mount table, so it costs far more than a
-/// survey.
-pub fn pinned_mounts(root: &HostRoot, kubelet: &Kubelet) -> Vec<PinnedMount> {
+/// survey. With them comes whether those are all.
+pub fn pinned_mounts(root: &HostRoot, kubelet: &Kubelet) -> (Vec<PinnedMount>, bool) {
     let (layout, names) = (Layout::of(root, kubelet), Names::read(root, kubelet));
-    let mut copies = private_copies(root, &layout, &names);
+    let (mut copies, has_all_copies) = private_copies(root, &layout, &names);
     // The node's table is read last, so that a volume mounted meanwhile is not taken for one that has gone.
     let on_node = mounts::open(root, kubelet).and_then(|table| {
         mounts::for_each(table, |mount| {
@@ -27,17 +27,19 @@ pub fn pinned_mounts(root: &HostRoot, kubelet: &Kubelet) -> Vec<PinnedMount> {
         })
     });
     if on_node.is_err() {
-        return Vec::new();
+        return (Vec::new(), false);
     }
     // A cluster nested in a pod has mounts of the same shape, for folders that this node never had.
     let had = |path: &str| path.rsplit_once('/').is_some_and(|(parent, _)| root.resolve(parent).is_ok());
-    copies.into_iter().filter(|(path, _)| had(path)).flat_map(|(_, holders)| holders).take(MAX_LISTED).collect()
+    let mut pinned = copies.into_iter().filter(|(path, _)| had(path)).flat_map(|(_, holders)| holders);
+    (pinned.by_ref().take(MAX_LISTED).collect(), has_all_copies && pinned.next().is_none())
 }
 
-/// The containers' private copies of volume mounts, by the volume's path on the node.
-fn private_copies(root: &HostRoot, layout: &Layout, names: &Names) -> BTreeMap<String, Vec<PinnedMount>> {
+/// The containers' private copies of volume mounts, by the volume's path on the node, and whether those are all.
+fn private_copies(root: &HostRoot, layout: &Layout, names: &Names) -> (BTreeMap<String, Vec<PinnedMount>>, bool) {
     let (mut copies, mut count, mut seen) = (BTreeMap::<_, Vec<PinnedMount>>::new(), 0, BTreeSet::new());
-    for (pid, member) in cgroups::members(root, names).unwrap_or_default() {
+    let Ok(members) = cgroups::members(root, names) else { return (copies, false) };
+    for (pid, member) in members {
         if !seen.insert(member.container_id) {
             continue;
         }
@@ -56,7 +58,7 @@ fn private_copies(root: &HostRoot, layout: &Layout, names: &Names) -> BTreeMap<S
             })
         });
     }
-    copies
+    (copies, count < MAX_COPIES)
 }
 
 /// Converts a volume's path in a container to its path relative to the kubelet's root folder, wherever the container

@@ -1,6 +1,9 @@
 //! Lists a node's volumes, mounts and CSI sockets, without entering a volume.
 
-use std::{io, path::PathBuf};
+use std::{
+    io,
+    path::{Path, PathBuf},
+};
 
 use nodewise_proto::v1::{Kubelet, MountSummary, NodeContext, NodeStorage};
 
@@ -42,12 +45,21 @@ impl Survey {
         };
         let runtime = Runtime::find(&kubelet_dir, &mount_index.container_roots, &mount_index.of_node);
         let mut folders = pod_folders::empty_dirs(&kubelet_dir, &mount_index, &mut storage);
-        folders.extend(pod_folders::containers(&kubelet_dir, kubelet, &runtime.layers, &mut storage));
+        // Containers are found by their log folders, and a walk of those on a server that is down would never end.
+        let are_logs_remote =
+            mount_index.of_node.holding(Path::new(&kubelet.pod_logs_dir)).is_some_and(|at| at.can_hang);
+        if !are_logs_remote {
+            folders.extend(pod_folders::containers(&kubelet_dir, kubelet, &runtime.layers, &mut storage));
+        }
         // Without the whole table, any folder of a live node could be a network mount.
         if !root.is_live() || summary.problem.is_empty() && !mount_index.of_node.is_cut {
             folders.extend(node_folders::find(&kubelet_dir, kubelet, &mount_index.of_node, &runtime, &mut storage));
         }
-        storage.runtime = Some(runtime.describe());
+        let described = storage.runtime.insert(runtime.describe());
+        if are_logs_remote {
+            described.layers_problem =
+                "the pods' logs are on a network mount, so neither they nor layers are measured".into();
+        }
         let image_fs = runtime.image_fs.map(|(folder, _)| folder);
         storage.idle_pod_folders = idle_folders::find(&kubelet_dir, &mount_index);
         let mut watched: Vec<WatchedMount> = mount_index.watched.into_values().collect();

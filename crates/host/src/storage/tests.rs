@@ -132,7 +132,8 @@ fn a_private_copy_pins_only_what_the_node_has_unmounted() {
 5 1 0:8 / {PODS}/nested/volumes/kubernetes.io~nfs/x rw - nfs a:/ rw"
     );
     tree.write("/proc/7/mountinfo", copies);
-    let pinned: Vec<_> = pinned_mounts(&tree.root, &tree.kubelet).into_iter().map(|at| (at.pod_uid, at.path)).collect();
+    let pinned: Vec<_> =
+        pinned_mounts(&tree.root, &tree.kubelet).0.into_iter().map(|at| (at.pod_uid, at.path)).collect();
     assert_eq!(pinned, [("backup".into(), format!("{PODS}/{volumes}/gone"))]);
 }
 

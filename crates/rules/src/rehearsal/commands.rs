@@ -19,8 +19,9 @@ pub(super) fn of(rehearsed: &Rehearsed, procedure: &Procedure, forecast: &Foreca
     let names: Vec<_> = names.iter().map(|name| quote(name)).collect();
     let timeout = format!("--timeout={}m", MIN_TIMEOUT_MINUTES.max(forecast.longest_node_seconds / 30 + 1));
     let drain = |node: &str| command(&format!("kubectl drain {node} {FLAGS} {timeout}"));
-    // Only a workload whose pods are all on these nodes can go down for want of a wait.
-    let waited_for = forecast.wholly_replaced.values().filter(|_| procedure.waits_between_nodes);
+    // Waiting matters only to a workload that loses more than one pod.
+    let waited_for =
+        forecast.replaced_in_turn.values().filter(|one| procedure.waits_between_nodes && !forecast.is_unplaced(one));
     let waits = || waited_for.clone().map(|workload| wait_for(&rehearsed.world.cluster, workload, &timeout));
     let mut steps = Vec::new();
     match procedure.method {

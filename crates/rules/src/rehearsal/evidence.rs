@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use nodewise_autoscalers::missing_kind;
 use nodewise_drain::{Forecast, Method, Obstacle, Shortfall, has_unknown_controller, is_evicted_by_drain};
-use nodewise_model::{Cluster, Kind, Node, Pod, units};
+use nodewise_model::{Cluster, Kind, Node, Pod, owner, units};
 use nodewise_placement::{admission, budgets::Budgets, has_known_scheduler, missing_kinds};
 use nodewise_proto::v1::Caveat;
 
@@ -38,11 +38,22 @@ impl Evidence {
             all.missing.insert(Kind::PodDisruptionBudget);
         }
         all.decides_completion = !all.missing.is_empty();
+        // A local volume goes with its node even if no pod uses it.
+        if !forecast.removed_nodes.is_empty() && !cluster.has_all(Kind::PersistentVolume) {
+            all.missing.insert(Kind::PersistentVolume);
+        }
 
         let mut budgets = Budgets::new(cluster);
         for pod in pods.into_iter().filter(|pod| !pod.is_finished()) {
             let mut kinds = missing_kinds::for_pod(cluster, pod);
             kinds.retain(|kind| missing_kinds::should_exist(cluster, *kind));
+            // These say whether and when a pod is replaced.
+            let controller_kind =
+                owner::controller_kind(&pod.metadata).filter(|kind| matches!(kind, Kind::Job | Kind::StatefulSet));
+            kinds.extend(
+                controller_kind
+                    .filter(|kind| !cluster.has_all(*kind) && owner::controller(cluster, &pod.metadata).is_none()),
+            );
             // Where a replacement goes decides whether its budget is paid back.
             all.decides_completion |= !kinds.is_empty() && !budgets.covering(pod).is_empty();
             all.missing.extend(kinds);

@@ -2,6 +2,7 @@
 
 mod alternatives;
 mod commands;
+mod control_plane;
 mod data;
 mod evidence;
 mod future_nodes;
@@ -63,7 +64,8 @@ pub fn rehearse(world: &World, selected: &[&Node], method: Method, autoscale: bo
         if evidence.is_missing() { Vec::new() } else { rehearsal.alternatives(&procedure, &forecast, may_be_replaced) };
     let alternatives: Vec<_> = better.iter().map(|one| alternatives::describe(&rehearsed, one)).collect();
     let (completes, under_way) = (evidence.completes(&forecast, method), under_way::of(world, selected, method));
-    let is_ready_to_start = completes == Some(true) && under_way.is_empty() && alternatives.is_empty();
+    let is_ready_to_start =
+        completes == Some(true) && !evidence.is_missing() && under_way.is_empty() && alternatives.is_empty();
     let seconds = forecast.seconds.clone().unwrap_or(0..=0);
     let whole_seconds = |seconds: &i64| u32::try_from(*seconds).unwrap_or(u32::MAX);
     let mut answer = DrainRehearsal {
@@ -74,7 +76,7 @@ pub fn rehearse(world: &World, selected: &[&Node], method: Method, autoscale: bo
         description: describe(selected, method, autoscale),
         stuck_pods: stalls::stuck_pods(&rehearsed),
         stalls: stalls::all(&rehearsed),
-        outages: workloads::outages(&rehearsed),
+        outages: [control_plane::outages(&rehearsed), workloads::outages(&rehearsed)].concat(),
         unplaced: workloads::unplaced(&rehearsed),
         not_replaced: pods::not_replaced(&rehearsed),
         preempted: pods::preempted(&rehearsed),

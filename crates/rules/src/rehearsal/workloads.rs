@@ -6,7 +6,7 @@ use nodewise_autoscalers::find_workload;
 use nodewise_drain::{Outage, Unplaced, WhyUnplaced};
 use nodewise_findings::fix::{self, advice, command, quote, read_only_command};
 use nodewise_model::{CountOrPercent, Kind, Pod, Workload, owner, units};
-use nodewise_placement::{Reason, attachments::may_attach, complement};
+use nodewise_placement::{Reason, attachments::may_attach, complement, filters::taints::tolerates_cordon};
 use nodewise_proto::v1::{AffectedWorkload, FixStep, Subject};
 
 use super::Rehearsed;
@@ -75,6 +75,10 @@ fn outage_fix<'a>(rehearsed: &Rehearsed<'_, 'a>, outage: &Outage<'a>) -> Vec<Fix
         _ if pods.len() > 1 => {
             add_budget(rehearsed, workload, pods).unwrap_or_else(|| only("Give it a budget that keeps one pod ready."))
         }
+        // A second replica of a Deployment would want the same volume.
+        Some(Kind::Deployment) if pods.iter().any(|pod| may_attach(pod)) => {
+            only("Choose a time at which it may be down.")
+        }
         _ => move_by_rollout(rehearsed, pods)
             .unwrap_or_else(|| only("Run a second replica under a budget, or choose a time at which it may be down.")),
     }
@@ -118,6 +122,9 @@ pub(super) fn move_by_rollout<'a>(rehearsed: &Rehearsed<'_, 'a>, pods: &[&'a Pod
         || may_attach(first)
         || !pods.iter().all(is_like_first)
     {
+        return None;
+    }
+    if tolerates_cordon(&first.spec.tolerations) || !workload.template().spec.node_name.is_empty() {
         return None;
     }
     // The new pod needs a place while the old one still runs.

@@ -114,6 +114,13 @@ impl<'a> Source<'a> {
         let listed_capacity = listed.map(|listed| &listed.capacity).filter(|capacity| !capacity.is_empty());
         let capacity = listed_capacity.or(nodes.first().map(|node| &node.status.capacity)).unwrap_or(&NO_RESOURCES);
         machine.capacity = Amounts::of(capacity);
+        // A list without overheads may have only CPU and memory, as Karpenter's metrics do, and a limit may be on GPUs.
+        if let Some(node) = nodes.first().filter(|_| !listed.is_some_and(has_size)) {
+            let unlisted = node.status.capacity.iter().filter(|(resource, _)| !capacity.contains_key(*resource));
+            unlisted.for_each(|(resource, quantity)| {
+                machine.capacity.set(resource, super::amounts::amount(resource, *quantity))
+            });
+        }
         match (listed_capacity.and(listed).and_then(|listed| listed.overhead.as_ref()), self.outlook) {
             (Some(overhead), _) => {
                 machine.allocatable = machine.capacity.clone();

@@ -157,3 +157,15 @@ fn a_drain_that_leaves_a_host_path_behind_gets_no_command() {
         (2, vec![], vec![])
     );
 }
+
+#[test]
+fn a_replacement_that_is_pending_already_is_unplaced() {
+    let taint = json!({"key": "node.kubernetes.io/unschedulable", "effect": "NoSchedule", "timeAdded": ago(60)});
+    let cordoned = merged(node("a1", 8), json!({"spec": {"unschedulable": true, "taints": [taint]}}));
+    let unplaced = |age| {
+        let pending =
+            json!({"metadata": {"creationTimestamp": ago(age)}, "status": {"phase": "Pending", "conditions": []}});
+        names(&drain(&world(&[vec![cordoned.clone()], app("Deployment", "web", &[""], pending)]), &["a1"]).unplaced)
+    };
+    assert_eq!((unplaced(30), unplaced(90)), (vec!["web".into()], vec![]));
+}

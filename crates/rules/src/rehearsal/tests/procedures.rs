@@ -104,3 +104,16 @@ fn no_pod_is_deleted_where_most_but_not_all_of_a_small_zone_is_lost() {
     let stays_down = |lost: &[&str]| run(&world, lost, DrainMethod::Lose, false).outages[0].lasting;
     assert_eq!([2, 3, 4].map(|count| stays_down(&["a1", "a2", "a3", "a4"][..count])), [false, true, false]);
 }
+
+#[test]
+fn losing_etcds_majority_is_an_outage() {
+    let member = |node: &str| {
+        let metadata = json!({"name": format!("etcd-{node}"), "annotations": {"kubernetes.io/config.mirror": "1"}});
+        let status = json!({"phase": "Running", "conditions": [{"type": "Ready", "status": "True"}]});
+        json!({"kind": "Pod", "metadata": metadata, "spec": {"nodeName": node}, "status": status})
+    };
+    let all = ["a1", "a2", "b1"];
+    let world = world(&[all.map(|name| node(name, 8)).to_vec(), all.map(member).to_vec()]);
+    let outages = |lost: &[&str]| names(&run(&world, lost, DrainMethod::Lose, false).outages);
+    assert_eq!((outages(&["b1"]), outages(&["a1", "a2"])), (vec![], vec!["etcd-a1".into()]));
+}

@@ -1,6 +1,6 @@
-use nodewise_autoscalers::{Assessor, Scaler, cluster_autoscaler::Install};
+use nodewise_autoscalers::{Assessor, Reason, Scaler, cluster_autoscaler::Install};
 use nodewise_findings::{Outcome, fix};
-use nodewise_model::{Kind, Node};
+use nodewise_model::{Kind, Node, SignedDuration};
 use nodewise_proto::{Severity, v1::Subject};
 use serde_json::json;
 
@@ -12,6 +12,11 @@ use crate::{
     },
 };
 
+/// Blockers that end by themselves.
+const PASSING: [Reason; 2] = [Reason::DisruptionBudgetWindow, Reason::DisruptionBudgetSpent];
+/// Nothing holds a node past its NodeClaim's expiry, so this is the time left for moving its data.
+const EXPIRY_NOTICE: SignedDuration = SignedDuration::from_hours(7 * 24);
+
 pub static RULE: Rule = Rule {
     id: data_at_risk::LOCAL_VOLUME_RULE,
     severity: Severity::Critical,
@@ -19,7 +24,8 @@ pub static RULE: Rule = Rule {
     explanation: "An autoscaler looks at pods and not at volumes. A running pod with a local volume fits no other node, \
         which keeps Cluster Autoscaler from removing it. While that pod is gone, as when its workload is scaled to zero, \
         nothing does, and the volume's data is deleted with the machine. Karpenter does not stop even for a running \
-        pod. The finding is a warning where the node shows no blocker and has no verdict, and info where nothing shows \
+        pod, and nothing protects a node that expires within a week. The finding is a warning where the node has no \
+        verdict or only a disruption budget holds it for now, and info where nothing shows \
         that a managed platform autoscales the pool.",
     fix: "Keep the node from being removed, or move the data to a volume that outlives it.",
     needs: &[Kind::Node, Kind::Pod, Kind::PersistentVolume],
@@ -40,12 +46,22 @@ fn check(world: &World, outcome: &mut Outcome) {
         scaler => scaler != Scaler::Assumed || world.cluster_autoscaler().install.is_found(),
     };
     let mut assessor = Assessor::new(world.autoscalers());
-    let candidates: Vec<&Node> = (world.cluster.nodes.iter().filter(is_autoscaled))
-        .filter(|node| data_at_risk::unguarded_local_volumes(world, node).next().is_some())
-        .filter(|node| {
-            world.node_groups().scaler_of(node.name()) == Scaler::OneOfSeveral || assessor.assess(node).is_clear()
-        })
-        .collect();
+    let mut candidates: Vec<&Node> = Vec::new();
+    for node in world.cluster.nodes.iter().filter(is_autoscaled) {
+        if data_at_risk::unguarded_local_volumes(world, node).next().is_none() {
+            continue;
+        }
+        let assessment = assessor.assess(node);
+        let blockers_pass = assessment.pod_blockers.is_empty()
+            && assessment.node_blockers.iter().all(|blocker| PASSING.contains(&blocker.reason));
+        if world.karpenter().expiry_of(node).is_some_and(|expiry| expiry.duration_since(world.now) < EXPIRY_NOTICE) {
+            report(world, node, Severity::Critical, outcome);
+        } else if assessment.is_clear() || world.node_groups().scaler_of(node.name()) == Scaler::OneOfSeveral {
+            candidates.push(node);
+        } else if blockers_pass {
+            report(world, node, Severity::Warning, outcome);
+        }
+    }
     // Placing pods needs an index of the whole cluster, and most clusters have no such node.
     if candidates.is_empty() {
         return;
@@ -89,8 +105,12 @@ fn report(world: &World, node: &Node, severity: Severity, outcome: &mut Outcome)
         found.fix(format!("Copy the data off the node now. {why}"));
         return;
     }
-    found.fix("Move the data to a volume that outlives the node. Until then, keep the node:");
-    found.patch(fix::patch(subject, "merge", &json!({"metadata": {"annotations": {key: "true"}}})));
+    if node.metadata.annotation(key) == Some("true") {
+        found.fix("Move the data to a volume that outlives the node.");
+    } else {
+        found.fix("Move the data to a volume that outlives the node. Until then, keep the node:");
+        found.patch(fix::patch(subject, "merge", &json!({"metadata": {"annotations": {key: "true"}}})));
+    }
     if let Some(expiry) = world.karpenter().expiry_of(node) {
         found.fix(format!(
             "Its NodeClaim expires at {expiry:.0}, and Karpenter then deletes it whatever its annotations say."

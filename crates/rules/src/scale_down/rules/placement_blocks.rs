@@ -13,7 +13,7 @@ use super::{
 use crate::{Check, Rule, World};
 
 /// Keeping up to this many replicas apart is what such constraints are for.
-const MEANT_NODES: usize = 3;
+pub(super) const MEANT_NODES: usize = 3;
 
 pub static RULE: Rule = Rule {
     id: "placement-blocks-scale-down",

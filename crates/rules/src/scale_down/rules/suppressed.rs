@@ -1,5 +1,5 @@
 use nodewise_autoscalers::{
-    Effect, Exclusion, NodeBlocker, Reason, RemovedNodes, Scaler,
+    Effect, Exclusion, NodeBlocker, Reason, Remedy, RemovedNodes, Scaler,
     cluster_autoscaler::{
         Install, eligibility,
         timers::{self, ENDLESS},
@@ -25,7 +25,7 @@ use crate::{
 const TIME_TO_INITIALIZE: SignedDuration = SignedDuration::from_mins(15);
 
 /// What stops a NodePool until someone changes a setting.
-const LASTING: [Reason; 2] = [Reason::ConsolidationDisabled, Reason::DisruptionBudgetZero];
+const LASTING: [Reason; 3] = [Reason::ScaleDownDisabled, Reason::ConsolidationDisabled, Reason::DisruptionBudgetZero];
 
 pub static RULE: Rule = Rule {
     id: "scale-down-suppressed",
@@ -34,7 +34,7 @@ pub static RULE: Rule = Rule {
     explanation: "Some things stop scale-down whatever runs on the nodes. In Cluster Autoscaler: scale-down turned off, \
         a threshold or parallelism of zero, a wait of 12 hours or more, resource minimums that no node can go under, no \
         replicas, no node group, too many unready nodes, and scale-ups or failed deletions that come so often that the delay after \
-        them never runs out. In Karpenter: consolidateAfter: Never, a disruption budget that is always zero, and a node \
+        them never runs out. In Karpenter: no replicas, consolidateAfter: Never, a disruption budget that is always zero, and a node \
         that is still not initialized after 15 minutes.\n\
         It is info on a cluster with one node, or where nothing shows that an autoscaler removes nodes.",
     fix: "Change the setting that is named. For a cool-down, shorten the delay or keep it to the group that grew.",
@@ -167,6 +167,11 @@ fn check_karpenter(world: &World, outcome: &mut Outcome) {
             .into_iter()
             .flat_map(|pool| [true, false].map(|is_empty| node_pools::blockers(world.karpenter(), pool, is_empty)));
         for blocker in blockers.flatten().filter(|blocker| LASTING.contains(&blocker.reason)) {
+            // A controller that is scaled to zero is one cause for all the pools.
+            let subject = match (&blocker.reason, &blocker.remedy) {
+                (Reason::ScaleDownDisabled, Some(Remedy::Advice(Some(controller), _))) => controller.clone(),
+                _ => subject.clone(),
+            };
             let mut found =
                 report(world, format!("{subject} {}", blocker.reason.name()), subject.clone(), "", blocker, outcome);
             for node in &group.nodes {

@@ -122,8 +122,10 @@ impl<'a> Candidate<'a> {
         let elsewhere = limits.zones.clone().filter(|zones| zones_are_fixed && zones.is_disjoint(&group.zones));
         let ruled_out = limits.no_node_helps.clone().map(RuledOut::AnyNode).or(elsewhere.map(RuledOut::WrongZone));
         // Karpenter disregards a local volume's hostname and a missing driver, and launches a node all the same.
-        let is_misled =
-            group.scaler == Scaler::Karpenter && option.fits != Some(false) && limits.no_node_helps.is_some();
+        let is_misled = group.scaler == Scaler::Karpenter
+            && group.object.is_some()
+            && option.fits != Some(false)
+            && limits.no_node_helps.is_some();
         if is_misled {
             option.autoscaler_expects_fit = Some(true);
         }

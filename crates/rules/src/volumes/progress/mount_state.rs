@@ -41,6 +41,8 @@ impl MountState {
             Self::Unknown(Gap::NeedsLiveNode)
         } else if just_heard(world, node).is_none() {
             Self::Unknown(Gap::AgentSilent)
+        } else if mounted.copies_unknown {
+            Self::Unknown(Gap::unreadable("containers have not all been searched for copies of the mount"))
         } else if folder.is_none() {
             Self::Unknown(Gap::unreadable("the folder in which this volume is staged is not known"))
         } else {

@@ -54,7 +54,9 @@ fn a_forced_detach_is_safe_only_on_a_current_and_complete_report() {
     let of_copy = Observation { live: false, ..nothing_mounted() };
     let of_old_agent = with_mounts(|mounts| mounts.mounted_volumes = None);
     let unreadable = with_mounts(|mounts| mounts.problem = "no table".into());
-    for observation in [of_copy, of_old_agent, unreadable] {
+    let unsearched = MountedVolumes { copies_unknown: true, ..MountedVolumes::default() };
+    let unsearched = with_mounts(|mounts| mounts.mounted_volumes = Some(unsearched));
+    for observation in [of_copy, of_old_agent, unreadable, unsearched] {
         assert_eq!(is_safe(&reported(&scene, observation, 10)), None);
     }
 }
