@@ -172,3 +172,41 @@ fn the_rules_report_what_keeps_a_node_and_what_its_removal_would_lose() {
     assert_eq!(found("60", "node-group-cannot-grow").len(), 4);
     assert_eq!(found("36", "local-volume-at-risk"), [r#"critical ["local"]"#]);
 }
+
+#[test]
+fn settings_that_cannot_be_seen_or_are_not_mirrored_give_no_verdict() {
+    let unseen =
+        [(r#""env":["#, r#""envFrom":[{"configMapRef":{"name":"k"}}],"env":["#), ("PREFERENCE_POLICY", "OTHER")];
+    assert_eq!(node(&priced(&input("28"), &["scale-down"]), "web-1")["removable"], false);
+    for edits in [&unseen[..], &[("NodeOverlay=false", "NodeOverlay=true")]] {
+        let answer = priced(edited(&input("28"), edits).path(), &["scale-down"]);
+        assert_eq!(node(&answer, "web-1")["removable"], Value::Null, "{edits:?}");
+    }
+}
+
+#[test]
+fn without_node_claims_no_expired_node_is_called_blocked() {
+    let recorded = priced(&input("50"), &["scale-down"]);
+    let answer = priced(edited(&input("50"), &[(r#""kind":"NodeClaim"#, r#""kind":"Other"#)]).path(), &["scale-down"]);
+    let expired: Vec<_> = items(&recorded["nodes"]).iter().filter(|one| one["removable"] == true).collect();
+    assert!(!expired.is_empty() && expired.iter().all(|one| node(&answer, text(&one["name"]))["removable"] != false));
+}
+
+#[test]
+fn a_catalogue_of_another_region_refuses_no_pod() {
+    let elsewhere = tempfile::NamedTempFile::new().unwrap();
+    let types = fs::read_to_string(folder().join("instance-types.json")).unwrap();
+    fs::write(&elsewhere, types.replace("us-east-1", "eu-west-1")).unwrap();
+    let scales_up = |answer: Value| answer["pods"][0]["scalesUp"].clone();
+    assert_eq!(scales_up(priced(&input("61"), &["pending", "shop/in-b-0"])), true);
+    assert_eq!(scales_up(ask(&input("61"), Some(elsewhere.path()), &["pending", "shop/in-b-0"])), Value::Null);
+}
+
+#[test]
+fn a_local_volume_is_at_risk_near_its_nodes_expiry_whatever_holds_the_node() {
+    let held = edited(&input("36"), &[(r#""karpenter.sh/initialized":"true""#, r#""other":"true""#)]);
+    let found = |now: &str| {
+        of_rule(&priced(held.path(), &["findings", "--now", now])["findings"], "local-volume-at-risk").len()
+    };
+    assert_eq!([found("2027-01-01T00:00:00Z"), found("2027-01-25T00:00:00Z")], [0, 1]);
+}

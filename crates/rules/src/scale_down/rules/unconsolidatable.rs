@@ -25,8 +25,8 @@ pub static RULE: Rule = Rule {
         default replaces no spot node with another. The rule reports nodes that have less than half of their CPU and \
         memory requested and no other blocker, and quotes Karpenter's Unconsolidatable Event where there is one. Without \
         --instance-types, that Event is often the only evidence.\n\
-        It is a warning where a preference of a workload with over three replicas, outside kube-system, holds the node, or \
-        no NodePool is Ready. \
+        It is a warning where a preference of a workload outside kube-system holds the node, unless it only keeps up to \
+        three replicas apart, or where no NodePool is Ready. \
         Otherwise it is info, since a small cluster's last nodes are often as cheap as they can be.",
     fix: "Drop the preference or have Karpenter ignore it, lower requests, or let the NodePool launch smaller types.",
     needs: &[Kind::Node, Kind::Pod],
@@ -91,7 +91,12 @@ fn report(world: &World, node: &Node, used: f64, hold: Option<Hold>, event: Opti
         (None, _) => (pool, "of what its Events report"),
     };
     let replicas = find_workload(&world.cluster, &subject).and_then(|workload| workload.spec.replicas);
-    let is_meant = replicas.is_some_and(|replicas| replicas as usize <= super::placement_blocks::MEANT_NODES);
+    let prefers_nodes = hold
+        .as_ref()
+        .and_then(|hold| hold.pod)
+        .is_some_and(|pod| !pod.spec.affinity.node_affinity.preferred.is_empty());
+    let is_meant =
+        !prefers_nodes && replicas.is_some_and(|replicas| replicas as usize <= super::placement_blocks::MEANT_NODES);
     let is_warning = reason == Some(Reason::NoNodePoolReady)
         || (reason == Some(Reason::PreferenceTreatedAsRequirement) && subject.namespace != "kube-system" && !is_meant);
     // Nodes that a setting would free have a fix of their own.
