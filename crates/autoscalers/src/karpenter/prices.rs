@@ -71,7 +71,7 @@ pub(super) fn cheaper<'a>(
     if let Some(too_few) = new.too_few_values(&types, catalogue) {
         return Err(Obstacle::TooFewCheaperValues(new.pool, too_few));
     }
-    let count = catalogue.count_values(&types, INSTANCE_TYPE_LABEL);
+    let count = catalogue.count_values(&types, INSTANCE_TYPE_LABEL, MIN_CHEAPER_SPOT_TYPES);
     if is_spot_to_spot && old.len() == 1 && count < MIN_CHEAPER_SPOT_TYPES {
         return Err(Obstacle::TooFewSpotTypes(count));
     }

@@ -112,11 +112,13 @@ impl<'a> Catalogue<'a> {
         requirements.iter().map(|(key, _)| key).find(|key| labels::describes_machine(key) && lacks(key))
     }
 
-    /// How many values of a label the types have between them, which is what `minValues` is about.
-    pub fn count_values(&self, types: &TypeSet, key: &str) -> usize {
+    /// How many values of a label the types have between them, which is what `minValues` is about. It is asked
+    /// for every pod, so counting stops at `enough`.
+    pub fn count_values(&self, types: &TypeSet, key: &str, enough: usize) -> usize {
         let mut values = self.sold_values(types, key);
         for machine in types.ones().map(|position| &self.machines[position]) {
             match machine.labels.get(labels::machine_key(key)).and_then(Values::listed) {
+                _ if values.len() >= enough => break,
                 Some(listed) => values.extend(listed),
                 None if self.outlook == Outlook::Possible && labels::describes_machine(key) => return usize::MAX,
                 None => {}

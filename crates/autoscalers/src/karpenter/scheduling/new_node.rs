@@ -91,7 +91,7 @@ impl<'a> NewNode<'a> {
                         self.requirements = requirements.into_owned();
                     }
                     for (key, needed) in self.min_values.iter_mut().filter(|_| lowers_min_values) {
-                        *needed = catalogue.count_values(&types, key).min(*needed);
+                        *needed = catalogue.count_values(&types, key, *needed).min(*needed);
                     }
                     (self.types, self.requests) = (types, requests);
                     self.ports.extend(host_ports::of(&applicant.pod.spec));
@@ -132,8 +132,11 @@ impl<'a> NewNode<'a> {
 
     /// The first `minValues` that these types would not meet.
     pub fn too_few_values(&self, types: &TypeSet, catalogue: &Catalogue<'a>) -> Option<TooFewValues<'a>> {
-        let count =
-            |&(key, needed): &(&'a str, usize)| TooFewValues { key, needed, found: catalogue.count_values(types, key) };
+        let count = |&(key, needed): &(&'a str, usize)| TooFewValues {
+            key,
+            needed,
+            found: catalogue.count_values(types, key, needed),
+        };
         self.min_values.iter().map(count).find(|count| count.found < count.needed)
     }
 
