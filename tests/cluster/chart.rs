@@ -2,7 +2,7 @@
 
 use std::{fs, process::Command};
 
-use nodewise_tests::{Lab, items, repository, run, run_with_input};
+use nodewise_tests::{Lab, PATIENCE, eventually, items, repository, run, run_with_input};
 use serde_json::json;
 
 fn lab() -> Lab {
@@ -55,9 +55,12 @@ fn helm_installs_upgrades_and_uninstalls() {
 
     helm(&["uninstall", "nodewise", "--wait", "--cascade=foreground"]);
     let kinds = "all,pvc,secrets,roles,rolebindings,clusterroles,clusterrolebindings";
-    let left = lab.get(&[kinds, "-A", "-l", "app.kubernetes.io/part-of=nodewise"]);
-    let left: Vec<_> = items(&left["items"]).iter().map(|object| &object["metadata"]["name"]).collect();
-    assert_eq!(left, ["nodewise-history"], "only the claim is kept");
+    // Helm can return while the garbage collector is still at work.
+    eventually(PATIENCE, "only the claim to be kept", || {
+        let left = lab.get(&[kinds, "-A", "-l", "app.kubernetes.io/part-of=nodewise"]);
+        items(&left["items"]).iter().map(|object| &object["metadata"]["name"]).collect::<Vec<_>>()
+            == ["nodewise-history"]
+    });
 }
 
 #[test]

@@ -2,6 +2,10 @@
 
 use crate::{Forecast, Method, Procedure, Rehearsal};
 
+/// Each node that is emptied makes the scheduler try the unplaced workloads again. Past this many nodes times such
+/// workloads, the cluster is plainly too full for another order to help, and the search would take minutes.
+const MAX_RETRIES: usize = 100_000;
+
 /// A procedure that does better than the one that was asked about.
 #[derive(Debug)]
 pub struct Alternative<'a> {
@@ -51,7 +55,7 @@ impl<'a> Rehearsal<'a> {
                 found.push(Alternative { procedure, forecast });
             }
         };
-        if asked.method == Method::Lose {
+        if asked.method == Method::Lose || asked.nodes.len() * forecast.unplaced.keys().count() > MAX_RETRIES {
             return found;
         }
         for nodes in orders(&asked.nodes, forecast) {

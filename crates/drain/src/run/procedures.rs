@@ -128,8 +128,10 @@ impl<'a> Run<'_, 'a> {
     fn add_replacement_nodes(&mut self, old: &[usize]) {
         if !old.is_empty() {
             self.advance_to(self.now + NODE_START);
-            old.iter().for_each(|node| self.add_node(&self.scene.new_nodes.replacements[node]));
-            self.queue.room_appeared();
+            for new in old.iter().map(|node| &self.scene.new_nodes.replacements[node]) {
+                self.add_node(new);
+                self.queue.room_appeared(new.node);
+            }
             self.schedule();
         }
     }
@@ -145,8 +147,8 @@ impl<'a> Run<'_, 'a> {
         for node in round.iter().filter(|node| !stalled.contains(node)) {
             self.note_returned_pods(*node);
             self.plan.uncordon(*node);
+            self.queue.room_appeared(*node);
         }
-        self.queue.room_appeared();
         self.schedule();
     }
 

@@ -57,7 +57,7 @@ impl<'a> Run<'_, 'a> {
         if self.plan.cordoned().contains(node) || self.lost_nodes.contains(node) {
             self.queue.pods_moved();
         } else {
-            self.queue.room_appeared();
+            self.queue.room_appeared(node);
         }
     }
 

@@ -48,6 +48,8 @@ pub(super) struct Queue<'a> {
     unschedulable: Vec<Unschedulable<'a>>,
     positions: FxHashMap<Likeness<'a>, usize>,
     change: Change,
+    /// The nodes on which room has appeared since then.
+    nodes_with_room: Vec<usize>,
 }
 
 impl<'a> Queue<'a> {
@@ -59,7 +61,10 @@ impl<'a> Queue<'a> {
         self.change = self.change.max(Change::PodsMoved);
     }
 
-    pub fn room_appeared(&mut self) {
+    pub fn room_appeared(&mut self, node: usize) {
+        if self.nodes_with_room.last() != Some(&node) {
+            self.nodes_with_room.push(node);
+        }
         self.change = Change::RoomAppeared;
     }
 }
@@ -92,7 +97,16 @@ impl<'a> Run<'_, 'a> {
         let mut helped: Vec<_> =
             all.filter_map(|(position, like)| Some((Reverse(like.pods.front()?.spec.priority), position))).collect();
         helped.sort_unstable();
+        let nodes_with_room = mem::take(&mut self.queue.nodes_with_room);
         for (_, position) in helped {
+            // An upgrade adds a few nodes at a time, and most of a long queue need not be tried on every node again.
+            let like = &self.queue.unschedulable[position];
+            if !may_make_room
+                && like.needs == Change::RoomAppeared
+                && !self.plan.may_fit_one_of(like.pods[0], &nodes_with_room)
+            {
+                continue;
+            }
             while let Some(&pod) = self.queue.unschedulable[position].pods.front() {
                 if !self.place(pod, may_make_room) {
                     if change == Change::RoomAppeared {
@@ -197,7 +211,7 @@ impl<'a> Run<'_, 'a> {
             self.plan.commit(checkpoint);
             self.autoscaled[group][zone] += 1;
             self.node_ready_at.insert(new.node, self.now + NODE_START);
-            self.queue.room_appeared();
+            self.queue.room_appeared(new.node);
             Some(new.node)
         })
     }

@@ -89,6 +89,15 @@ impl<'a> Plan<'a> {
         self.search(&info, None, Search { first: 0, minds_other_pods: false }, |_| true).node.is_some()
     }
 
+    /// A quick test that a pod passes if it fits one of these nodes: its selectors, lasting taints and resources.
+    pub fn may_fit_one_of(&mut self, pod: &'a Pod, nodes: &[usize]) -> bool {
+        let state = self.pre_filter_states.of(self.scheduler, &mut self.pod_counter, pod);
+        nodes.iter().filter(|node| state.allowed.contains(**node)).any(|node| {
+            let info = self.pod_infos.of_new(pod);
+            self.has_room(*node, &info)
+        })
+    }
+
     fn find_first_fit(&mut self, info: &PodInfo<'a>, among: &NodeSet) -> FirstFit {
         self.search(info, Some(among), Search { first: 0, minds_other_pods: true }, |_| true)
     }
