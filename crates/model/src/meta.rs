@@ -27,7 +27,8 @@ pub struct Meta {
     pub owner_references: Arc<[OwnerReference]>,
     pub creation_timestamp: Option<Timestamp>,
     pub deletion_timestamp: Option<Timestamp>,
-    pub deletion_grace_period_seconds: Option<i64>,
+    /// Few objects have one, and boxed it takes half the room in those that do not.
+    pub deletion_grace_period_seconds: Option<Box<i64>>,
     pub finalizers: Rare<[String]>,
     pub generation: i64,
     /// Where the object was read, if it came from a file. It is boxed so that objects from a watch pay for one pointer.

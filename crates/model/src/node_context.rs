@@ -97,7 +97,7 @@ pub fn node_pod(cluster: &Cluster, pod: &Pod) -> NodePod {
         grace_seconds: spec.grace_seconds(),
         has_pre_stop: spec.running_containers().any(|container| container.lifecycle.pre_stop.is_some()),
         deletion_time: pod.metadata.deletion_timestamp.map(time::to_proto),
-        deletion_grace_seconds: pod.metadata.deletion_grace_period_seconds,
+        deletion_grace_seconds: pod.metadata.deletion_grace_period_seconds.as_deref().copied(),
         phase: pod.status.phase.name().into(),
         owner: Some(owner::workload_of(cluster, pod)),
         volumes: spec.volumes.iter().filter_map(|volume| pod_volume(cluster, pod, volume)).collect(),

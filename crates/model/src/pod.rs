@@ -8,8 +8,6 @@ use serde::{Deserialize, Serialize};
 use crate::{Condition, ContainerStatus, Meta, PodConditions, PodSpec, Rare, redact::redacted};
 
 const MIRROR_ANNOTATION: &str = "kubernetes.io/config.mirror";
-/// The values of `status.reason` with which the kubelet ends a pod that it evicts, preempts or stops for a shutdown.
-const EVICTION_REASONS: [&str; 4] = ["Evicted", "Preempting", "Shutdown", "Terminated"];
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(from = "ApiPod", into = "ApiPod")]
@@ -79,11 +77,7 @@ impl Pod {
 
     pub(crate) fn prune(&mut self) {
         let PodStatus { reason, message, .. } = &mut self.status;
-        if EVICTION_REASONS.contains(&&**reason) {
-            *message = redacted(message).into_boxed_str().into();
-        } else {
-            (*reason, *message) = Default::default();
-        }
+        *message = if reason.is_none() { Rare::default() } else { redacted(message).into_boxed_str().into() };
         self.prune_waiting_containers();
         let spec = Arc::make_mut(&mut self.spec);
         spec.prune();
@@ -125,7 +119,8 @@ impl Phase {
 pub struct PodStatus {
     pub phase: Phase,
     /// Why the kubelet stopped the pod, and its account of that. Both are empty unless it was an eviction.
-    pub reason: Rare<str>,
+    #[serde(skip_serializing_if = "StopReason::is_none")]
+    pub reason: StopReason,
     pub message: Rare<str>,
     #[serde(rename = "podIP")]
     pub pod_ip: Box<str>,
@@ -136,6 +131,35 @@ pub struct PodStatus {
     pub init_container_statuses: Arc<[ContainerStatus]>,
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
     pub resource_claim_statuses: Rare<[crate::PodResourceClaim]>,
+}
+
+/// The values of `status.reason` with which the kubelet ends a pod that it evicts, preempts or stops for a shutdown.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum StopReason {
+    Evicted,
+    Preempting,
+    Shutdown,
+    Terminated,
+    #[default]
+    #[serde(other)]
+    None,
+}
+
+impl StopReason {
+    pub fn is_none(&self) -> bool {
+        *self == Self::None
+    }
+
+    /// As the kubelet spells it, also in its Events.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Evicted => "Evicted",
+            Self::Preempting => "Preempting",
+            Self::Shutdown => "Shutdown",
+            Self::Terminated => "Terminated",
+            Self::None => "",
+        }
+    }
 }
 
 /// A pod in the API's shape, with `nodeName` inside the spec. Each field has its own default, because serde would build

@@ -19,7 +19,7 @@ const AUTOSCALER_TAINTS: [(&str, &str); 3] = [
 const CORDON_TAINT_DELAY: SignedDuration = SignedDuration::from_secs(10);
 
 pub fn is_evicted(pod: &Pod) -> bool {
-    !pod.status.reason.is_empty() || disruption(pod).is_some()
+    !pod.status.reason.is_none() || disruption(pod).is_some()
 }
 
 /// The `DisruptionTarget` condition, if the disruption has come about and stopped a pod that had not ended by itself.
@@ -41,7 +41,7 @@ fn disruption(pod: &Pod) -> Option<&Condition> {
 pub fn of_pod(world: &World, pod: &Pod, node: Option<&Node>) -> Option<Eviction> {
     let condition = disruption(pod);
     let exact_time = condition.and_then(|condition| condition.last_transition_time);
-    let (found, message, exact_time) = match (&*pod.status.reason, condition) {
+    let (found, message, exact_time) = match (pod.status.reason.name(), condition) {
         ("", None) => return None,
         // The API server writes the same words for every caller, so they are left out.
         ("", Some(condition)) if condition.reason == "EvictionByEvictionAPI" => {
