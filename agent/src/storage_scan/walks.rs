@@ -154,8 +154,9 @@ impl Tracked {
         };
         let is_quiet = if folder.is_empty_dir() { same } else { old.as_ref().filter(is_small) }.is_some();
         let pause = if folder.urgency == Urgency::Low { cost * LOW_CPU_DIVISOR } else { Duration::ZERO };
-        let rest =
-            if is_quiet { quiet_interval(cost, load.folders) * patience(folder.urgency) } else { Duration::ZERO };
+        // A second walk of the images would show only that they have not changed. A step in disk usage ends the rest.
+        let rests = is_quiet || (old.is_none() && folder.urgency == Urgency::Low);
+        let rest = if rests { quiet_interval(cost, load.folders) * patience(folder.urgency) } else { Duration::ZERO };
         let [affordable, interval] =
             [pause, pause.max(rest)].map(|at_least| interval(cost, load.sum_of_cost_roots, at_least));
         (state.affordable, state.due) = (Some(tick + affordable), Some(tick + interval));
@@ -179,7 +180,7 @@ impl Tracked {
 fn patience(urgency: Urgency) -> u32 {
     match urgency {
         Urgency::High => 1,
-        Urgency::Normal => 5,
+        Urgency::Normal => 10,
         Urgency::Low => 60,
     }
 }
