@@ -21,7 +21,7 @@ pub fn run(nodes: usize) -> anyhow::Result<()> {
         for flags in [&[][..], &["--surge", "10"], &["--lose"]] {
             let mut command = nodewise_command();
             command.args(["drain", "-l", "fifth=0", "-o", "json", "--from"]).arg(file.path()).args(flags);
-            let answer = run_once(&mut command).json();
+            let answer = run_once(&mut command).try_json().map_err(anyhow::Error::msg)?;
             let count = |list: &str| items(&answer[list]).len();
             println!(
                 "  {}: completes {}, {} stuck pods, {} unplaced, {} outages",
