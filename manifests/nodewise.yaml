@@ -400,6 +400,7 @@ spec:
       annotations:
         # With its priority, this makes the agent the last to leave a node.
         cluster-autoscaler.kubernetes.io/enable-ds-eviction: "false"
+        container.apparmor.security.beta.kubernetes.io/agent: "unconfined"
     spec:
       serviceAccountName: nodewise-agent
       automountServiceAccountToken: false
@@ -411,6 +412,27 @@ spec:
         kubernetes.io/os: linux
       tolerations:
       - operator: Exists
+      affinity:
+        nodeAffinity:
+          requiredDuringSchedulingIgnoredDuringExecution:
+            nodeSelectorTerms:
+            - matchExpressions:
+              - key: eks.amazonaws.com/compute-type
+                operator: NotIn
+                values:
+                - fargate
+              - key: kubernetes.io/os
+                operator: NotIn
+                values:
+                - windows
+              - key: liqo.io/type
+                operator: NotIn
+                values:
+                - virtual-node
+              - key: type
+                operator: NotIn
+                values:
+                - virtual-kubelet
       containers:
         - name: agent
           image: localhost/nodewise:0.1.0

@@ -24,6 +24,8 @@ log:
   format: json
 
 agent:
+  # false installs the aggregator alone, where no pod may see its node, as on GKE Autopilot.
+  enabled: true
   # The only folder of the node that the agent writes: its last pod list and its shutdown records.
   stateDir: /var/lib/nodewise
   # Calls statfs on network and FUSE mounts, one at a time from a child process, to find those that hang.
@@ -32,9 +34,10 @@ agent:
   deletedFiles: false
   # The kubelet gives a pod the smaller of this and its shutdown stage. Outside a shutdown the agent exits at once.
   terminationGracePeriodSeconds: 600
-  # On Ubuntu, the runtime's default profile keeps the agent from logind. To witness shutdowns there: {type: Unconfined}
+  # Empty for {type: Unconfined}, since on Ubuntu the runtime's default profile keeps the agent from logind. Any other
+  # type starts only on nodes that have AppArmor.
   appArmorProfile: {}
-  # Where SELinux is enforced: {type: spc_t}
+  # Where SELinux is enforced: {type: spc_t}. openShift.enabled sets that.
   seLinuxOptions: {}
   resources:
     requests:
@@ -46,6 +49,7 @@ agent:
     kubernetes.io/os: linux
   tolerations:
     - operator: Exists
+  # Fargate, virtual and Windows nodes are left out, whatever this says.
   affinity: {}
   podAnnotations: {}
   podLabels: {}
@@ -114,6 +118,8 @@ query:
   expose: false
   service:
     type: ClusterIP
+    # Empty for the cluster's first address family. PreferDualStack gives it both.
+    ipFamilyPolicy: ""
     annotations: {}
 
 networkPolicy:

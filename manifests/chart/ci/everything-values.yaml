@@ -21,7 +21,7 @@ instanceTypes:
 history:
   persistence: {enabled: true, storageClassName: standard}
 tls: {existingSecret: nodewise-tls}
-query: {expose: true}
+query: {expose: true, service: {ipFamilyPolicy: PreferDualStack}}
 networkPolicy:
   enabled: true
   metricsFrom: [{namespaceSelector: {matchLabels: {kubernetes.io/metadata.name: monitoring}}}]

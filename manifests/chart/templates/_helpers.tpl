@@ -55,6 +55,27 @@ imagePullSecrets:
 {{- end }}
 {{- end }}
 
+{{/* Empty if agent.enabled is false. Under `helm upgrade --reuse-values` that value can be unset, which means true. */}}
+{{- define "nodewise.hasAgent" -}}
+{{- if dig "enabled" true .Values.agent }}true{{ end -}}
+{{- end }}
+
+{{/* Takes the user's affinity, and keeps each of its terms off the nodes that cannot run an agent. The agent tolerates
+every taint, so nothing else would. The aggregator expects no report from nodes with the same labels. */}}
+{{- define "nodewise.agentAffinity" -}}
+{{- $excluded := list -}}
+{{- range $key, $value := dict "eks.amazonaws.com/compute-type" "fargate" "kubernetes.io/os" "windows" "liqo.io/type" "virtual-node" "type" "virtual-kubelet" -}}
+{{- $excluded = append $excluded (dict "key" $key "operator" "NotIn" "values" (list $value)) -}}
+{{- end -}}
+{{- $affinity := . | default dict | deepCopy -}}
+{{- $required := "requiredDuringSchedulingIgnoredDuringExecution" -}}
+{{- $terms := dig "nodeAffinity" $required "nodeSelectorTerms" list $affinity | default (list dict) -}}
+{{- range $terms -}}
+{{- $_ := set . "matchExpressions" (concat (.matchExpressions | default list) $excluded) -}}
+{{- end -}}
+{{- mergeOverwrite $affinity (dict "nodeAffinity" (dict $required (dict "nodeSelectorTerms" $terms))) | toYaml -}}
+{{- end }}
+
 {{- define "nodewise.agentCapabilities" -}}
 [CHOWN, DAC_READ_SEARCH, SETGID, SETUID{{ if .Values.agent.deletedFiles }}, SYS_PTRACE{{ end }}]
 {{- end }}

@@ -1,4 +1,11 @@
+{{- if include "nodewise.hasAgent" . -}}
 {{- $agent := .Values.agent -}}
+{{- /* The default profile of containerd keeps the agent from the system bus on Ubuntu. Unconfined is the only type that
+a node without AppArmor accepts too. OpenShift has no AppArmor, and an annotation of the user's must not be contradicted. */ -}}
+{{- $appArmorKey := "container.apparmor.security.beta.kubernetes.io/agent" -}}
+{{- $needsNoProfile := or .Values.openShift.enabled (hasKey ($agent.podAnnotations | default dict) $appArmorKey) -}}
+{{- $appArmor := $agent.appArmorProfile | default (ternary dict (dict "type" "Unconfined") $needsNoProfile) -}}
+{{- $hasAppArmorField := semverCompare ">=1.30.0-0" .Capabilities.KubeVersion.Version -}}
 # Nothing is bound to this account. Its token only tells the aggregator which node an agent runs on.
 apiVersion: v1
 kind: ServiceAccount
@@ -27,6 +34,10 @@ spec:
       annotations:
         # With its priority, this makes the agent the last to leave a node.
         cluster-autoscaler.kubernetes.io/enable-ds-eviction: "false"
+        {{- if and $appArmor (not $hasAppArmorField) }}
+        {{- $names := dict "Unconfined" "unconfined" "RuntimeDefault" "runtime/default" }}
+        {{ $appArmorKey }}: {{ get $names $appArmor.type | default (printf "localhost/%s" $appArmor.localhostProfile) | quote }}
+        {{- end }}
         {{- with $agent.podAnnotations }}
         {{- toYaml . | nindent 8 }}
         {{- end }}
@@ -36,7 +47,9 @@ spec:
       priorityClassName: system-node-critical
       terminationGracePeriodSeconds: {{ int $agent.terminationGracePeriodSeconds }}
       hostPID: true
-      {{- include "nodewise.podSettings" (list . $agent) | nindent 6 }}
+      {{- include "nodewise.podSettings" (list . (omit $agent "affinity")) | nindent 6 }}
+      affinity:
+        {{- include "nodewise.agentAffinity" $agent.affinity | nindent 8 }}
       containers:
         - name: agent
           {{- include "nodewise.image" . | nindent 10 }}
@@ -71,9 +84,9 @@ spec:
               add: {{ include "nodewise.agentCapabilities" . }}
             seccompProfile:
               type: RuntimeDefault
-            {{- with $agent.appArmorProfile }}
+            {{- if and $appArmor $hasAppArmorField }}
             appArmorProfile:
-              {{- toYaml . | nindent 14 }}
+              {{- toYaml $appArmor | nindent 14 }}
             {{- end }}
             {{- with $agent.seLinuxOptions | default (ternary (dict "type" "spc_t") dict .Values.openShift.enabled) }}
             seLinuxOptions:
@@ -121,3 +134,4 @@ spec:
           configMap:
             name: nodewise-ca
           {{- end }}
+{{- end }}

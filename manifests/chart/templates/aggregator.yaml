@@ -71,7 +71,10 @@ spec:
             {{- end }}
             {{- end }}
             {{- if .Values.query.expose }}
-            - --exposed-query-address=0.0.0.0:7444
+            - --exposed-query-address=[::]:7444
+            {{- end }}
+            {{- if not (include "nodewise.hasAgent" .) }}
+            - --no-agents
             {{- end }}
             {{- if .Values.publish.events }}
             - --publish-events

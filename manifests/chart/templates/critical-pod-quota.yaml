@@ -1,5 +1,6 @@
 {{- /* kube-system needs none, and a quota there would count the cluster's own pods. */}}
-{{- if and .Values.criticalPodQuota.enabled (ne .Release.Namespace "kube-system") }}
+{{- $hasCriticalPods := or (include "nodewise.hasAgent" .) (hasPrefix "system-" (.Values.aggregator.priorityClassName | default "")) }}
+{{- if and $hasCriticalPods .Values.criticalPodQuota.enabled (ne .Release.Namespace "kube-system") }}
 apiVersion: v1
 kind: ResourceQuota
 metadata:

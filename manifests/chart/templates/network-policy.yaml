@@ -1,4 +1,5 @@
 {{- if .Values.networkPolicy.enabled }}
+{{- if include "nodewise.hasAgent" . }}
 apiVersion: networking.k8s.io/v1
 kind: NetworkPolicy
 metadata:
@@ -22,6 +23,7 @@ spec:
         - {port: {{ . }}, protocol: TCP}
         {{- end }}
 ---
+{{- end }}
 # Egress stays open: no policy can name the API server on every cluster.
 apiVersion: networking.k8s.io/v1
 kind: NetworkPolicy

@@ -1,4 +1,4 @@
-{{- if .Values.openShift.enabled }}
+{{- if and .Values.openShift.enabled (include "nodewise.hasAgent" .) }}
 apiVersion: security.openshift.io/v1
 kind: SecurityContextConstraints
 metadata:

@@ -25,6 +25,9 @@ metadata:
   {{- end }}
 spec:
   type: {{ .Values.query.service.type }}
+  {{- with .Values.query.service.ipFamilyPolicy }}
+  ipFamilyPolicy: {{ . }}
+  {{- end }}
   selector:
     app.kubernetes.io/name: nodewise-aggregator
   ports:
