@@ -4,6 +4,7 @@ use nodewise_proto::{
     Severity,
     v1::{FindingCounts, Inspection},
 };
+use nodewise_wording::{kubelet, storage};
 
 use crate::{Render, Screen, Tone, findings::tally};
 
@@ -14,12 +15,12 @@ impl Render for Inspection {
         };
         let source = if observation.live { "" } else { " (a copy, so live checks are not made)" };
         screen.fields([("Node", format!("{}{source}", self.node))]);
-        screen.kubelet(observation);
+        screen.sections(kubelet::sections(observation));
         let mut manifests = observation.static_pods.iter().flat_map(|all| &all.manifests);
         if let Some(candidate) = manifests.find(|file| file.candidate) {
             screen.heading(format!("With the candidate as {}, and only what concerns it:", candidate.path));
         } else {
-            screen.empty_dirs(&self.empty_dirs);
+            screen.sections([storage::empty_dirs(&self.empty_dirs, storage::is_scanned(observation), screen.detail())]);
             if let Some(plan) = &self.shutdown_plan {
                 screen.heading("Shutdown");
                 plan.render(screen);

@@ -5,16 +5,15 @@
 mod basis;
 mod cost;
 mod decisions;
-mod disks;
 mod drain;
 mod evictions;
 mod findings;
 mod history;
 mod inspection;
-mod kubelet;
 mod node;
 mod output;
 mod pending;
+mod prepared;
 mod ranked_fixes;
 mod rules;
 mod scale_down;
@@ -25,6 +24,7 @@ mod storage;
 mod summary;
 mod zones;
 
+pub use nodewise_wording::{Span, Tone};
 pub use output::{Format, Output};
-pub use screen::{Render, Screen, Span, Tone};
+pub use screen::{Render, Screen};
 pub use sheet::Sheet;

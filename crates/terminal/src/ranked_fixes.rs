@@ -5,25 +5,19 @@ use nodewise_proto::{
     older::HasFix,
     v1::{Pricing, RankFixesResponse, RankedFix},
 };
+use nodewise_wording::cost;
 
-use crate::{Render, Screen, Sheet, Tone, cost, scale_down::render_autoscalers, sheet::Cell};
+use crate::{
+    Render, Screen, Sheet, Tone,
+    cost::{currency, render_pricing},
+    scale_down::render_autoscalers,
+    sheet::Cell,
+};
 
 impl Render for RankFixesResponse {
     fn render(&self, screen: &mut Screen) {
-        let already = units::count(self.removable_node_count as usize, "node");
-        let unknown = match self.unknown_node_count {
-            0 => String::new(),
-            count => format!(", and {count} more with no blocker and no verdict may"),
-        };
         let pricing = self.pricing.as_ref();
-        let money = pricing
-            .filter(|_| self.removable_node_count > 0)
-            .map(|pricing| format!(" (a month: {})", units::monthly(self.removable_saving.as_ref(), pricing)));
-        let (money, replaced) = (money.unwrap_or_default(), cost::replaced(self.removable_saving.as_ref()));
-        let summary = format!(
-            "{already} can go already{money}{unknown}.{replaced} Each fix is judged alone, on what remains after that."
-        );
-        screen.paragraph("", summary);
+        screen.paragraph("", cost::fixes_summary(self));
         screen.blank();
         match (self.fixes.is_empty(), self.data_losing_fixes.is_empty()) {
             (true, true) => screen.line(["No fix frees a further node. `nodewise scale-down` shows what keeps each."]),
@@ -32,7 +26,7 @@ impl Render for RankFixesResponse {
         }
         if !self.data_losing_fixes.is_empty() {
             screen.blank();
-            screen.line([Tone::Bad.on("These can lose a hostPath or a local volume, so they have no command")]);
+            screen.line([Tone::Bad.on(cost::DATA_LOSING_FIXES)]);
             render_fixes(&self.data_losing_fixes, self.fixes.len() + 1, pricing, screen);
         }
         screen.blank();
@@ -41,8 +35,7 @@ impl Render for RankFixesResponse {
                 format!("{} less promising fixes were not simulated; -l narrows the nodes.", self.unranked_fix_count);
             screen.paragraph("", Tone::Dim.on(rest));
         }
-        let savings = self.fixes.iter().chain(&self.data_losing_fixes).flat_map(|fix| &fix.saving);
-        cost::render_pricing(pricing, savings.chain(&self.removable_saving), screen);
+        render_pricing(pricing, cost::savings(self), screen);
         render_autoscalers(self.autoscalers.as_ref(), screen);
         screen.not_checked(&self.not_checked);
         screen.basis(self.basis.as_ref());
@@ -58,7 +51,7 @@ impl Render for RankFixesResponse {
                 Cell::number(fix.node_count),
                 Cell::number(cores(fix)),
                 Cell::Number(saving.monthly),
-                cost::currency(self.pricing.as_ref()),
+                currency(self.pricing.as_ref()),
                 Cell::number(saving.unpriced_node_count),
                 Cell::number(fix.unknown_node_count),
                 can_lose_data.into(),

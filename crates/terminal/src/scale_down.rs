@@ -1,21 +1,15 @@
 //! Scale-down: a table of nodes, one node in full, and what a what-if changes.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use nodewise_model::units::{self, percent};
 use nodewise_proto::{
     older::HasFix,
-    v1::{
-        Autoscalers, Blocker, BlockingVolume, ExplainScaleDownResponse, KarpenterNewNode, NodeScaleDown,
-        node_scale_down::State,
-    },
+    v1::{Autoscalers, Blocker, ExplainScaleDownResponse, NodeScaleDown},
 };
+use nodewise_wording::scale_down::{self, describe_volume, outcome, reason, verdict};
 
 use crate::{Render, Screen, Sheet, Span, Tone, sheet::Cell};
-
-/// These decide most verdicts, so they are shown even at their defaults.
-const MAIN_SETTINGS: &[&str] =
-    &["version", "scale-down-utilization-threshold", "ignore-daemonsets-utilization", "skip-nodes-with-local-storage"];
 
 impl Render for ExplainScaleDownResponse {
     fn render(&self, screen: &mut Screen) {
@@ -56,39 +50,9 @@ impl Render for ExplainScaleDownResponse {
 impl Screen {
     /// One node's verdict, with each blocker and its fix.
     pub(crate) fn scale_down(&mut self, node: &NodeScaleDown) {
-        let threshold = node.threshold.map(|threshold| format!(", against a threshold of {}", percent(threshold)));
-        let counted = if node.daemon_sets_counted { "counted in that" } else { "not counted" };
-        let before = node.before.as_ref().map(|before| {
-            format!(
-                "{} at {}",
-                outcome(before.removable, &before.reason, &before.blocking_reason),
-                percent(before.utilization)
-            )
-        });
         self.heading("Scale-down");
-        self.fields([
-            ("Verdict", verdict(node)),
-            ("Replacement", replacements(node).into()),
-            ("Before", before.unwrap_or_default().into()),
-            (
-                "Utilization",
-                format!(
-                    "{} of {}{}",
-                    percent(node.utilization),
-                    node.utilization_resource,
-                    threshold.unwrap_or_default()
-                )
-                .into(),
-            ),
-            ("DaemonSets", format!("{} with mirror pods, {counted}", percent(node.daemon_set_share)).into()),
-            ("Pods to move", node.pods_to_move.to_string().into()),
-        ]);
-        for warning in &node.warnings {
-            self.paragraph("Warning: ", Tone::Bad.on(warning));
-        }
-        for note in &node.notes {
-            self.paragraph("Note: ", Tone::Dim.on(note));
-        }
+        self.fields(scale_down::facts(node));
+        self.notes(scale_down::notes(node));
         for (index, blocker) in node.blockers.iter().enumerate() {
             self.blank();
             self.line([Tone::Warn.on(reason(&blocker.reason, &blocker.blocking_reason))]);
@@ -131,27 +95,7 @@ fn render_table(nodes: &[NodeScaleDown], screen: &mut Screen) {
         "{removable} of {total} can be removed, each judged alone{unknown}. `nodewise scale-down NODE` has a node's blockers and \
          their fixes, and --by-fix ranks the fixes."
     ));
-    let max_shown = if screen.is_wide() { usize::MAX } else { 5 };
-    let may_go = nodes.iter().filter(|node| node.removable != Some(false) && !node.warnings.is_empty());
-    let warnings: Vec<String> = may_go.map(|node| format!("{}: {}", node.name, node.warnings.join(" "))).collect();
-    for warning in warnings.iter().take(max_shown) {
-        screen.paragraph("Warning: ", Tone::Bad.on(warning));
-    }
-    if warnings.len() > max_shown {
-        screen.paragraph("Warning: ", format!("and {} more, which -o wide lists", warnings.len() - max_shown));
-    }
-    let mut by_note: BTreeMap<&String, Vec<&String>> = BTreeMap::new();
-    for node in nodes {
-        node.notes.iter().for_each(|note| by_note.entry(note).or_default().push(&node.name));
-    }
-    let max_names = if screen.is_wide() { usize::MAX } else { 2 };
-    for (note, names) in by_note.iter().take(max_shown) {
-        screen.paragraph("Note: ", Tone::Dim.on(format!("{}: {note}", units::list(names, max_names))));
-    }
-    if by_note.len() > max_shown {
-        screen
-            .paragraph("Note: ", Tone::Dim.on(format!("and {} more, which -o wide lists", by_note.len() - max_shown)));
-    }
+    screen.notes(scale_down::notes_of_all(nodes, screen.detail()));
 }
 
 fn render_changes(nodes: &[NodeScaleDown], screen: &mut Screen) {
@@ -204,78 +148,11 @@ fn render_changes(nodes: &[NodeScaleDown], screen: &mut Screen) {
 }
 
 pub(crate) fn render_autoscalers(autoscalers: Option<&Autoscalers>, screen: &mut Screen) {
-    let Some(Autoscalers { summary, settings, notes, .. }) = autoscalers else { return };
+    let Some(autoscalers) = autoscalers else { return };
     screen.blank();
-    screen.paragraph("", summary);
-    let is_wide = screen.is_wide();
-    let shown = settings.iter().filter(|setting| {
-        let is_set = matches!(&*setting.origin, "read" | "overridden") && !setting.name.starts_with("node");
-        is_wide || is_set || MAIN_SETTINGS.contains(&&*setting.name)
-    });
-    for setting in shown {
-        let origin = if is_wide || setting.origin == "assumed" {
-            format!("{}: {}", setting.origin, setting.source)
-        } else {
-            setting.origin.clone()
-        };
-        screen
-            .line([Span::from(format!("  {}={}", setting.name, setting.value)), Tone::Dim.on(format!("  ({origin})"))]);
+    screen.paragraph("", &autoscalers.summary);
+    for (setting, origin) in scale_down::settings(autoscalers, screen.detail()) {
+        screen.line([Span::from(format!("  {setting}")), Tone::Dim.on(format!("  ({origin})"))]);
     }
-    for note in notes {
-        screen.paragraph("Note: ", Tone::Warn.on(note));
-    }
-}
-
-fn describe_volume(volume: &BlockingVolume) -> String {
-    let content = match volume.used_bytes {
-        Some(bytes) => format!(": eviction loses {}", units::measured_bytes(bytes, volume.partial)),
-        None if volume.r#type == "emptyDir" => ": not measured by an agent".into(),
-        None => String::new(),
-    };
-    let mounted = (!volume.containers.is_empty()).then(|| format!(", mounted by {}", volume.containers.join(", ")));
-    let injected = if volume.injected { ", injected by a webhook" } else { "" };
-    format!("{} {}{content}{}{injected}", volume.r#type, volume.name, mounted.unwrap_or_default())
-}
-
-fn verdict(node: &NodeScaleDown) -> Span {
-    let tone = match node.known_state() {
-        State::RemovableAtALoss => return Tone::Bad.on("removable, at a loss"),
-        State::Removable => Tone::Good,
-        State::OverThreshold | State::Needed | State::AtMinimum | State::NotAutoscaled => Tone::Plain,
-        State::Blocked | State::Unknown | State::Unspecified => Tone::Warn,
-    };
-    let outcome = outcome(node.removable, &node.reason, &node.blocking_reason);
-    match node.karpenter.as_ref().filter(|karpenter| !karpenter.why.is_empty()) {
-        Some(karpenter) => tone.on(format!("{outcome} ({}: {})", karpenter.action, karpenter.why)),
-        None => tone.on(outcome),
-    }
-}
-
-/// The nodes that Karpenter would launch in place of this one.
-fn replacements(node: &NodeScaleDown) -> String {
-    let price = |price: Option<f64>| price.map(|price| format!(" at {price:.4} an hour")).unwrap_or_default();
-    let Some(karpenter) = node.karpenter.as_ref().filter(|karpenter| karpenter.action == "replace") else {
-        return String::new();
-    };
-    let describe = |new: &KarpenterNewNode| match new.instance_types.first() {
-        Some(name) => format!("{} {name}{} from {}", new.capacity_type, price(new.hourly_price), new.node_pool),
-        None => format!("a node from {}", new.node_pool),
-    };
-    format!(
-        "{}, for this node{}",
-        units::list(karpenter.new_nodes.iter().map(describe), 3),
-        price(karpenter.hourly_price)
-    )
-}
-
-fn outcome(removable: Option<bool>, first_reason: &str, blocking_reason: &str) -> String {
-    match removable {
-        Some(true) => "removable".into(),
-        Some(false) => reason(first_reason, blocking_reason),
-        None => "unknown".into(),
-    }
-}
-
-fn reason(reason: &str, blocking_reason: &str) -> String {
-    if blocking_reason.is_empty() { reason.into() } else { format!("{reason}/{blocking_reason}") }
+    screen.notes(scale_down::autoscaler_notes(autoscalers));
 }

@@ -5,9 +5,10 @@ use std::fmt::Write;
 use comfy_table::{Attribute, Cell, Color, ColumnConstraint, ContentArrangement, Table, presets};
 use nodewise_model::text::printable;
 use nodewise_proto::{
-    Severity, time,
+    time::ProtoTime,
     v1::{FixStep, fix_step::Kind},
 };
+use nodewise_wording::{Detail, Span, Tone};
 use textwrap::WordSplitter;
 
 use crate::Sheet;
@@ -24,45 +25,6 @@ pub trait Render {
     /// The reply as one table for a spreadsheet, if it is one.
     fn sheet(&self) -> Option<Sheet> {
         None
-    }
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Tone {
-    #[default]
-    Plain,
-    Strong,
-    Dim,
-    Good,
-    Warn,
-    Bad,
-}
-
-impl Tone {
-    pub fn on(self, text: impl Into<String>) -> Span {
-        Span { text: text.into(), tone: self }
-    }
-
-    /// The tone of a finding's `severity`.
-    pub fn of_severity(severity: &str) -> Self {
-        match Severity::of(severity) {
-            Severity::Critical => Self::Bad,
-            Severity::Warning => Self::Warn,
-            Severity::Info => Self::Dim,
-        }
-    }
-}
-
-/// Text in one tone.
-#[derive(Clone, Debug, Default)]
-pub struct Span {
-    text: String,
-    tone: Tone,
-}
-
-impl<T: Into<String>> From<T> for Span {
-    fn from(text: T) -> Self {
-        Tone::Plain.on(text)
     }
 }
 
@@ -83,6 +45,10 @@ impl Screen {
     /// Whether `-o wide` asked for more columns and detail.
     pub fn is_wide(&self) -> bool {
         self.wide
+    }
+
+    pub fn detail(&self) -> Detail {
+        if self.wide { Detail::Full } else { Detail::Brief }
     }
 
     pub fn into_text(self) -> String {
@@ -197,8 +163,8 @@ impl Screen {
     }
 
     /// A time in a reply, to the second and in UTC. Empty if it is absent.
-    pub fn time(time: Option<time::ProtoTime>) -> String {
-        time::from_proto(time).map(|time| format!("{time:.0}")).unwrap_or_default()
+    pub fn time(time: Option<ProtoTime>) -> String {
+        nodewise_wording::time(time)
     }
 }
 

@@ -4,26 +4,16 @@ mod plan;
 mod verification;
 
 use nodewise_proto::v1::ShutdownState;
+use nodewise_wording::{Section, shutdown};
 
 use crate::Screen;
 
 impl Screen {
     /// What a node shows about logind.
     pub(crate) fn logind(&mut self, logind: &ShutdownState) {
-        let seconds = |millis: u64| format!("{}s", millis as f64 / 1000.0);
-        let source = if logind.limit_file.is_empty() { "the default" } else { &logind.limit_file };
-        let lock = logind.kubelet_holds_lock.map_or("not checked", |held| if held { "held" } else { "not held" });
-        self.heading("logind");
-        self.fields([
-            ("  Limit now", logind.live_limit_millis.map(seconds).unwrap_or_default()),
-            (
-                "  Limit in files",
-                logind.file_limit_millis.map_or("no files".into(), |limit| format!("{} ({source})", seconds(limit))),
-            ),
-            ("  Kubelet's lock", lock.into()),
-            ("  systemd", logind.systemd_version.map(|version| version.to_string()).unwrap_or_default()),
-            ("  Not read", logind.file_problem.clone()),
-            ("  Not asked", logind.bus_problem.clone()),
-        ]);
+        let Section { title, facts, .. } = shutdown::logind(logind);
+        let facts: Vec<_> = facts.into_iter().map(|(name, value)| (format!("  {name}"), value)).collect();
+        self.heading(title);
+        self.fields(facts.iter().map(|(name, value)| (name.as_str(), value.clone())));
     }
 }

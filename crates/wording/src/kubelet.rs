@@ -2,40 +2,36 @@
 
 use nodewise_proto::v1::{Kubelet, Manifest, Observation};
 
-use crate::{Screen, Span, Tone};
+use crate::{Note, Section, Span, Table, Tone};
 
-impl Screen {
-    pub(crate) fn kubelet(&mut self, observation: &Observation) {
-        let Some(kubelet) = &observation.kubelet else { return };
-        let changed = match kubelet.changed_config_files.join(", ") {
-            files if files.is_empty() => files,
-            files => format!("{files}: written after the kubelet started, so it may still use the earlier settings"),
-        };
-        self.heading("Kubelet");
-        self.fields([
-            ("Found", origin(kubelet, observation.live)),
-            ("Distribution", kubelet.distribution.as_str().into()),
-            ("Unit", kubelet.service.as_str().into()),
-            ("Configuration", kubelet.config_files.join(", ").into()),
-            ("Problem", Tone::Warn.on(&kubelet.config_problem)),
-            ("Changed", Tone::Warn.on(changed)),
-            ("Root folder", kubelet.root_dir.as_str().into()),
-            ("Manifests", manifest_path(kubelet).into()),
-        ]);
-        if let Some(static_pods) = observation.static_pods.as_ref().filter(|all| !all.manifests.is_empty()) {
-            self.manifests(&static_pods.manifests);
-        }
-    }
+/// Empty if no kubelet was found.
+pub fn sections(observation: &Observation) -> Vec<Section> {
+    let Some(kubelet) = &observation.kubelet else { return Vec::new() };
+    let changed = match kubelet.changed_config_files.join(", ") {
+        files if files.is_empty() => files,
+        files => format!("{files}: written after the kubelet started, so it may still use the earlier settings"),
+    };
+    let facts = [
+        ("Found", origin(kubelet, observation.live)),
+        ("Distribution", kubelet.distribution.as_str().into()),
+        ("Unit", kubelet.service.as_str().into()),
+        ("Configuration", kubelet.config_files.join(", ").into()),
+        ("Problem", Tone::Warn.on(&kubelet.config_problem)),
+        ("Changed", Tone::Warn.on(changed)),
+        ("Root folder", kubelet.root_dir.as_str().into()),
+        ("Manifests", manifest_path(kubelet).into()),
+    ];
+    let static_pods = observation.static_pods.iter().filter(|all| !all.manifests.is_empty());
+    [Section::of_facts("Kubelet", facts)].into_iter().chain(static_pods.map(|all| manifests(&all.manifests))).collect()
+}
 
-    fn manifests(&mut self, manifests: &[Manifest]) {
-        self.heading("Static pods");
-        self.table(&["FILE", "STATE", "POD", "PRIORITY", "CLASS"], manifests.iter().map(row));
-        for manifest in manifests {
-            for ignored in &manifest.ignored {
-                self.paragraph("Note: ", Tone::Warn.on(format!("the kubelet ignores {ignored} in {}", manifest.path)));
-            }
-        }
-    }
+fn manifests(manifests: &[Manifest]) -> Section {
+    let notes = manifests.iter().flat_map(|manifest| {
+        let note = |ignored| Note::caveat(format!("the kubelet ignores {ignored} in {}", manifest.path));
+        manifest.ignored.iter().map(note)
+    });
+    let table = Table::new(["File", "State", "Pod", "Priority", "Class"], manifests.iter().map(row));
+    Section { notes: notes.collect(), ..Section::of_table("Static pods", table) }
 }
 
 fn origin(kubelet: &Kubelet, is_live: bool) -> Span {
