@@ -14,8 +14,13 @@ use crate::{exit::Exit, session::Session, stderr::warn};
 const MAX_REASONS: usize = 8;
 
 /// The exit status for the findings that `scope` selects. Silenced ones do not count.
-pub async fn check(session: &Session, least: Severity, scope: ListFindingsRequest) -> anyhow::Result<Exit> {
-    let (names_rules, has_changes) = (!scope.rules.is_empty(), scope.what_if.is_some());
+pub async fn check(
+    session: &Session,
+    least: Severity,
+    scope: ListFindingsRequest,
+    names_rules: bool,
+) -> anyhow::Result<Exit> {
+    let has_changes = scope.what_if.is_some();
     let request =
         ListFindingsRequest { severity: least.to_string(), include_silenced: false, uncapped: false, ..scope };
     let reply = session.queries().list_findings(request).await?.into_inner();

@@ -68,9 +68,10 @@ async fn run(arguments: Arguments) -> anyhow::Result<Exit> {
         }
     }
     match session.fail_on() {
-        // A rehearsal is judged by what it breaks, and not by the findings of today.
-        Some(least) if exit == Exit::Answered && !matches!(command, Command::Drain(_)) => {
-            fail_on::check(&session, least, command.fail_on_scope(&session)?).await
+        Some(least) if exit == Exit::Answered && !command.decides_fail_on() => {
+            let scope = command.fail_on_scope(&session)?;
+            let names_rules = matches!(command, Command::Findings(_)) && !scope.rules.is_empty();
+            fail_on::check(&session, least, scope, names_rules).await
         }
         _ => Ok(exit),
     }

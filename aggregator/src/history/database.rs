@@ -22,6 +22,7 @@ const MIGRATIONS: &[M] = &[
     M::up(include_str!("migrations/1.sql")),
     M::up(include_str!("migrations/2.sql")),
     M::up(include_str!("migrations/3.sql")),
+    M::up(include_str!("migrations/4.sql")),
 ];
 const APPLICATION_ID: i64 = 0x6e6f_6477;
 const MENTION_FAILURE_FOR: Duration = Duration::from_secs(60);

@@ -90,6 +90,7 @@ pub fn load_limits(connection: &Connection, extent: &Extent) -> rusqlite::Result
         gaps: entries.iter().filter_map(|entry| Gap::from_proto(entry.gap.as_ref()?)).collect(),
         decisions_removed_until: if_any(extent.decisions_removed_until),
         shutdowns_removed_until: if_any(extent.shutdowns_removed_until),
+        boots_removed_until: if_any(extent.boots_removed_until),
         evictions_removed_until: if_any(extent.evictions_removed_until),
     })
 }

@@ -41,6 +41,7 @@ pub struct Extent {
     pub decisions_removed_until: Timestamp,
     pub shutdowns_removed_until: Timestamp,
     pub evictions_removed_until: Timestamp,
+    pub boots_removed_until: Timestamp,
 }
 
 /// Begins the log after a sequence, unless it has begun already.
@@ -62,6 +63,7 @@ pub fn extent(connection: &Connection) -> rusqlite::Result<Extent> {
             decisions_removed_until: time("decisions_removed_until")?,
             shutdowns_removed_until: time("shutdowns_removed_until")?,
             evictions_removed_until: time("evictions_removed_until")?,
+            boots_removed_until: time("boots_removed_until")?,
         })
     })
 }

@@ -6,6 +6,7 @@
 //! in Secrets, from which a new pod fills its file.
 
 mod backup;
+mod boots;
 mod database;
 mod decisions;
 mod entry;

@@ -1,6 +1,6 @@
 //! Deletes old rows from the store, by age and by size.
 //!
-//! Shutdown records, decisions, DaemonSet requests, evictions and usage samples each have a share of the size, so that no
+//! Shutdown records, boots, decisions, DaemonSet requests, evictions and usage samples each have a share of the size, so that no
 //! flood of entries can push them out, and so that the memory they take in the engine is bounded. The log gets the rest.
 
 use jiff::Timestamp;
@@ -36,6 +36,12 @@ pub fn prune_shutdowns(
 ) -> rusqlite::Result<Vec<String>> {
     let expired = expire_shutdowns(connection, cutoff(options, now).as_microsecond(), cluster)?;
     Ok([expired, trim(connection, &SHUTDOWNS, options.retention_size)?].concat())
+}
+
+/// Returns how many nodes' boots went. Age removes only those of nodes that are gone, and size removes those first.
+pub fn prune_boots(connection: &Connection, options: &Options, now: Timestamp) -> rusqlite::Result<usize> {
+    Ok(connection.execute("DELETE FROM boots WHERE deleted AND time < ?", [cutoff(options, now).as_microsecond()])?
+        + trim(connection, &BOOTS, options.retention_size)?.len())
 }
 
 /// Returns how many decisions and DaemonSet requests went.
@@ -122,6 +128,7 @@ struct Share {
 }
 
 const SHUTDOWNS: Share = Share { table: "shutdowns", one_in: 8, owner: "node", newest_of_owner: "started" };
+const BOOTS: Share = Share { table: "boots", one_in: 32, owner: "''", newest_of_owner: "deleted, time" };
 const DECISIONS: Share = Share { table: "decisions", one_in: 64, owner: "''", newest_of_owner: "time" };
 const EVICTIONS: Share = Share { table: "evictions", one_in: 64, owner: "workload", newest_of_owner: "time" };
 const USAGE: Share = Share { table: "usage", one_in: 16, owner: "''", newest_of_owner: "time" };

@@ -15,6 +15,7 @@ use tokio::sync::{Mutex, mpsc, watch};
 
 use super::{
     backup::{merge, saved::SavedHistory},
+    boots,
     database::{self, Database},
     decisions,
     entry::{EntryKind, NewEntry},
@@ -126,7 +127,7 @@ impl Writer {
         self.lock().with(|connection| self.progress.write(connection, true))
     }
 
-    /// A new store that continues the sequence, and keeps the shutdown records and evictions that are still in memory.
+    /// A new store that continues the sequence, and keeps the shutdown records, boots and evictions that are still in memory.
     fn replacement(&self, aside: &Path, now: Timestamp) -> Result<Connection, Error> {
         let mut connection = database::connect(&self.options.store)?;
         let transaction = connection.transaction()?;
@@ -136,6 +137,7 @@ impl Writer {
         for record in self.past.shutdowns.iter().flatten() {
             shutdowns::save(&transaction, now, record, "")?;
         }
+        self.past.boots.iter().try_for_each(|known| boots::insert(&transaction, known))?;
         self.past.evictions.iter().try_for_each(|eviction| evictions::insert(&transaction, eviction))?;
         transaction.commit()?;
         Ok(connection)
@@ -179,7 +181,9 @@ impl Writer {
         let (mut all_evictions, before) = (self.past.evictions.clone(), self.recorded.as_ref().map(|view| &view.world));
         let new_evictions =
             evictions::changes(&mut all_evictions, &view.world, before, retention::cutoff(&self.options, now));
-        if has_autoscaling_changes || !findings.is_empty() || !new_evictions.is_empty() || gap.is_some() {
+        let new_boots = boots::changes(&self.past.boots, &view.world, before, now);
+        let has_new_rows = has_autoscaling_changes || !new_evictions.is_empty() || !new_boots.is_empty();
+        if has_new_rows || !findings.is_empty() || gap.is_some() {
             let progress = if sees_cluster { Progress::up_to_date(now) } else { self.progress };
             self.write(progress, |transaction, past| {
                 gap.into_iter().try_for_each(|gap| log::append(transaction, now, gaps::new_entry(gap)))?;
@@ -187,6 +191,7 @@ impl Writer {
                 new_decisions.iter().try_for_each(|decision| decisions::save(transaction, now, decision))?;
                 new_evictions.iter().try_for_each(|eviction| evictions::insert(transaction, eviction))?;
                 past.evictions = all_evictions;
+                boots::save(transaction, &mut past.boots, &new_boots)?;
                 new_entries.iter().try_for_each(|entry| decisions::log(transaction, now, entry))?;
                 findings.iter_mut().try_for_each(|change| change.write(transaction, now))?;
                 if has_autoscaling_changes { reload_autoscaling(transaction, past) } else { Ok(()) }
@@ -257,6 +262,9 @@ impl Writer {
         self.write(self.progress, |transaction, past| {
             let nodes = retention::prune_shutdowns(transaction, &options, cluster, now)?;
             shutdowns::refresh(transaction, &mut past.shutdowns, &nodes)?;
+            if retention::prune_boots(transaction, &options, now)? > 0 {
+                past.boots = boots::load(transaction)?;
+            }
             retention::prune_usage(transaction, &options, now)?;
             if retention::prune_evictions(transaction, &options, now)? > 0 {
                 past.evictions = evictions::load(transaction)?;
@@ -310,6 +318,7 @@ impl Writer {
         let is_same = past.since == self.past.since
             && past.limits == self.past.limits
             && past.shutdowns.is_same(&self.past.shutdowns)
+            && past.boots.is_same(&self.past.boots)
             && past.evictions.is_same(&self.past.evictions)
             && Arc::ptr_eq(&past.decisions, &self.past.decisions)
             && Arc::ptr_eq(&past.daemon_set_requests, &self.past.daemon_set_requests);
@@ -348,7 +357,8 @@ struct LoadedState {
 
 impl LoadedState {
     fn read(connection: &Connection) -> rusqlite::Result<Self> {
-        let mut past = Past { evictions: evictions::load(connection)?, ..Past::default() };
+        let mut past =
+            Past { evictions: evictions::load(connection)?, boots: boots::load(connection)?, ..Past::default() };
         reload_autoscaling(connection, &mut past)?;
         shutdowns::refresh(connection, &mut past.shutdowns, &shutdowns::nodes(connection)?)?;
         Ok(Self { open_findings: OpenFindings::load(connection)?, past, status: StoreStatus::of(connection)? })

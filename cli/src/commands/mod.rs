@@ -4,6 +4,7 @@ mod decisions;
 mod drain;
 mod evictions;
 mod findings;
+mod fleet;
 mod history;
 mod pending;
 mod scale_down;
@@ -112,6 +113,11 @@ impl Command {
         Ok(Exit::Answered)
     }
 
+    /// A rehearsal is judged by what it breaks and a roll by its shutdowns, and not by the findings of today.
+    pub fn decides_fail_on(&self) -> bool {
+        matches!(self, Self::Drain(_)) || matches!(self, Self::Shutdown(options) if options.is_roll())
+    }
+
     /// The findings that `--fail-on` judges: those of the node, the namespace and the changes that the command names.
     pub fn fail_on_scope(&self, session: &Session) -> anyhow::Result<ListFindingsRequest> {
         let on_node = |node: Option<&str>| ListFindingsRequest {
@@ -125,7 +131,7 @@ impl Command {
                 let what_if = Some(options.what_if()?).filter(|what_if| *what_if != WhatIf::default());
                 ListFindingsRequest { what_if, ..on_node(options.node()) }
             }
-            Self::Shutdown(options) => on_node(Some(options.node())),
+            Self::Shutdown(options) => options.fail_on_scope(on_node(None)),
             Self::Storage(options) => on_node(options.node()),
             Self::Evictions(options) => {
                 let ListEvictionsRequest { namespace, node, zone, .. } = options.request(session)?;

@@ -4,10 +4,11 @@ use anyhow::bail;
 use nodewise_proto::Verdict;
 use nodewise_proto::{
     QueryClient,
-    v1::{PlanShutdownRequest, ShutdownVerification, VerifyShutdownRequest},
+    v1::{ListFindingsRequest, PlanShutdownRequest, ShutdownVerification, VerifyShutdownRequest},
 };
 use tokio::time;
 
+use super::fleet::{ListOptions, StatusOptions};
 use crate::{exit::Exit, session::Session, stderr::warn};
 
 const POLL_INTERVAL: Duration = Duration::from_secs(1);
@@ -35,6 +36,10 @@ enum Command {
     /// The node's last shutdown, judged against its plan
     #[command(after_help = VERIFY_HELP)]
     Verify(Verify),
+    /// Every node: armed or not, its plan's faults and its last verdict. With --since, the verdict on a roll
+    Status(StatusOptions),
+    /// Earlier shutdowns, each with its boot and verdict
+    List(ListOptions),
 }
 
 #[derive(Debug, clap::Args)]
@@ -56,10 +61,19 @@ fn timeout(text: &str) -> anyhow::Result<Duration> {
 }
 
 impl Options {
-    pub fn node(&self) -> &str {
+    /// Narrows `all` to the findings that `--fail-on` judges.
+    pub fn fail_on_scope(&self, all: ListFindingsRequest) -> ListFindingsRequest {
         match &self.command {
-            Command::Plan { node } | Command::Verify(Verify { node, .. }) => node,
+            Command::Plan { node } | Command::Verify(Verify { node, .. }) => {
+                ListFindingsRequest { node: node.clone(), ..all }
+            }
+            Command::Status(status) => status.fail_on_scope(all),
+            Command::List(_) => all,
         }
+    }
+
+    pub fn is_roll(&self) -> bool {
+        matches!(&self.command, Command::Status(status) if status.is_roll())
     }
 
     /// `-n` shortens the lists of pods. The stages' times and the verdict remain those of the whole node.
@@ -76,6 +90,8 @@ impl Options {
                 Ok(Exit::Answered)
             }
             Command::Verify(verify) => verify.run(session).await,
+            Command::Status(status) => status.run(session).await,
+            Command::List(list) => list.run(session).await,
         }
     }
 }

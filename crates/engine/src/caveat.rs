@@ -45,6 +45,18 @@ pub(crate) enum Caveat {
     NoShutdownHistory,
     /// The number of a node's shutdown records that are kept.
     ShutdownsCapped(usize),
+    /// The source has shutdown records, but has not followed the nodes' boots.
+    BootsNotFollowed,
+    /// Nodes may have gone down or been deleted unseen.
+    NodesNotCurrent,
+    SinceIsInTheFuture {
+        now: Timestamp,
+    },
+    NoNodeSelected,
+    /// The number of selected nodes that cannot run an agent.
+    NodesWithoutAgent(usize),
+    /// The number of nodes that a filter kept because their labels are not known.
+    LabelsLost(usize),
 
     /// What reading the autoscaler's flags and status had to say.
     AutoscalerSettings(String),
@@ -82,6 +94,12 @@ impl Caveat {
             Self::HistoryGap(_) | Self::EarlierHistoryGaps(_) => "history-gap",
             Self::HistoryStore(_) => "history-store",
             Self::NoDecisionHistory | Self::NoEvictionHistory | Self::NoShutdownHistory => "needs-history",
+            Self::BootsNotFollowed => "needs-history",
+            Self::NodesNotCurrent => "nodes-not-current",
+            Self::SinceIsInTheFuture { .. } => "since-in-future",
+            Self::NoNodeSelected => "no-node-selected",
+            Self::NodesWithoutAgent(_) => "runs-no-agent",
+            Self::LabelsLost(_) => "labels-lost",
             Self::EvictionsWithout(Kind::Event) => "no-events",
             Self::EvictionsWithout(_) => "kind-absent",
             Self::AutoscalerSettings(_) => "autoscaler-settings",
@@ -152,6 +170,20 @@ impl fmt::Display for Caveat {
                 "There is no history here: only an aggregator and its snapshots have shutdown records."
             }
             Self::ShutdownsCapped(count) => &format!("Only the last {count} shutdowns of a node can be verified."),
+            Self::BootsNotFollowed => {
+                "This history has not followed the nodes' boots, so a node that went down with no record may be missing."
+            }
+            Self::NodesNotCurrent => "The list of nodes is not whole and current, so one may have gone down unseen.",
+            Self::SinceIsInTheFuture { now } => {
+                &format!("The time asked about has not come: this answer is as of {now:.0}. Check its time zone.")
+            }
+            Self::NoNodeSelected => "No node that can run an agent matches the filters.",
+            Self::NodesWithoutAgent(count) => {
+                &format!("The roll leaves out {} on which no agent can run.", units::count(*count, "node"))
+            }
+            Self::LabelsLost(count) => {
+                &format!("The filters keep {} whose labels are not known.", units::count(*count, "node"))
+            }
             Self::NoAutoscaler => "No autoscaler was found.",
             Self::NoEvents => "No Events were read, and most decisions are Events.",
         };

@@ -36,6 +36,16 @@ impl HistoryCoverage {
         Self { kept_since: past.since.max(past.limits.shutdowns_removed_until), ..Self::of_entries(past, None) }
     }
 
+    /// `followed_since` is when the first node's boots began to be followed. They are kept apart from the log.
+    pub fn of_boots(past: &Past, followed_since: Option<Timestamp>, asked_since: Option<Timestamp>) -> Self {
+        let kept_since = followed_since.map(|since| since.max(past.limits.boots_removed_until.unwrap_or(since)));
+        Self { kept_since, ..Self::of_entries(past, asked_since) }
+    }
+
+    pub fn gaps(&self) -> &[Gap] {
+        &self.gaps
+    }
+
     pub fn to_proto(&self) -> v1::HistoryCoverage {
         v1::HistoryCoverage {
             since: self.kept_since.map(to_proto),

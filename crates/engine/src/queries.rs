@@ -166,6 +166,18 @@ impl QueryService for Queries {
         Ok(reply)
     }
 
+    async fn get_shutdown_status(&self, request: Request<GetShutdownStatusRequest>) -> Reply<ShutdownStatus> {
+        let mut reply = self.answer(request, answers::fleet::status).await?;
+        self.add_history_problems(&mut reply.get_mut().basis).await;
+        Ok(reply)
+    }
+
+    async fn list_shutdowns(&self, request: Request<ListShutdownsRequest>) -> Reply<ListShutdownsResponse> {
+        let mut reply = self.answer(request, answers::fleet::list).await?;
+        self.add_history_problems(&mut reply.get_mut().basis).await;
+        Ok(reply)
+    }
+
     async fn list_history(&self, request: Request<ListHistoryRequest>) -> Reply<ListHistoryResponse> {
         let asked_since = from_proto(request.get_ref().since);
         let page = isolated(self.history()?.list(request.into_inner())).await?;

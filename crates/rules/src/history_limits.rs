@@ -18,6 +18,8 @@ pub struct HistoryLimits {
     pub decisions_removed_until: Option<Timestamp>,
     /// When the newest shutdown record that was removed had arrived.
     pub shutdowns_removed_until: Option<Timestamp>,
+    /// The last change of any node whose boots were removed.
+    pub boots_removed_until: Option<Timestamp>,
     /// The time of the newest eviction that was removed, or of the upgrade before which none were recorded.
     pub evictions_removed_until: Option<Timestamp>,
 }

@@ -14,7 +14,10 @@ use nodewise_host_rules::{Host, why_no_kubelet};
 use nodewise_model::{Cluster, InstanceTypes, Node, Table, node_context};
 use nodewise_proto::{
     AgentTask,
-    v1::{DaemonSetRequests, Decision, NodeContext, NodeStorage, NodeUsage, Observation, Report, ShutdownRecord},
+    v1::{
+        DaemonSetRequests, Decision, NodeBoots, NodeContext, NodeStorage, NodeUsage, Observation, Report,
+        ShutdownRecord,
+    },
 };
 
 use crate::{
@@ -81,6 +84,8 @@ pub struct Past {
     pub daemon_set_requests: Arc<Vec<DaemonSetRequests>>,
     /// By node, under the empty namespace; oldest first. They outlive the Node.
     pub shutdowns: Table<Vec<ShutdownRecord>>,
+    /// By node, under the empty namespace. They outlive the Node too.
+    pub boots: Table<NodeBoots>,
     pub evictions: Evictions,
 }
 

@@ -8,7 +8,7 @@
 use std::io::{self, Read, Write};
 
 use flate2::{Compression, read::MultiGzDecoder, write::GzEncoder};
-use nodewise_proto::v1::{DaemonSetRequests, Decision, Eviction, Finding, HistoryEntry, ShutdownRecord};
+use nodewise_proto::v1::{DaemonSetRequests, Decision, Eviction, Finding, HistoryEntry, NodeBoots, ShutdownRecord};
 use prost::Message;
 
 /// A Secret holds 1 MiB. The rest is room for the header and for gzip's own bytes.
@@ -42,6 +42,10 @@ pub struct Contents {
     pub evictions: Vec<Eviction>,
     #[prost(int64, tag = "11")]
     pub evictions_removed_until: i64,
+    #[prost(message, repeated, tag = "12")]
+    pub boots: Vec<NodeBoots>,
+    #[prost(int64, tag = "13")]
+    pub boots_removed_until: i64,
 }
 
 /// What the whole backup covered when a Secret was written. Each has one, so that any of them can be lost.
@@ -128,6 +132,7 @@ pub struct Packer {
     max_packed: usize,
     has_unflushed_input: bool,
     unpacked: usize,
+    max_unpacked: usize,
 }
 
 impl Packer {
@@ -138,7 +143,13 @@ impl Packer {
             max_packed: 0,
             has_unflushed_input: false,
             unpacked: 0,
+            max_unpacked: MAX_UNPACKED_BYTES,
         }
+    }
+
+    /// For rows that share their Secret with others.
+    pub fn unpacking_to(self, max_unpacked: usize) -> Self {
+        Self { max_unpacked, ..self }
     }
 
     /// Returns whether there was room.
@@ -148,7 +159,7 @@ impl Packer {
             self.encoder.flush()?;
             (self.max_packed, self.has_unflushed_input) = (self.encoder.get_ref().len(), false);
         }
-        if self.max_packed + bytes.len() > self.capacity || self.unpacked + bytes.len() > MAX_UNPACKED_BYTES {
+        if self.max_packed + bytes.len() > self.capacity || self.unpacked + bytes.len() > self.max_unpacked {
             return Ok(false);
         }
         self.max_packed += bytes.len();

@@ -5,7 +5,8 @@
 use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use anyhow::{Context, ensure};
-use nodewise_proto::v1::HistoryEntry;
+use nodewise_proto::v1::{HistoryEntry, NodeBoots};
+use nodewise_rules::shutdown::boots;
 use prost::Message;
 use rusqlite::Connection;
 use sha2::{Digest, Sha256};
@@ -71,6 +72,9 @@ impl Layout {
             packed.push((Part::Decisions, self.pack_decisions(decisions)?));
         }
         let shutdowns = self.read(store, |connection| rows::shutdowns(connection, MAX_UNPACKED_BYTES))?;
+        let Contents { boots, boots_removed_until, .. } =
+            self.read(store, |connection| rows::boots(connection, MAX_UNPACKED_BYTES))?;
+        let shutdowns = Contents { boots, boots_removed_until, ..shutdowns };
         if self.has_changed(Part::Shutdowns, &shutdowns) {
             packed.push((Part::Shutdowns, self.pack_shutdowns(shutdowns)?));
         }
@@ -166,9 +170,23 @@ impl Layout {
         Ok(packer.finish(&Contents { decisions_removed_until: removed_until, ..Contents::default() })?)
     }
 
+    /// The boots share the shutdown records' Secret, and take up to half of it.
+    fn pack_boots(&self, all: Vec<NodeBoots>, mut removed_until: i64) -> anyhow::Result<Vec<u8>> {
+        let mut packer = Packer::new(self.capacity / 2).unpacking_to(MAX_UNPACKED_BYTES / 2);
+        for known in all {
+            let time = boots::last_change(&known).as_microsecond();
+            if !packer.add(&Contents { boots: vec![known], ..Contents::default() })? {
+                removed_until = removed_until.max(time);
+            }
+        }
+        Ok(packer.finish(&Contents { boots_removed_until: removed_until, ..Contents::default() })?)
+    }
+
     /// A record with no next boot comes first: its node has not come back, so no agent will send it again.
     fn pack_shutdowns(&self, mut all: Contents) -> anyhow::Result<Vec<u8>> {
-        let (mut packer, mut removed_until) = (Packer::new(self.capacity), all.shutdowns_removed_until);
+        let boots = self.pack_boots(all.boots, all.boots_removed_until)?;
+        let mut packer = Packer::new(self.capacity.saturating_sub(boots.len()));
+        let mut removed_until = all.shutdowns_removed_until;
         all.shutdowns.sort_by_key(|shutdown| !shutdown.body.next_boot_id.is_empty());
         for shutdown in all.shutdowns {
             let received = shutdown.received;
@@ -176,7 +194,8 @@ impl Layout {
                 removed_until = removed_until.max(received);
             }
         }
-        Ok(packer.finish(&Contents { shutdowns_removed_until: removed_until, ..Contents::default() })?)
+        Ok([boots, packer.finish(&Contents { shutdowns_removed_until: removed_until, ..Contents::default() })?]
+            .concat())
     }
 
     fn pack_evictions(&self, all: Contents) -> anyhow::Result<Vec<u8>> {

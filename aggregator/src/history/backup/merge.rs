@@ -6,9 +6,9 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 
 use nodewise_proto::{
     time::to_proto,
-    v1::{DaemonSetRequests, Decision, Eviction, HistoryEntry},
+    v1::{DaemonSetRequests, Decision, Eviction, HistoryEntry, NodeBoots},
 };
-use nodewise_rules::{Gap, evictions::Evictions};
+use nodewise_rules::{Gap, evictions::Evictions, shutdown};
 use prost::Message;
 use rusqlite::Connection;
 use sha2::{Digest, Sha256};
@@ -73,6 +73,8 @@ fn join(earlier: Contents, mut later: Contents, mut gaps: Vec<Gap>) -> Contents 
         decisions_removed_until: earlier.decisions_removed_until.max(later.decisions_removed_until),
         shutdowns: shutdowns([earlier.shutdowns, later.shutdowns].concat()),
         shutdowns_removed_until: earlier.shutdowns_removed_until.max(later.shutdowns_removed_until),
+        boots: boots([earlier.boots, later.boots].concat()),
+        boots_removed_until: earlier.boots_removed_until.max(later.boots_removed_until),
         evictions: evictions([earlier.evictions, later.evictions].concat()),
         evictions_removed_until: earlier.evictions_removed_until.max(later.evictions_removed_until),
     }
@@ -160,6 +162,16 @@ fn shutdowns(mut all: Vec<Shutdown>) -> Vec<Shutdown> {
     all.retain(|shutdown| seen.insert((shutdown.body.node.clone(), shutdown.body.boot_id.clone())));
     all.sort_by_key(|shutdown| std::cmp::Reverse(shutdown.received));
     all
+}
+
+/// One row for each node. The earlier store's rows come first.
+fn boots(all: Vec<NodeBoots>) -> Vec<NodeBoots> {
+    let mut by_node: BTreeMap<String, NodeBoots> = BTreeMap::new();
+    for later in all {
+        let earlier = by_node.remove(&later.node).unwrap_or_default();
+        by_node.insert(later.node.clone(), shutdown::boots::join(earlier, later));
+    }
+    by_node.into_values().collect()
 }
 
 /// One record for each eviction, newest first.

@@ -7,7 +7,7 @@ use rusqlite::{Connection, OptionalExtension, Row, params};
 
 use super::format::{Contents, Entry, Header, OpenFinding, Shutdown, microseconds};
 use crate::history::{
-    database, decisions,
+    boots, database, decisions,
     entry::{self, NewEntry},
     evictions, log, requests, shutdowns,
 };
@@ -65,6 +65,16 @@ pub fn shutdowns(connection: &Connection, max_bytes: usize) -> rusqlite::Result<
     })
 }
 
+/// The nodes that exist and then those that were deleted, the last to change first, up to about this many bytes.
+pub fn boots(connection: &Connection, max_bytes: usize) -> rusqlite::Result<Contents> {
+    let select = "SELECT body FROM boots ORDER BY deleted, time DESC, node";
+    Ok(Contents {
+        boots: read(connection, select, [], max_bytes, |body, _| Ok(body))?,
+        boots_removed_until: log::extent(connection)?.boots_removed_until.as_microsecond(),
+        ..Contents::default()
+    })
+}
+
 /// Each workload's newest before any workload's second newest, so that a flood from one leaves room for the others.
 pub fn evictions(connection: &Connection, max_bytes: usize) -> rusqlite::Result<Contents> {
     let select = "SELECT body FROM evictions
@@ -88,8 +98,11 @@ pub fn everything(connection: &Connection) -> rusqlite::Result<Contents> {
     let Contents { decisions, decisions_removed_until, .. } = decisions(connection, usize::MAX)?;
     let Contents { shutdowns, shutdowns_removed_until, .. } = shutdowns(connection, usize::MAX)?;
     let Contents { evictions, evictions_removed_until, .. } = evictions(connection, usize::MAX)?;
+    let Contents { boots, boots_removed_until, .. } = boots(connection, usize::MAX)?;
     Ok(Contents {
         header: Some(header(connection)?),
+        boots,
+        boots_removed_until,
         entries: entries(connection, 0, i64::MAX, usize::MAX)?,
         decisions,
         decisions_removed_until,
@@ -104,7 +117,7 @@ pub fn everything(connection: &Connection) -> rusqlite::Result<Contents> {
 pub fn replace_everything(connection: &Connection, contents: Contents) -> rusqlite::Result<()> {
     connection.execute_batch(
         "DELETE FROM entries; DELETE FROM open_findings; DELETE FROM daemon_set_requests; DELETE FROM decisions;
-         DELETE FROM shutdowns; DELETE FROM evictions",
+         DELETE FROM shutdowns; DELETE FROM evictions; DELETE FROM boots",
     )?;
     for Entry { body, namespace, zones, nodes } in contents.entries {
         log::insert(connection, &NewEntry { entry: body, namespace, zones, nodes })?;
@@ -126,7 +139,9 @@ pub fn replace_everything(connection: &Connection, contents: Contents) -> rusqli
     for eviction in contents.evictions.iter().rev() {
         evictions::insert(connection, eviction)?;
     }
-    connection.execute("UPDATE extent SET evictions_removed_until = ?", [contents.evictions_removed_until])?;
+    contents.boots.iter().try_for_each(|known| boots::insert(connection, known))?;
+    let update = "UPDATE extent SET evictions_removed_until = ?, boots_removed_until = ?";
+    connection.execute(update, [contents.evictions_removed_until, contents.boots_removed_until])?;
     let Header { since, recorded_until, pruned, latest, stopped, .. } = contents.header.unwrap_or_default();
     let update = "UPDATE extent SET since = ?, recorded_until = ?, pruned = ?, latest = ?, stopped = ?,
         decisions_removed_until = ?, shutdowns_removed_until = ?";

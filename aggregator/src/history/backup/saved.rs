@@ -90,6 +90,8 @@ impl SavedHistory {
         all.requests.extend(contents.requests);
         all.decisions.extend(contents.decisions);
         all.shutdowns.extend(contents.shutdowns);
+        all.boots.extend(contents.boots);
+        all.boots_removed_until = all.boots_removed_until.max(contents.boots_removed_until);
         all.evictions.extend(contents.evictions);
         all.evictions_removed_until = all.evictions_removed_until.max(contents.evictions_removed_until);
         all.decisions_removed_until = all.decisions_removed_until.max(contents.decisions_removed_until);

@@ -4,6 +4,7 @@ pub mod decisions;
 pub mod drain;
 pub mod evictions;
 pub mod findings;
+pub mod fleet;
 pub mod node;
 pub mod pending;
 pub mod rules;

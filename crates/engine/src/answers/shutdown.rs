@@ -24,21 +24,30 @@ pub fn plan(view: &View, PlanShutdownRequest { node }: PlanShutdownRequest) -> R
 
 pub fn verify(view: &View, request: VerifyShutdownRequest) -> Result<ShutdownVerification, Status> {
     let (world, node) = (&view.world, &request.node);
-    // Records outlive their Node.
-    if world.past.shutdowns.named(node).is_none() && world.reports.named(node).is_none() {
-        view.node(node).map_err(|status| match HistoryCoverage::of_shutdowns(&world.past).start_caveat() {
-            Some(note) => {
-                let message = format!("{} (No shutdown of it is recorded. {note})", status.message());
-                Status::new(status.code(), message)
-            }
-            None => status,
-        })?;
-    }
+    require_node(view, node)?;
     let (verification, mut basis) = (shutdown::verify(world, node, &request.boot_id), view.basis());
     if verification.record.is_none() {
         caveat::append(&mut basis, why_a_record_may_be_missing(&world.past, &request));
     }
     Ok(ShutdownVerification { basis: Some(basis), ..verification })
+}
+
+/// Refuses a name that no node has or had. Records and boots outlive their Node.
+pub(super) fn require_node(view: &View, node: &str) -> Result<(), Status> {
+    let past = &view.world.past;
+    if past.shutdowns.named(node).is_some()
+        || past.boots.named(node).is_some()
+        || view.world.reports.named(node).is_some()
+    {
+        return Ok(());
+    }
+    view.node(node).map(drop).map_err(|status| match HistoryCoverage::of_shutdowns(past).start_caveat() {
+        Some(note) => {
+            let message = format!("{} (No shutdown of it is recorded. {note})", status.message());
+            Status::new(status.code(), message)
+        }
+        None => status,
+    })
 }
 
 fn why_a_record_may_be_missing(past: &Past, request: &VerifyShutdownRequest) -> Vec<Caveat> {

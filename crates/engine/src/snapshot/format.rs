@@ -18,6 +18,7 @@ pub(super) enum Part {
     Decision { message: Value },
     DaemonSetRequests { message: Value },
     ShutdownRecord { message: Value },
+    NodeBoots { message: Value },
     NodeUsage { message: Value },
     Eviction { message: Value },
     End,

@@ -9,7 +9,7 @@ use nodewise_model::{
 };
 use nodewise_proto::{
     json::Json,
-    v1::{Decision, NodeUsage, ShutdownRecord},
+    v1::{Decision, NodeBoots, NodeUsage, ShutdownRecord},
 };
 use nodewise_rules::{Agents, NodeReport, World};
 use serde_json::Value;
@@ -69,6 +69,10 @@ impl Reader {
                 let mut records = past.shutdowns.remove("", &node).unwrap_or_default();
                 Arc::make_mut(&mut records).push(record);
                 past.shutdowns.insert("", &node, records);
+            }
+            Part::NodeBoots { message: boots } => {
+                let boots: Arc<NodeBoots> = Arc::new(message(boots)?);
+                past.boots.insert("", &boots.node, Arc::clone(&boots));
             }
             Part::NodeUsage { message: usage } => {
                 let usage: Arc<NodeUsage> = Arc::new(message(usage)?);

@@ -24,7 +24,7 @@ struct Line {
 pub(crate) fn lines(view: &View) -> impl Iterator<Item = serde_json::Result<Vec<u8>>> {
     let World { cluster, reports, heard, past, .. } = &view.world;
     let line = |part: serde_json::Result<Part>| {
-        let is_later = matches!(part, Ok(Part::Eviction { .. }));
+        let is_later = matches!(part, Ok(Part::Eviction { .. } | Part::NodeBoots { .. }));
         let api_version = if is_later { LATER_SNAPSHOT_API_VERSION } else { SNAPSHOT_API_VERSION };
         serde_json::to_vec(&Line { api_version, part: part? })
     };
@@ -35,10 +35,11 @@ pub(crate) fn lines(view: &View) -> impl Iterator<Item = serde_json::Result<Vec<
     let requests =
         past.daemon_set_requests.iter().map(|requests| Ok(Part::DaemonSetRequests { message: value(requests)? }));
     let shutdowns = past.shutdowns.iter().flatten().map(|record| Ok(Part::ShutdownRecord { message: value(record)? }));
+    let boots = past.boots.iter().map(|boots| Ok(Part::NodeBoots { message: value(boots)? }));
     let usage = view.world.usage.iter().map(|usage| Ok(Part::NodeUsage { message: value(usage)? }));
     let evictions: Vec<_> = evictions::all(&view.world).iter().cloned().collect();
     let evictions = evictions.into_iter().map(|eviction| Ok(Part::Eviction { message: value(&eviction)? }));
-    let others = reports.chain(decisions).chain(requests).chain(shutdowns).chain(usage).chain(evictions);
+    let others = reports.chain(decisions).chain(requests).chain(shutdowns).chain(boots).chain(usage).chain(evictions);
     [line(header(view).map(Box::new).map(Part::Snapshot))]
         .into_iter()
         .chain(Kind::ALL.iter().flat_map(|kind| cluster.objects(*kind)).map(|object| object.to_json()))

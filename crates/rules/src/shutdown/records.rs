@@ -6,17 +6,19 @@ use nodewise_proto::{
     v1::{ShutdownRecord, ShutdownVerification},
 };
 
+use super::NodePast;
 use crate::World;
 
 /// Judges the shutdown that ended one boot of a node, or its last shutdown if `boot_id` is empty.
 pub fn verify(world: &World, node: &str, boot_id: &str) -> ShutdownVerification {
-    let verification = match record_of(world, node, boot_id) {
-        Ok(record) => judge(record).0,
-        Err(absence) => ShutdownVerification {
-            verdict: Verdict::Unknown.as_str().into(),
-            summary: absence.to_string(),
-            ..Default::default()
-        },
+    let unknown =
+        |summary| ShutdownVerification { verdict: Verdict::Unknown.as_str().into(), summary, ..Default::default() };
+    let asked =
+        NodePast::of(world, node).shutdowns.into_iter().rfind(|one| boot_id.is_empty() || one.boot_id == boot_id);
+    let verification = match (asked.and_then(|asked| asked.record.err()), record_of(world, node, boot_id)) {
+        (Some(unrecorded), _) => unknown(unrecorded.to_string()),
+        (None, Ok(record)) => judge(record).0,
+        (None, Err(absence)) => unknown(absence.to_string()),
     };
     let last = world.past.shutdowns.named(node).and_then(|records| records.last());
     let last_boot = last.map(|last| if last.next_boot_id.is_empty() { &last.boot_id } else { &last.next_boot_id });
@@ -52,7 +54,7 @@ pub fn record_of<'a>(world: &'a World, node: &str, boot_id: &str) -> Result<&'a 
     }
 }
 
-fn current_boot<'a>(world: &'a World, node: &str) -> Option<&'a String> {
+pub(super) fn current_boot<'a>(world: &'a World, node: &str) -> Option<&'a String> {
     let by_kubelet = world.cluster.nodes.named(node).map(|node| &node.status.node_info.boot_id);
     let by_agent = world.reports.named(node).map(|latest| &latest.report.boot_id);
     by_kubelet.into_iter().chain(by_agent).find(|boot_id| !boot_id.is_empty())

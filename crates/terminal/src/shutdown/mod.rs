@@ -1,5 +1,6 @@
-//! A shutdown's plan, and its verification.
+//! A shutdown's plan and its verification, and those of a fleet.
 
+mod fleet;
 mod plan;
 mod verification;
 
