@@ -13,12 +13,14 @@ pub mod older;
 mod severity;
 mod subject;
 pub mod time;
+mod unit_outcome;
 mod verdict;
 
 pub use agent_health::{AgentTask, FaultKind};
 pub use client::{Bearer, QueryClient, all_pages, query_client};
 pub use eviction::EvictionCause;
 pub use severity::Severity;
+pub use unit_outcome::UnitOutcome;
 pub use verdict::Verdict;
 
 /// The generated messages and services.

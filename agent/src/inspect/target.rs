@@ -54,6 +54,7 @@ impl Target {
             empty_dirs,
             shutdown_plan,
             observation: report.observation,
+            last_shutdown: None,
         }
     }
 }

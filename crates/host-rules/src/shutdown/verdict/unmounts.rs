@@ -65,6 +65,7 @@ pub fn listed(timeline: &Timeline) -> Vec<VolumeUnmount> {
             path: mount.path.clone(),
             time: mount.unmount_time,
             left_mounted: mount.unmount_time.is_none() && timeline.left_mounted.contains(&mount.path.as_str()),
+            late: false,
         }
     });
     let mut unmounts: Vec<VolumeUnmount> = unmounts.collect();
