@@ -148,6 +148,10 @@ impl QueryService for Queries {
         self.answer(request, answers::drain::rehearse).await
     }
 
+    async fn check_manifests(&self, request: Request<CheckManifestsRequest>) -> Reply<CheckManifestsResponse> {
+        self.answer(request, answers::check::manifests).await
+    }
+
     async fn explain_pending(&self, request: Request<ExplainPendingRequest>) -> Reply<ExplainPendingResponse> {
         self.answer(request, answers::pending::explain).await
     }

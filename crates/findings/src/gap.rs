@@ -27,6 +27,8 @@ pub enum Gap {
         names: BTreeSet<String>,
         max_named: usize,
     },
+    /// Manifests are judged alone.
+    NoCluster,
     NoNodes,
     NoNodeSelected,
     NoZoneLabels,
@@ -130,6 +132,7 @@ impl Gap {
             | Self::NodesAbsent
             | Self::CsiNodesAbsent => "kind-absent",
             Self::NamespacesAbsent { .. } => "namespace-absent",
+            Self::NoCluster => "needs-cluster",
             Self::NoNodes | Self::NoNodeSelected => "no-nodes",
             Self::NodeFilesAbsent | Self::NoAgents => "no-agent",
             Self::AgentNotReported | Self::AgentSilent => "agent-silent",
@@ -211,6 +214,7 @@ impl fmt::Display for Gap {
             Self::NamespacesAbsent { names, max_named } => {
                 &format!("the dump has nothing from namespace {}", units::list(names, *max_named))
             }
+            Self::NoCluster => "it needs a cluster's nodes: give a kube context, --server or --from",
             Self::NoNodes => "there is no node to look at",
             Self::NoNodeSelected => "there is no such node: check the selector, or that the dump has nodes",
             Self::NoZoneLabels => "a class names zones, and no node has a zone label: set topology.kubernetes.io/zone",

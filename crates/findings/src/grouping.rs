@@ -87,6 +87,7 @@ pub fn capped(finding: &Finding) -> Finding {
         patches: finding.patches.clone(),
         fix_steps: finding.fix_steps.clone(),
         silenced_reason: finding.silenced_reason.clone(),
+        location: finding.location.clone(),
         ..*finding
     }
 }
@@ -133,6 +134,7 @@ fn merge(key: FindingKey, mut detections: Vec<&Detection>) -> Option<Finding> {
         patches,
         fix_steps,
         silenced_reason: String::new(),
+        location: None,
     })
 }
 

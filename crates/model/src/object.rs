@@ -48,7 +48,7 @@ macro_rules! define_object {
                 }
             }
 
-            pub(crate) fn metadata_mut(&mut self) -> &mut Meta {
+            pub fn metadata_mut(&mut self) -> &mut Meta {
                 match self { $(Self::$kind(object) => &mut Arc::make_mut(object).metadata,)* }
             }
 

@@ -43,6 +43,9 @@ pub struct World {
     pub past: Past,
     pub options: Arc<WorldOptions>,
     pub now: Timestamp,
+    /// Whether a pod that would hold an idle node is reported on a busy one too. A manifest is judged so, since it
+    /// outlasts today's load.
+    pub judges_busy_nodes: bool,
     derived: Derived,
 }
 

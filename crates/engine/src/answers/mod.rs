@@ -1,5 +1,6 @@
 //! One module for each question. Each turns a view and a request into a reply.
 
+pub mod check;
 pub mod decisions;
 pub mod drain;
 pub mod evictions;

@@ -74,6 +74,18 @@ pub fn read(
     StaticPods { manifests, problem: problem.unwrap_or_default() }
 }
 
+/// What a kubelet makes of these files, each with its path, if they are all that its folder holds. No node is read.
+pub fn from_files(mut files: Vec<(&str, &[u8])>) -> StaticPods {
+    files.sort();
+    // No path exists below this one.
+    let root = HostRoot::new("/dev/null");
+    let reader = Reader { root: &root, kubelet: &Kubelet::default(), node: "node".into(), version: None };
+    let mut manifests: Vec<_> =
+        files.into_iter().map(|(path, bytes)| Manifest { path: path.into(), ..reader.manifest(bytes) }).collect();
+    mark_in_effect(&mut manifests);
+    StaticPods { manifests, problem: String::new() }
+}
+
 /// The paths to read, and the reason if some may be missing.
 fn list(root: &HostRoot, kubelet: &Kubelet, context: Option<&NodeContext>) -> (Vec<PathBuf>, Option<String>) {
     let path = &kubelet.static_pod_path;

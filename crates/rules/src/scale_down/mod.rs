@@ -24,6 +24,6 @@ pub use gaps::gaps;
 pub use judge::{Detail, Judge};
 pub use ranking::Ranking;
 pub(crate) use rules::RULES;
-pub use rules::stops_all_scale_down;
+pub use rules::{spares_none, stops_all_scale_down};
 pub use saving::pricing;
-pub use what_if::{InvalidWhatIf, apply_what_if};
+pub use what_if::{InvalidWhatIf, apply_what_if, from_template};

@@ -4,7 +4,7 @@ use std::{collections::HashMap, sync::Arc};
 
 use nodewise_autoscalers::{find_workload, parse_override};
 use nodewise_model::{
-    Cluster, Interner, InvalidObject, Kind, Labels, Object, Pod, PodSpec, PodTemplate, Workload, owner,
+    Cluster, Container, Interner, InvalidObject, Kind, Labels, Object, Pod, PodSpec, PodTemplate, Workload, owner,
 };
 use nodewise_placement::budgets;
 use nodewise_proto::v1::WhatIf;
@@ -90,7 +90,7 @@ fn put(cluster: &mut Cluster, mut object: Object, interner: &mut Interner) -> Op
 }
 
 /// The pod as the new template would make it, keeping what controllers and webhooks added to the old one.
-fn from_template(
+pub fn from_template(
     pod: &Pod,
     old: Option<&PodTemplate>,
     new: &PodTemplate,
@@ -115,14 +115,24 @@ fn from_template(
     pod
 }
 
-fn merge_spec(own: &PodSpec, old: &PodSpec, new: &PodSpec) -> PodSpec {
+fn merge_spec<'a>(own: &'a PodSpec, old: &'a PodSpec, new: &'a PodSpec) -> PodSpec {
     /// The new template's, then those that neither template has.
     fn with_added<T: Clone, K: PartialEq>(own: &[T], old: &[T], new: &[T], key: impl Fn(&T) -> K) -> Vec<T> {
         let added = own.iter().filter(|item| old.iter().chain(new).all(|declared| key(declared) != key(item)));
         new.iter().chain(added).cloned().collect()
     }
-    let containers = |own, old, new| {
-        let mut all = with_added(own, old, new, |container: &nodewise_model::Container| container.name.clone());
+    let knows_old = !std::ptr::eq(old, new);
+    let containers = |own: &'a [Container], old: &'a [Container], new: &'a [Container]| {
+        let mut all = with_added(own, old, new, |container: &Container| container.name.clone());
+        for container in all.iter_mut().filter(|_| knows_old) {
+            // A LimitRange or a vertical autoscaler sets the same requests again.
+            let named = |list: &'a [Container]| list.iter().find(|other| other.name == container.name);
+            if let (Some(own), Some(old)) = (named(own), named(old))
+                && old.resources == container.resources
+            {
+                container.resources = own.resources.clone();
+            }
+        }
         // As in the API server, a limit alone is also the request.
         for resources in all.iter_mut().map(|container| &mut container.resources) {
             for (resource, limit) in &resources.limits {
@@ -136,6 +146,10 @@ fn merge_spec(own: &PodSpec, old: &PodSpec, new: &PodSpec) -> PodSpec {
         init_containers: containers(&own.init_containers, &old.init_containers, &new.init_containers),
         volumes: with_added(&own.volumes, &old.volumes, &new.volumes, |volume| volume.name.clone()),
         tolerations: with_added(&own.tolerations, &old.tolerations, &new.tolerations, Clone::clone),
+        node_selector: if knows_old && old.node_selector == new.node_selector { own } else { new }
+            .node_selector
+            .clone(),
+        affinity: if knows_old && old.affinity == new.affinity { own } else { new }.affinity.clone(),
         priority: new.priority.or(own.priority),
         overhead: own.overhead.clone(),
         ..new.clone()

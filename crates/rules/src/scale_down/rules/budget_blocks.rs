@@ -121,7 +121,7 @@ fn check_spent(world: &World, budget: &PodDisruptionBudget, pods: &[&Pod], outco
 }
 
 /// Whether the spec allows no disruption for any number of pods. The status cannot tell during a rollout's surge.
-fn spares_none(budget: &PodDisruptionBudget) -> bool {
+pub fn spares_none(budget: &PodDisruptionBudget) -> bool {
     let is = |amount: &Option<CountOrPercent>, text| amount.as_ref().is_some_and(|amount| amount.to_string() == text);
     is(&budget.spec.max_unavailable, "0")
         || is(&budget.spec.max_unavailable, "0%")

@@ -5,7 +5,7 @@ use nodewise_autoscalers::{
     cluster_autoscaler::{drain_rules, eligibility, pods, utilization::Utilization},
 };
 use nodewise_findings::Outcome;
-use nodewise_model::{Kind, Node, Pod, units::percent};
+use nodewise_model::{Kind, Node, Pod, annotations::SCALE_DOWN_DISABLED, units::percent};
 
 use crate::World;
 
@@ -41,12 +41,25 @@ impl<'a> IdleNode<'a> {
                 .into_iter()
                 .map(move |blocker| (pod, blocker))
         });
-        let utilization =
-            utilization_of_candidate(world, node, outcome).filter(|utilization| !utilization.is_too_high())?;
-        let (ratio, threshold) = (percent(utilization.ratio()), percent(utilization.threshold));
-        let fact = format!("{} is at {ratio} utilization, under the threshold of {threshold}", node.name());
+        let fact = match utilization_of_candidate(world, node, outcome).filter(|one| !one.is_too_high()) {
+            Some(utilization) => {
+                let (ratio, threshold) = (percent(utilization.ratio()), percent(utilization.threshold));
+                format!("{} is at {ratio} utilization, under the threshold of {threshold}", node.name())
+            }
+            None if world.judges_busy_nodes && may_become_candidate(world, node) => {
+                "a node that is still needed is held as soon as it is idle".into()
+            }
+            None => return None,
+        };
         Some(Self { blockers: blockers.collect(), fact })
     }
+}
+
+/// With no cluster, the node stands for any that Cluster Autoscaler manages.
+fn may_become_candidate(world: &World, node: &Node) -> bool {
+    (world.cluster.nodes.is_empty() || world.node_groups().scaler_of(node.name()).is_cluster_autoscaler())
+        && eligibility::switched_off(world.cluster_autoscaler()).is_none()
+        && node.metadata.annotation(SCALE_DOWN_DISABLED) != Some("true")
 }
 
 /// A flag as evidence, with a warning where no autoscaler was there to have it.

@@ -19,7 +19,7 @@ mod severity;
 mod suppressed;
 mod unconsolidatable;
 
-pub use self::suppressed::stops_all_scale_down;
+pub use self::{budget_blocks::spares_none, suppressed::stops_all_scale_down};
 use crate::Rule;
 
 pub(crate) const RULES: &[&Rule] = &[

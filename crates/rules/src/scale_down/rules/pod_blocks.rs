@@ -66,7 +66,7 @@ fn check_karpenter(world: &World, node: &Node, outcome: &mut Outcome) {
         let mut found = report(world, node, pod, &PodBlocker::DoNotDisrupt, message, outcome);
         let may_be_busy =
             !world.shows_all(Kind::Pod) || Utilization::of(world.cluster_autoscaler(), node).is_too_high();
-        if may_be_busy && karpenter::pods::needs_place(pod) {
+        if may_be_busy && !world.judges_busy_nodes && karpenter::pods::needs_place(pod) {
             found.severity(Severity::Info);
         }
     }

@@ -13,7 +13,10 @@ use crate::{World, drains::Departure};
 
 /// Lowers all that a node rule found, unless an autoscaler may remove that node.
 pub(super) fn lower_for_node(world: &World, node: &Node, outcome: &mut Outcome) {
-    lower(world.autoscaling().no_scale_down_of(node), &mut outcome.detections);
+    // Manifests that are judged alone run on a node that is in no cluster, and so in no group.
+    if !world.cluster.nodes.is_empty() {
+        lower(world.autoscaling().no_scale_down_of(node), &mut outcome.detections);
+    }
 }
 
 /// Lowers all that a rule found, unless an autoscaler may remove some node.
