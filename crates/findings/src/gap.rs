@@ -47,6 +47,8 @@ pub enum Gap {
     // The node's agent, or the copy of its files.
     NodeFilesAbsent,
     NoAgents,
+    AgentsDisabled,
+    NodeRunsNoAgent,
     AgentNotReported,
     AgentSilent,
     AgentTaskDown(AgentTask),
@@ -69,6 +71,12 @@ pub enum Gap {
         path: String,
         problem: String,
     },
+    /// Only some versions of the kubelet refuse the setting, and the node's is not known to be among them.
+    KubeletMayRefuse {
+        setting: String,
+    },
+    KubeletWouldNotStart,
+    KubeletSettingsUnseen,
     ManifestsNotScanned,
     StorageNotScanned,
     NeedsLiveNode,
@@ -134,12 +142,14 @@ impl Gap {
             Self::NamespacesAbsent { .. } => "namespace-absent",
             Self::NoCluster => "needs-cluster",
             Self::NoNodes | Self::NoNodeSelected => "no-nodes",
-            Self::NodeFilesAbsent | Self::NoAgents => "no-agent",
+            Self::NodeFilesAbsent | Self::NoAgents | Self::AgentsDisabled | Self::NodeRunsNoAgent => "no-agent",
             Self::AgentNotReported | Self::AgentSilent => "agent-silent",
             Self::AgentTaskDown(_) => "agent-degraded",
             Self::AgentLacksRule | Self::AgentLacksObservation => "agent-too-old",
             Self::Reported { cause, .. } | Self::NoVerdict { cause, .. } => cause,
             Self::NoKubelet { .. } => "no-kubelet",
+            Self::KubeletMayRefuse { .. } | Self::KubeletSettingsUnseen => "ambiguous",
+            Self::KubeletWouldNotStart => "unreadable",
             Self::Unreadable { .. }
             | Self::UnreadableManifest { .. }
             | Self::StaticPodUrl
@@ -234,6 +244,8 @@ impl fmt::Display for Gap {
             Self::NoAgents => {
                 "no agent looks at the node, or its aggregator is out of reach: install nodewise, or allow port-forward"
             }
+            Self::AgentsDisabled => "nodewise is installed without agents: the chart value agent.enabled adds them",
+            Self::NodeRunsNoAgent => "Fargate, virtual and Windows nodes run no agent",
             Self::AgentNotReported => {
                 "the node's agent has not reported: check its pod with `kubectl -n nodewise get pods -o wide`"
             }
@@ -250,6 +262,17 @@ impl fmt::Display for Gap {
 
             Self::NoKubelet { problem } | Self::Unreadable { problem } => problem,
             Self::UnreadableManifest { path, problem } => &format!("cannot check {path}: {problem}"),
+            Self::KubeletMayRefuse { setting } => &format!(
+                "some kubelets refuse {setting} as it is given, and this one's version is unknown or newer than those \
+                 that nodewise knows: compare it with that version's reference"
+            ),
+            Self::KubeletWouldNotStart => {
+                "the kubelet would refuse what is on disk: see `nodewise findings --rule kubelet-config-invalid`"
+            }
+            Self::KubeletSettingsUnseen => {
+                "the kubelet's files were written after it started and before nodewise first read them: compare them \
+                 with `kubectl get --raw /api/v1/nodes/NODE/proxy/configz`"
+            }
             Self::ManifestsNotScanned => "the static pod manifests have not been read yet",
             Self::StorageNotScanned => {
                 "the agent has not finished its first look at the node's storage: ask again in a moment"

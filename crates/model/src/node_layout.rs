@@ -58,6 +58,22 @@ pub fn kubelet_version(kubelet: &Kubelet, context: Option<&NodeContext>) -> Opti
     Version::parse(&kubelet.version).or_else(|| Version::parse(&context?.kubelet_version))
 }
 
+/// Whether k3s or RKE2 writes this drop-in at each start: its defaults, or its copy of what `kubelet-arg` names.
+pub fn is_generated_drop_in(path: &str) -> bool {
+    path.split_once("/agent/etc/kubelet.conf.d/").is_some_and(|(_, name)| {
+        ["00-k3s-defaults.conf", "00-rke2-defaults.conf", "10-cli-config.conf"].contains(&name)
+            || name.starts_with("20-cli-config-dir/")
+    })
+}
+
+/// The labels of Fargate, Windows and virtual nodes. The chart keeps the agent off nodes with any of them.
+pub const LABELS_WITHOUT_AGENT: [(&str, &str); 4] = [
+    ("eks.amazonaws.com/compute-type", "fargate"),
+    ("kubernetes.io/os", "windows"),
+    ("liqo.io/type", "virtual-node"),
+    ("type", "virtual-kubelet"),
+];
+
 /// This many mounts on one path count as a leak. An automount, or a read-only bind over a mount, makes two or three.
 pub const LEAKED_STACK: u32 = 4;
 
