@@ -1,4 +1,4 @@
-use crate::v1::{Eviction, EvictionUsage, UsageKind};
+use crate::v1::{Eviction, EvictionUsage, UsageKind, UsageSeries};
 
 /// Why a pod was evicted. On the wire it is a plain string.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -82,6 +82,35 @@ impl Eviction {
 
     pub fn unix_seconds(&self) -> i64 {
         self.time.unwrap_or_default().seconds
+    }
+
+    /// Whether the kubelet counts this against the limit that was passed or, with no limit, against the node's disk.
+    pub fn counts(&self, series: &UsageSeries) -> bool {
+        match self.cause() {
+            EvictionCause::EmptyDirLimit => series.volume == self.volume,
+            EvictionCause::ContainerEphemeralLimit => series.container == self.container,
+            _ => series.kind() != UsageKind::MemoryEmptyDir,
+        }
+    }
+}
+
+impl UsageSeries {
+    /// Each sample holds until the next. Before the first, nothing is known, which counts as zero.
+    pub fn bytes_at(&self, time: i64) -> u64 {
+        let count = self.unix_seconds.partition_point(|at| *at <= time);
+        count.checked_sub(1).and_then(|last| self.used_bytes.get(last)).copied().unwrap_or_default()
+    }
+
+    /// Its last sample, without the growth that led to it.
+    pub fn usage(&self) -> EvictionUsage {
+        EvictionUsage {
+            kind: self.kind,
+            name: format!("{}{}", self.volume, self.container),
+            used_bytes: self.used_bytes.last().copied().unwrap_or_default(),
+            source: "agent".into(),
+            growth: None,
+            partial: self.partial,
+        }
     }
 }
 

@@ -6,7 +6,7 @@ use nodewise_host_rules::node_storage::mebibytes;
 use nodewise_model::units;
 use nodewise_proto::{
     EvictionCause,
-    v1::{Eviction, EvictionUsage, UsageGrowth, UsageKind, UsageSeries, usage_growth::Trend},
+    v1::{Eviction, EvictionUsage, UsageGrowth, UsageSeries, usage_growth::Trend},
 };
 
 use super::{
@@ -19,7 +19,7 @@ pub fn explained(record: &Eviction) -> Eviction {
     let mut eviction = record.clone();
     eviction.usage.extend(record.samples.iter().map(usage_of));
     eviction.usage.sort_by_key(|usage| Reverse(usage.used_bytes));
-    let counted: Vec<_> = record.samples.iter().filter(|series| counts(record, series)).collect();
+    let counted: Vec<_> = record.samples.iter().filter(|series| record.counts(series)).collect();
     eviction.growth = growth::of(&counted);
     eviction.sufficient_limit_bytes = sufficient_limit(&eviction);
     eviction.summary = summary(&eviction);
@@ -31,23 +31,7 @@ pub fn explained(record: &Eviction) -> Eviction {
 }
 
 fn usage_of(series: &UsageSeries) -> EvictionUsage {
-    EvictionUsage {
-        kind: series.kind,
-        name: format!("{}{}", series.volume, series.container),
-        used_bytes: series.used_bytes.last().copied().unwrap_or_default(),
-        source: "agent".into(),
-        growth: growth::of(&[series]),
-        partial: series.partial,
-    }
-}
-
-/// Whether the kubelet counts this against the limit that was passed or, with no limit, against the node's disk.
-fn counts(eviction: &Eviction, series: &UsageSeries) -> bool {
-    match eviction.cause() {
-        EvictionCause::EmptyDirLimit => series.volume == eviction.volume,
-        EvictionCause::ContainerEphemeralLimit => series.container == eviction.container,
-        _ => series.kind() != UsageKind::MemoryEmptyDir,
-    }
+    EvictionUsage { growth: growth::of(&[series]), ..series.usage() }
 }
 
 /// Samples that never pass the limit have missed what the kubelet saw, however level they look.

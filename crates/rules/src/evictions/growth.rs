@@ -5,8 +5,6 @@ use std::collections::BTreeSet;
 use nodewise_host_rules::node_storage::sum;
 use nodewise_proto::v1::{UsageGrowth, UsageSeries, usage_growth::Trend};
 
-use super::samples::bytes_at;
-
 /// The rate is that of the last rise within this long, so that an idle day before it does not water it down.
 const RATE_WINDOW_SECONDS: i64 = 600;
 /// Usage counts as level only after it has stood still for this long, or for as long as the agent takes to look again.
@@ -15,7 +13,7 @@ const MIN_LEVEL_SECONDS: i64 = 60;
 /// The growth of the sum of some series. `None` if there are no samples.
 pub fn of(series: &[&UsageSeries]) -> Option<UsageGrowth> {
     let times: BTreeSet<i64> = series.iter().flat_map(|one| one.unix_seconds.iter().copied()).collect();
-    let total_at = |time: i64| sum(series.iter().map(|one| bytes_at(one, time)));
+    let total_at = |time: i64| sum(series.iter().map(|one| one.bytes_at(time)));
     let points: Vec<(i64, u64)> = times.into_iter().map(|time| (time, total_at(time))).collect();
     let peak_bytes = points.iter().map(|(_, bytes)| *bytes).max()?;
     let (&(first_time, _), &(last_time, last_bytes)) = (points.first()?, points.last()?);

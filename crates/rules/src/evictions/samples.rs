@@ -64,7 +64,7 @@ fn largest_pods(world: &World, node: &str, series: &[&UsageSeries], time: i64) -
     let was_there = |series: &UsageSeries| series.end_unix_seconds == 0 || series.end_unix_seconds >= time;
     for series in series.iter().filter(|series| series.kind() != UsageKind::MemoryEmptyDir && was_there(series)) {
         let total = by_uid.entry(&series.pod_uid).or_default();
-        *total = total.saturating_add(bytes_at(series, time));
+        *total = total.saturating_add(series.bytes_at(time));
     }
     let mut largest: Vec<(&str, u64)> = by_uid.into_iter().filter(|(_, bytes)| *bytes > 0).collect();
     largest.sort_by_key(|(_, bytes)| Reverse(*bytes));
@@ -74,10 +74,4 @@ fn largest_pods(world: &World, node: &str, series: &[&UsageSeries], time: i64) -
         PodDiskUsage { namespace: namespace.into(), name: name.into(), uid: uid.into(), used_bytes }
     });
     named.collect()
-}
-
-/// Each sample holds until the next. Before the first, nothing is known, which counts as zero.
-pub fn bytes_at(series: &UsageSeries, time: i64) -> u64 {
-    let count = series.unix_seconds.partition_point(|at| *at <= time);
-    count.checked_sub(1).and_then(|last| series.used_bytes.get(last)).copied().unwrap_or_default()
 }
