@@ -14,7 +14,6 @@ impl Screen {
     /// A table with no rows prints nothing.
     pub fn prepared_table(&mut self, Table { headers, rows }: Table) {
         if !rows.is_empty() {
-            let headers: Vec<String> = headers.iter().map(|header| header.to_uppercase()).collect();
             self.table(&Vec::from_iter(headers.iter().map(String::as_str)), rows);
         }
     }

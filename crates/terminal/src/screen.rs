@@ -139,7 +139,7 @@ impl Screen {
     ) {
         let mut table = Table::new();
         table.load_style(presets::NOTHING).force_no_tty();
-        table.set_header(headers.iter().map(|header| cell(Tone::Strong.on(*header))));
+        table.set_header(headers.iter().map(|header| cell(Tone::Strong.on(header.to_uppercase()))));
         for row in rows {
             table.add_row(row.into_iter().map(|span| cell(span.into())));
         }

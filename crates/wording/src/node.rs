@@ -5,12 +5,15 @@ use nodewise_proto::v1::NodeDetails;
 
 use crate::{Facts, time};
 
+pub fn status(node: &NodeDetails) -> String {
+    [if node.ready { "Ready" } else { "NotReady" }, if node.cordoned { ", cordoned" } else { "" }].concat()
+}
+
 pub fn facts(node: &NodeDetails) -> Facts {
-    let status = [if node.ready { "Ready" } else { "NotReady" }, if node.cordoned { ", cordoned" } else { "" }];
     let system = node.observation.as_ref().and_then(|seen| seen.system.clone()).unwrap_or_default();
     let facts = [
         ("Node", node.name.clone()),
-        ("Status", status.concat()),
+        ("Status", status(node)),
         ("Zone", node.zone.clone()),
         ("Node group", node.node_group.clone()),
         ("Kubelet", node.kubelet_version.clone()),

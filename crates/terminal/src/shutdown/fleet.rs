@@ -2,19 +2,17 @@
 
 use nodewise_proto::{
     Verdict,
-    time::ProtoTime,
     v1::{ListShutdownsResponse, NodeShutdownStatus, ShutdownRoll, ShutdownStatus, ShutdownSummary},
 };
+use nodewise_wording::shutdown::fleet::{self, COLUMNS, cells, time};
 
 use crate::{Render, Screen, Span, Tone};
-
-const COLUMNS: [&str; 6] = ["STATE", "ARMING", "PLAN FAULTS", "VERDICT", "CAUSE", "TIME"];
 
 impl Render for ShutdownStatus {
     fn render(&self, screen: &mut Screen) {
         let groups = || self.groups.iter().filter_map(|group| Some((group, group.example.as_ref()?)));
         if self.nodes.is_empty() {
-            screen.line(["No node matches."]);
+            screen.line([fleet::NO_NODES]);
         } else if screen.is_wide() {
             let rows = self.nodes.iter().map(|node| {
                 let more = [node.shutdown_count.to_string(), node.boot_id.clone(), node.zone.clone()].map(Span::from);
@@ -38,18 +36,6 @@ impl Render for ShutdownStatus {
         explain_estimates(described.iter().any(|node| node.time_is_estimated), screen);
         screen.basis(self.basis.as_ref());
     }
-}
-
-fn cells(node: &NodeShutdownStatus) -> [Span; 6] {
-    let verdict = if node.shutdown_count == 0 { Tone::Dim.on(&node.verdict) } else { verdict(&node.verdict) };
-    [
-        (&node.state).into(),
-        node.armed.map_or(Tone::Dim, |armed| if armed { Tone::Good } else { Tone::Warn }).on(&node.arming),
-        Tone::Warn.on(node.plan_faults.join(", ")),
-        verdict,
-        node.causes.join(", ").into(),
-        time(node.time, node.time_is_estimated).into(),
-    ]
 }
 
 /// Says why each of these nodes did not pass, and how to see more.
@@ -96,7 +82,7 @@ impl Render for ListShutdownsResponse {
         };
         let rows: Vec<[Span; 5]> = self.shutdowns.iter().map(row).collect();
         if rows.is_empty() {
-            screen.line(["No shutdowns are known."]);
+            screen.line([fleet::NO_SHUTDOWNS]);
         } else {
             screen.table(&["TIME", "NODE", "BOOT", "VERDICT", "CAUSE"], rows);
             screen.blank();
@@ -108,24 +94,12 @@ impl Render for ListShutdownsResponse {
 }
 
 fn verdict(verdict: &str) -> Span {
-    match Verdict::of(verdict) {
-        Verdict::Failed => Tone::Bad,
-        Verdict::Unknown => Tone::Warn,
-        Verdict::Passed => Tone::Good,
-    }
-    .on(verdict)
-}
-
-fn time(time: Option<ProtoTime>, is_estimated: bool) -> String {
-    format!("{}{}", if is_estimated { "~" } else { "" }, Screen::time(time))
+    Tone::of_verdict(verdict).on(verdict)
 }
 
 fn explain_estimates(has_any: bool, screen: &mut Screen) {
-    if has_any {
+    if let Some(note) = fleet::notes(has_any) {
         screen.blank();
-        screen.paragraph(
-            "Note: ",
-            Tone::Dim.on("~ marks when a node was found to have gone down, where nothing recorded the moment."),
-        );
+        screen.notes([note]);
     }
 }

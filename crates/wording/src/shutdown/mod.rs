@@ -1,6 +1,8 @@
-//! A shutdown's plan, and its verification.
+//! A shutdown's plan and its verification, and those of a fleet.
 
+pub mod fleet;
 pub mod plan;
+pub mod verification;
 
 use nodewise_proto::v1::ShutdownState;
 
