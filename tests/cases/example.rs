@@ -37,3 +37,21 @@ fn the_sidecars_log_is_measured() {
     assert_ne!(logs["usedBytes"], "0");
     assert_eq!(logs["inodes"], "2");
 }
+
+#[test]
+fn the_autoscalers_decisions_come_with_the_incidents_that_they_led_to() {
+    let answer = nodewise_on(EXAMPLE, &["decisions", "-o", "json"]).json();
+    for (words, rule) in [
+        ("group general-b size set", "local-storage-blocks-scale-down"),
+        ("group small-a size set", "daemonset-overhead-blocks-scale-down"),
+        ("didn't trigger scale-up", "volume-topology-label-missing"),
+    ] {
+        let decision = items(&answer["decisions"]).iter().find(|one| one["message"].to_string().contains(words));
+        assert!(
+            items(&decision.expect(words)["findings"]).iter().any(|open| open["rule"] == rule),
+            "{words}: {answer}"
+        );
+    }
+    let of_gone_node = nodewise_on(EXAMPLE, &["decisions", "--node", "small-a-2"]).text();
+    assert!(of_gone_node.contains("empty node small-a-2 removed"), "{of_gone_node}");
+}
