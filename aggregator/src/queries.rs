@@ -1,13 +1,14 @@
 //! What the query ports serve: `QueryService`, gRPC health and reflection, and the web pages.
 
-use axum::Router;
+use axum::{Router, body::Body, routing::post};
 use nodewise_engine::Queries;
+use nodewise_pages::{ANY_OTHER_PATH, Scope};
 use nodewise_proto::v1::query_service_server::SERVICE_NAME;
-use tonic::service::Routes;
+use tonic::{Status, service::Routes};
 use tonic_health::ServingStatus;
 
 pub async fn router(queries: Queries, host_names: Vec<String>) -> anyhow::Result<Router> {
-    let pages = nodewise_pages::router(queries.in_process(), host_names);
+    let pages = nodewise_pages::router(queries.in_process(), Scope::default(), host_names);
     let (reporter, health) = tonic_health::server::health_reporter();
     reporter.set_service_status(SERVICE_NAME, ServingStatus::Serving).await;
     let reflection = || {
@@ -21,5 +22,7 @@ pub async fn router(queries: Queries, host_names: Vec<String>) -> anyhow::Result
         .add_service(health)
         .add_service(reflection().build_v1()?)
         .add_service(reflection().build_v1alpha()?);
-    Ok(routes.prepare().into_axum_router().merge(pages))
+    // A browser gets a page for an unknown path, and a gRPC client, which always posts, the status that it expects.
+    let unknown_call = post(async || Status::unimplemented("").into_http::<Body>());
+    Ok(routes.prepare().into_axum_router().merge(pages).route(ANY_OTHER_PATH, unknown_call))
 }

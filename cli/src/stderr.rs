@@ -3,6 +3,7 @@
 use std::io::{self, Write};
 
 use nodewise_model::text::printable;
+use nodewise_proto::status::is_connection_lost;
 use tonic::{Code, Status};
 
 /// Unlike `eprintln!`, this does not panic if standard error is closed.
@@ -16,6 +17,9 @@ pub fn describe(error: &anyhow::Error) -> String {
     let headline = match error.chain().next().and_then(|first| first.downcast_ref::<Status>()) {
         Some(status) if status.code() == Code::Unimplemented => {
             "the server does not offer this call: check that it is a nodewise aggregator, or upgrade it".into()
+        }
+        Some(status) if is_connection_lost(status) => {
+            "the aggregator does not answer: check that it runs and can be reached, and try again".into()
         }
         Some(status) => status.message().into(),
         None => error.to_string(),

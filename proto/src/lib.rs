@@ -11,6 +11,7 @@ pub mod ingest;
 pub mod json;
 pub mod older;
 mod severity;
+pub mod status;
 mod subject;
 pub mod time;
 mod unit_outcome;

@@ -16,6 +16,7 @@ mod history_backup;
 mod inspect;
 mod instance_types;
 mod kube_context;
+mod page_frame;
 mod pages;
 mod secrets;
 mod security;

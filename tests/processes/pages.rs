@@ -84,7 +84,7 @@ fn every_link_leads_to_a_page_of_this_server() {
         assert!(!page.contains("<b id=injected>"), "{path}");
         seen.push(path);
         for link in ["href=\"", "src=\""].iter().flat_map(|attribute| page.split(attribute).skip(1)) {
-            let link = link.split('"').next().unwrap().replace("&amp;", "&");
+            let link = link.split('"').next().unwrap().replace("&amp;", "&").replace("&#38;", "&");
             if !link.starts_with(['#', 'd']) && !seen.contains(&link) && !waiting.contains(&link) {
                 assert!(link.starts_with('/') && !link.starts_with("//"), "{link} leads elsewhere");
                 waiting.push(link);
@@ -187,7 +187,8 @@ fn in_a_browser_markup_stays_text_and_the_copy_buttons_appear() {
     for path in ["/", "/nodes", "/findings", &format!("/node?name={name}"), &format!("/node?name=no{name}")] {
         let dom = ui.dom(path);
         assert!(
-            dom.contains(ESCAPED_IN_DOM) || dom.contains("There is no answer") && dom.contains("&lt;b id=injected&gt;"),
+            dom.contains(ESCAPED_IN_DOM)
+                || dom.contains("Nothing has that name") && dom.contains("&lt;b id=injected&gt;"),
             "{path}: {dom}"
         );
         assert!(!dom.contains(r#"id="injected""#) && dom.contains("· nodewise</title>"), "{path}: {dom}");

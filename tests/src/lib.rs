@@ -20,7 +20,7 @@ pub use fake_api::{Claims, FakeApi, Fault, TlsFront};
 pub use lab::{BUSYBOX, Lab, LabNode, PortForward};
 pub use loopback::{http_get, runtime};
 pub use outcome::{Outcome, run, run_with_input};
-pub use processes::{Agent, AgentStream, Aggregator, ForwardProxy, Process, Proxy};
+pub use processes::{Agent, AgentStream, Aggregator, ForwardProxy, Process, Proxy, Ui};
 pub use programs::{
     EXAMPLE, agent_command, binary, inspect, nodewise, nodewise_command, nodewise_json, nodewise_on,
     nodewise_on_objects, repository,

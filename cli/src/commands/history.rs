@@ -6,7 +6,7 @@ use nodewise_model::parse_duration;
 use nodewise_proto::{
     Severity, all_pages,
     time::{from_proto, to_proto},
-    v1::{HistoryEntry, HistoryFilter, ListHistoryRequest, ListHistoryResponse, WatchRequest},
+    v1::{HistoryEntry, HistoryFilter, ListFindingsRequest, ListHistoryRequest, ListHistoryResponse, WatchRequest},
 };
 use nodewise_terminal::Format;
 use tonic::Status;
@@ -61,9 +61,11 @@ impl Options {
         ensure!(session.selector().is_empty(), "history does not keep nodes' labels: use --node or --zone, not -l");
         let request = self.request(session);
         let reply = list(session, request.clone()).await?;
-        // A namespace that is gone is known only by its entries.
+        // A namespace or a zone that is gone is known only by its entries.
         if reply.entries.is_empty() {
-            session.require_namespace().await?;
+            let HistoryFilter { namespace, zone, rules, .. } = request.filter.clone().unwrap_or_default();
+            let names = ListFindingsRequest { namespace, zone, rules, ..ListFindingsRequest::default() };
+            session.queries().list_findings(names).await?;
         }
         if self.follow || session.is_watching() {
             Follower { session, request, printed: None }.run(reply).await?;

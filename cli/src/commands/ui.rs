@@ -1,15 +1,18 @@
 use std::net::Ipv4Addr;
 
 use anyhow::Context;
+use nodewise_pages::Scope;
+use nodewise_proto::v1::GetSummaryRequest;
 use tokio::net::TcpListener;
 
 use crate::{exit::Exit, session::Session};
 
 const EXAMPLES: &str = "\
-The pages have no login, so they are served on loopback only.
+The pages have no login, so they are served on loopback only. -n and -l narrow every page.
 
 Examples:
   nodewise ui
+  nodewise ui -n shop -l pool=web
   nodewise ui --from must-gather.tar.gz --port 0";
 
 #[derive(Debug, clap::Args)]
@@ -22,18 +25,17 @@ pub struct Options {
 
 impl Options {
     pub async fn run(&self, session: &mut Session) -> anyhow::Result<Exit> {
-        session.require_namespace().await?;
+        let scope = Scope { namespace: session.namespace(), node_selector: session.selector() };
+        if scope != Scope::default() {
+            // A mistyped -n or -l is refused here, and not on every page.
+            let Scope { namespace, node_selector } = scope.clone();
+            session.queries().get_summary(GetSummaryRequest { namespace, node_selector }).await?;
+        }
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, self.port)).await;
         let listener =
             listener.with_context(|| format!("cannot listen on port {}: choose another with --port", self.port))?;
-        let page = match session.namespace().as_str() {
-            "" => String::new(),
-            namespace => format!("findings?namespace={namespace}"),
-        };
-        session
-            .output
-            .write(format!("Open http://{}/{page} and stop with Ctrl-C.\n", listener.local_addr()?).as_bytes())?;
-        axum::serve(listener, nodewise_pages::router(session.queries(), Vec::new())).await?;
+        session.output.write(format!("Open http://{}/ and stop with Ctrl-C.\n", listener.local_addr()?).as_bytes())?;
+        axum::serve(listener, nodewise_pages::router(session.queries(), scope, Vec::new())).await?;
         Ok(Exit::Answered)
     }
 }

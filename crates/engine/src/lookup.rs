@@ -1,6 +1,9 @@
 //! Errors for a question about something that is not there. An empty reply in their place would read as "all clear".
 
-use nodewise_model::{Cluster, Coverage, Kind};
+use std::collections::BTreeSet;
+
+use nodewise_model::{Cluster, Coverage, Kind, LabelSelector};
+pub(crate) use nodewise_proto::status::{not_found, with_nearest};
 use tonic::Status;
 
 /// `FAILED_PRECONDITION`, unless a kind that the whole answer rests on was listed.
@@ -14,15 +17,17 @@ pub(crate) fn require(cluster: &Cluster, kind: Kind) -> Result<(), Status> {
     Err(Status::failed_precondition(reason))
 }
 
-/// `NOT_FOUND`, with the nearest of the names that do exist if one is near.
-pub(crate) fn not_found<'a>(what: &str, name: &str, known: impl Iterator<Item = &'a str>) -> Status {
-    let hint = nearest(name, known).map(|other| format!("; did you mean {other:?}?")).unwrap_or_default();
-    Status::not_found(format!("there is no {what} named {name:?}{hint}"))
-}
-
-/// The known name that is most like this one, if any is much like it.
-pub(crate) fn nearest<'a>(name: &str, known: impl Iterator<Item = &'a str>) -> Option<&'a str> {
-    let likeness = |other: &str| strsim::normalized_damerau_levenshtein(name, other) + f64::from(other.contains(name));
-    let candidates = known.map(|other| (likeness(other), other)).filter(|(likeness, _)| *likeness >= 0.5);
-    candidates.reduce(|best, next| if next.0 > best.0 { next } else { best }).map(|(_, other)| other)
+/// Reads a selector of nodes, and refuses one that matches none of the nodes that were listed.
+pub(crate) fn node_selector(cluster: &Cluster, text: &str) -> Result<LabelSelector, Status> {
+    let selector = LabelSelector::parse(text).map_err(Status::invalid_argument)?;
+    let labels = || cluster.nodes.iter().map(|node| &node.metadata.labels);
+    if selector.is_empty() || !cluster.knows(Kind::Node) || labels().any(|labels| selector.matches(labels)) {
+        return Ok(selector);
+    }
+    let pairs = labels().flat_map(|labels| labels.iter());
+    let pairs: BTreeSet<String> = pairs.map(|(key, value)| format!("{key}={value}")).collect();
+    let message = format!("no node matches {text:?}");
+    Err(with_nearest(&message, text, pairs.iter().map(String::as_str)).unwrap_or_else(|| {
+        Status::not_found(format!("{message}; `kubectl get nodes --show-labels` lists their labels"))
+    }))
 }

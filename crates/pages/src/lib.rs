@@ -2,25 +2,49 @@
 //!
 //! Templates and assets are built into the binary, and the browser is told to fetch nothing from elsewhere. Every
 //! template is `.html`, so all that comes from a cluster is escaped.
+//!
+//! A handler takes a `Visit`, and gives it to a template that extends `base.html` as its field `visit`. A page with
+//! filters describes them as a `Form`, a long list goes through `Paged`, and nodewise's own sentences through `show::prose`.
 
+mod failure;
 mod findings;
 mod fix;
+mod form;
 mod guard;
 mod map;
 mod node;
 mod page;
+mod paging;
+mod prose;
 mod show;
 mod shutdown;
 mod usage;
+mod visit;
 
 use std::sync::Arc;
 
 use axum::{Router, http::header::CONTENT_TYPE, middleware, routing::get};
 use nodewise_proto::QueryClient;
 
+pub use crate::visit::Scope;
+use crate::visit::Site;
+
+/// The route of the page that says that there is no such page.
+pub const ANY_OTHER_PATH: &str = "/{*unknown}";
+
+/// The path and the name of each link at the top of every page.
+const NAVIGATION: &[(&str, &str)] = &[
+    // What is there now.
+    ("/", "Map"),
+    ("/nodes", "Nodes"),
+    ("/findings", "Findings"),
+    ("/fixes", "Fixes"),
+];
+
 /// Answers requests for loopback and for these other `host_names`, and refuses the rest.
-pub fn router(queries: QueryClient, host_names: Vec<String>) -> Router {
+pub fn router(queries: QueryClient, scope: Scope, host_names: Vec<String>) -> Router {
     let asset = |kind: &'static str, text: &'static str| get(move || async move { ([(CONTENT_TYPE, kind)], text) });
+    let site = Site { queries, scope };
     Router::new()
         .route("/", get(map::map))
         .route("/nodes", get(map::list))
@@ -30,7 +54,9 @@ pub fn router(queries: QueryClient, host_names: Vec<String>) -> Router {
         .route("/fixes", get(findings::fixes))
         .route("/rule", get(findings::rule))
         .route("/style.css", asset("text/css", include_str!("../assets/style.css")))
-        .route("/copy.js", asset("text/javascript", include_str!("../assets/copy.js")))
+        .route("/page.js", asset("text/javascript", include_str!("../assets/page.js")))
+        .route(ANY_OTHER_PATH, get(failure::no_such_page))
+        .route_layer(middleware::from_fn_with_state(site.clone(), failure::explain))
         .route_layer(middleware::from_fn_with_state(Arc::from(host_names), guard::guard))
-        .with_state(queries)
+        .with_state(site)
 }

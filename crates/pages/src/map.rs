@@ -3,26 +3,27 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use askama::Template;
-use axum::extract::{Query, State};
 use nodewise_proto::{
-    QueryClient, all_pages,
+    all_pages,
     v1::{Basis, ExplainScaleDownRequest, ExplainScaleDownResponse, GetSummaryRequest, NodeScaleDown, Summary},
 };
-use serde::Deserialize;
 use tonic::Status;
 
 use crate::{
     page::{Page, render},
+    paging::Paged,
     show::{self, Category, category},
+    visit::Visit,
 };
 
 /// With more nodes than this, each is a thin bar without its name.
 const MAX_NAMED_NODES: usize = 60;
-const MAX_LISTED_NODES: usize = 1000;
+const NODES_IN_A_PAGE: usize = 100;
 
 #[derive(Template)]
 #[template(path = "map.html")]
 struct Map<'a> {
+    visit: &'a Visit,
     summary: Summary,
     autoscalers: &'a str,
     zones: BTreeSet<&'a str>,
@@ -38,9 +39,10 @@ struct Cell<'a> {
     counts: Vec<(Category, usize)>,
 }
 
-pub(crate) async fn map(State(mut queries): State<QueryClient>) -> Page {
-    let summary = queries.get_summary(GetSummaryRequest::default()).await?.into_inner();
-    let all = all_nodes(queries).await?;
+pub(crate) async fn map(visit: Visit) -> Page {
+    let request = GetSummaryRequest { namespace: visit.namespace(), node_selector: visit.node_selector() };
+    let summary = visit.queries().get_summary(request).await?.into_inner();
+    let all = all_nodes(&visit).await?;
     let zones: BTreeSet<&str> = all.nodes.iter().map(|node| node.zone.as_str()).collect();
     let mut groups: BTreeMap<&str, BTreeMap<&str, Vec<&NodeScaleDown>>> = BTreeMap::new();
     for node in &all.nodes {
@@ -50,6 +52,7 @@ pub(crate) async fn map(State(mut queries): State<QueryClient>) -> Page {
         (group, zones.iter().map(|zone| Cell::new(zone, by_zone.remove(zone).unwrap_or_default())).collect())
     });
     render(Map {
+        visit: &visit,
         summary,
         autoscalers: all.autoscalers.as_ref().map_or("", |found| &found.summary),
         rows: rows.collect(),
@@ -73,40 +76,33 @@ fn count<'a>(nodes: impl Iterator<Item = &'a NodeScaleDown> + Clone) -> Vec<(Cat
     Category::ALL.map(|wanted| (wanted, nodes.clone().filter(|node| category(node) == wanted).count())).into()
 }
 
-/// A zone or group that is given and empty means the nodes without one.
-#[derive(Deserialize)]
-pub(crate) struct Filter {
-    name: Option<String>,
-    zone: Option<String>,
-    group: Option<String>,
-    verdict: Option<String>,
-}
-
 #[derive(Template)]
 #[template(path = "nodes.html")]
-struct List {
-    nodes: Vec<NodeScaleDown>,
-    total: usize,
+struct List<'a> {
+    visit: &'a Visit,
+    nodes: Paged<NodeScaleDown>,
     basis: Option<Basis>,
 }
 
-pub(crate) async fn list(State(queries): State<QueryClient>, Query(filter): Query<Filter>) -> Page {
-    let ExplainScaleDownResponse { mut nodes, basis, .. } = all_nodes(queries).await?;
+pub(crate) async fn list(visit: Visit) -> Page {
+    let ExplainScaleDownResponse { mut nodes, basis, .. } = all_nodes(&visit).await?;
+    let part = visit.get("name").to_lowercase();
+    let allows = |filter: &str, value: &str| visit.all(filter).iter().all(|wanted| *wanted == value);
     nodes.retain(|node| {
-        filter.name.as_ref().is_none_or(|part| node.name.contains(part.trim()))
-            && filter.zone.as_ref().is_none_or(|zone| node.zone == *zone)
-            && filter.group.as_ref().is_none_or(|group| node.node_group == *group)
-            && filter.verdict.as_ref().is_none_or(|verdict| category(node).name() == verdict)
+        node.name.to_lowercase().contains(&part)
+            && allows("zone", &node.zone)
+            && allows("group", &node.node_group)
+            && allows("verdict", category(node).name())
     });
-    let total = nodes.len();
-    nodes.truncate(MAX_LISTED_NODES);
-    render(List { nodes, total, basis })
+    render(List { visit: &visit, nodes: Paged::new(&visit, nodes, NODES_IN_A_PAGE, "node")?, basis })
 }
 
-async fn all_nodes(mut queries: QueryClient) -> Result<ExplainScaleDownResponse, Status> {
+async fn all_nodes(visit: &Visit) -> Result<ExplainScaleDownResponse, Status> {
+    let (mut queries, namespace, node_selector) = (visit.queries(), visit.namespace(), visit.node_selector());
+    let request = ExplainScaleDownRequest { namespace, node_selector, ..Default::default() };
     all_pages(
         async move |page_token| {
-            queries.explain_scale_down(ExplainScaleDownRequest { page_token, ..Default::default() }).await
+            queries.explain_scale_down(ExplainScaleDownRequest { page_token, ..request.clone() }).await
         },
         |reply| &mut reply.next_page_token,
         |whole, page| whole.nodes.extend(page.nodes),

@@ -1,28 +1,23 @@
 //! One node.
 
 use askama::Template;
-use axum::extract::{Query, State};
 use nodewise_proto::{
-    QueryClient, all_pages,
+    all_pages,
     older::HasFix,
     v1::{Decision, GetNodeRequest, GetStorageRequest, ListDecisionsRequest, NodeDetails, VolumeMount},
 };
-use serde::Deserialize;
 
 use crate::{
     page::{Page, render},
     show,
     usage::Usage,
+    visit::Visit,
 };
-
-#[derive(Deserialize)]
-pub(crate) struct Named {
-    pub name: String,
-}
 
 #[derive(Template)]
 #[template(path = "node.html")]
 struct NodePage<'a> {
+    visit: &'a Visit,
     node: &'a NodeDetails,
     empty_dirs: Vec<Usage<'a>>,
     mounts: Vec<VolumeMount>,
@@ -31,9 +26,15 @@ struct NodePage<'a> {
     decision_notes: Vec<String>,
 }
 
-pub(crate) async fn node(State(mut queries): State<QueryClient>, Query(Named { name }): Query<Named>) -> Page {
-    let node = queries.get_node(GetNodeRequest { name: name.clone(), ..Default::default() }).await?.into_inner();
-    let storage = queries.get_storage(GetStorageRequest { node: name.clone(), ..Default::default() }).await?;
+pub(crate) async fn node(visit: Visit) -> Page {
+    let (mut queries, name) = (visit.queries(), visit.required("name")?);
+    let node = queries
+        .get_node(GetNodeRequest { name: name.clone(), namespace: visit.namespace(), ..Default::default() })
+        .await?
+        .into_inner();
+    let storage = queries
+        .get_storage(GetStorageRequest { node: name.clone(), namespace: visit.namespace(), ..Default::default() })
+        .await?;
     let decisions = all_pages(
         move |page_token| {
             let request = ListDecisionsRequest { node: name.clone(), page_token, ..Default::default() };
@@ -53,5 +54,6 @@ pub(crate) async fn node(State(mut queries): State<QueryClient>, Query(Named { n
         decisions: decisions.decisions,
         decision_notes: decisions.notes.into_iter().chain(caveats).collect(),
         node: &node,
+        visit: &visit,
     })
 }

@@ -8,6 +8,8 @@ use nodewise_proto::{
     v1::{NodeScaleDown, NotChecked, Subject, node_scale_down::State},
 };
 
+pub(crate) use crate::prose::prose;
+
 /// The colours of the map's legend. A cell lists its nodes in this order, so those to act on come first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Category {

@@ -7,6 +7,7 @@ mod history;
 mod process;
 mod proxy;
 mod stream;
+mod ui;
 
 pub use agent::Agent;
 pub use aggregator::Aggregator;
@@ -14,3 +15,4 @@ pub use forward_proxy::ForwardProxy;
 pub use process::Process;
 pub use proxy::Proxy;
 pub use stream::AgentStream;
+pub use ui::Ui;

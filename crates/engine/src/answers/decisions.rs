@@ -12,6 +12,7 @@ use crate::{
     View,
     caveat::{self, Caveat},
     history_coverage::HistoryCoverage,
+    lookup::not_found,
     paging::Cursor,
 };
 
@@ -27,6 +28,7 @@ pub fn list(view: &View, request: ListDecisionsRequest) -> Result<ListDecisionsR
     {
         view.node(&request.node)?;
     }
+    require_places(world, &request, &timeline)?;
     let wanted = timeline.0.iter().filter(|decision| matches(&request, decision, world));
     let (listed, next_page_token) =
         Cursor::new("ListDecisions", &request.page_token)?.page(wanted, |decision| sort_key(decision));
@@ -52,6 +54,21 @@ pub fn list(view: &View, request: ListDecisionsRequest) -> Result<ListDecisionsR
         caveats,
         coverage: Some(coverage.to_proto()),
     })
+}
+
+/// Refuses a zone or a group that neither the cluster nor a decision has, which would read as "nothing happened there".
+fn require_places(world: &World, request: &ListDecisionsRequest, timeline: &Timeline) -> Result<(), Status> {
+    let past = || timeline.0.iter().flat_map(with_steps);
+    let zones = || world.cluster.nodes.iter().filter_map(|node| node.zone()).chain(past().map(|one| &*one.zone));
+    if !request.zone.is_empty() && zones().all(|known| known != request.zone) {
+        return Err(not_found("zone", &request.zone, zones()));
+    }
+    let groups =
+        || world.node_groups().all().iter().map(|group| &*group.name).chain(past().map(|one| &*one.node_group));
+    if !request.node_group.is_empty() && groups().all(|known| known != request.node_group) {
+        return Err(not_found("node group", &request.node_group, groups()));
+    }
+    Ok(())
 }
 
 fn timeline(world: &World) -> Timeline {

@@ -1,13 +1,13 @@
 use std::collections::BTreeSet;
 
-use nodewise_model::{Kind, LabelSelector, Node};
+use nodewise_model::{Kind, Node};
 use nodewise_proto::v1::{Caveat, DrainRehearsal, RehearseDrainRequest};
 use nodewise_rules::rehearsal::{self, DrainMethod};
 use tonic::Status;
 
 use crate::{
     View,
-    lookup::{nearest, not_found, require},
+    lookup::{self, not_found, require},
 };
 
 /// The longest that a list gets unless the request lifts the cap. It keeps a reply under gRPC's default limit.
@@ -60,16 +60,7 @@ fn select<'a>(view: &'a View, request: &RehearseDrainRequest) -> Result<Vec<&'a 
             all.iter().filter_map(Node::zone).collect::<BTreeSet<_>>().into_iter(),
         ));
     }
-    let selector = LabelSelector::parse(node_selector).map_err(Status::invalid_argument)?;
-    if !all.iter().any(|node| selector.matches(&node.metadata.labels)) {
-        let labels = all.iter().flat_map(|node| node.metadata.labels.iter());
-        let labels: BTreeSet<String> = labels.map(|(key, value)| format!("{key}={value}")).collect();
-        let hint = nearest(node_selector, labels.iter().map(String::as_str));
-        let hint = hint.map_or("`kubectl get nodes --show-labels` lists their labels".into(), |label| {
-            format!("did you mean {label:?}?")
-        });
-        return Err(Status::not_found(format!("no node matches {node_selector:?}; {hint}")));
-    }
+    let selector = lookup::node_selector(&view.world.cluster, node_selector)?;
 
     let mut seen = BTreeSet::new();
     let named = names.iter().filter(|name| seen.insert(*name)).map(|name| view.node(name));

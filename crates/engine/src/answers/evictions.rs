@@ -1,5 +1,5 @@
 use jiff::{SignedDuration, Timestamp};
-use nodewise_model::{Kind, LabelSelector};
+use nodewise_model::Kind;
 use nodewise_proto::{
     EvictionCause,
     v1::{Eviction, ListEvictionsRequest, ListEvictionsResponse},
@@ -14,14 +14,14 @@ use crate::{
     View,
     caveat::{self, Caveat},
     history_coverage::HistoryCoverage,
-    lookup::{not_found, require},
+    lookup::{node_selector, not_found, require},
     paging::Cursor,
 };
 
 pub fn list(view: &View, request: ListEvictionsRequest) -> Result<ListEvictionsResponse, Status> {
     let world = &view.world;
     let cursor = Cursor::new("ListEvictions", &request.page_token)?;
-    let selector = LabelSelector::parse(&request.node_selector).map_err(Status::invalid_argument)?;
+    let selector = node_selector(&world.cluster, &request.node_selector)?;
     if world.past.since.is_none() && !world.cluster.knows(Kind::Event) {
         require(&world.cluster, Kind::Pod)?;
     }

@@ -9,7 +9,12 @@ use prost::Message;
 use tonic::Status;
 
 use super::what_if::Changed;
-use crate::{View, lookup::not_found, not_checked::Scope, paging::Cursor};
+use crate::{
+    View,
+    lookup::{node_selector, not_found, with_nearest},
+    not_checked::Scope,
+    paging::Cursor,
+};
 
 /// A page ends before its findings pass this size, which keeps a reply under gRPC's default limit of 4 MiB.
 const MAX_PAGE_BYTES: usize = 3 << 20;
@@ -18,6 +23,7 @@ pub fn list(view: &View, request: ListFindingsRequest) -> Result<ListFindingsRes
     let cursor = Cursor::new("ListFindings", &request.page_token)?;
     let changed = Changed::of(&view.world, request.what_if.clone())?;
     let changed = changed.map(|changed| View::unassessed(changed.world, view.provenance.clone()));
+    require_id(&request.id, view.findings().chain(changed.iter().flat_map(View::findings)))?;
     let view = changed.as_ref().unwrap_or(view);
     let filter = Filter::new(view, &request)?;
     let matching: Vec<&Finding> = view.findings().filter(|finding| filter.matches(finding)).collect();
@@ -42,6 +48,19 @@ pub fn list(view: &View, request: ListFindingsRequest) -> Result<ListFindingsRes
         next_page_token,
         what_if: changed.is_some(),
     })
+}
+
+/// A mistyped id cannot be told from that of a finding that has cleared, so neither gets an empty list.
+fn require_id<'a>(id: &str, findings: impl Iterator<Item = &'a Finding>) -> Result<(), Status> {
+    if id.is_empty() {
+        return Ok(());
+    }
+    let ids: Vec<&str> = findings.map(|finding| finding.id.as_str()).collect();
+    if ids.iter().any(|known| known.starts_with(id)) {
+        return Ok(());
+    }
+    let message = format!("no open finding has the id {id:?}, so it is mistyped or the finding has cleared");
+    Err(with_nearest(&message, id, ids.into_iter()).unwrap_or_else(|| Status::not_found(message)))
 }
 
 pub(super) fn count<'a>(findings: impl IntoIterator<Item = &'a Finding>) -> FindingCounts {
@@ -100,7 +119,7 @@ impl<'a> Filter<'a> {
             return Err(not_found("rule", rule, registry::rules().map(|rule| rule.id)));
         }
         let least = if severity.is_empty() { Ok(Severity::Info) } else { severity.parse() };
-        let selector = LabelSelector::parse(&request.node_selector).map_err(Status::invalid_argument)?;
+        let selector = node_selector(&view.world.cluster, &request.node_selector)?;
         Ok(Self { view, request, least: least.map_err(Status::invalid_argument)?, selector })
     }
 

@@ -1,7 +1,7 @@
 use std::collections::HashSet;
 
 use nodewise_findings::MAX_LISTED;
-use nodewise_model::{Kind, LabelSelector, Node};
+use nodewise_model::{Kind, Node};
 use nodewise_proto::v1::{
     Autoscalers, EarlierVerdict, ExplainScaleDownRequest, ExplainScaleDownResponse, NodeScaleDown, RankFixesRequest,
     RankFixesResponse, RankOwnersRequest, RankOwnersResponse,
@@ -17,6 +17,7 @@ use crate::{
     View, basis,
     caveat::{self, Caveat},
     index::Index,
+    lookup::node_selector,
     paging::Cursor,
 };
 
@@ -135,7 +136,7 @@ fn selected<'a>(
         // Its error says why no node is known.
         view.node("")?;
     }
-    let selector = LabelSelector::parse(selector).map_err(Status::invalid_argument)?;
+    let selector = node_selector(&world.cluster, selector)?;
     let pods = world.cluster.pods.in_namespace(namespace).filter(|pod| !pod.is_finished());
     let with_pods: Option<HashSet<&str>> = (!namespace.is_empty()).then(|| pods.map(|pod| &*pod.node_name).collect());
     Ok(world.cluster.nodes.iter().filter(move |node| {

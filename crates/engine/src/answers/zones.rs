@@ -1,13 +1,16 @@
-use nodewise_model::{Kind, LabelSelector};
+use nodewise_model::Kind;
 use nodewise_proto::v1::{ListZonesRequest, ListZonesResponse};
 use nodewise_rules::volumes::zones;
 use tonic::Status;
 
-use crate::{View, lookup::require};
+use crate::{
+    View,
+    lookup::{node_selector, require},
+};
 
 pub fn list(view: &View, request: ListZonesRequest) -> Result<ListZonesResponse, Status> {
     require(&view.world.cluster, Kind::Node)?;
     view.require_namespace(&request.namespace)?;
-    let selector = LabelSelector::parse(&request.node_selector).map_err(Status::invalid_argument)?;
+    let selector = node_selector(&view.world.cluster, &request.node_selector)?;
     Ok(ListZonesResponse { basis: Some(view.basis()), ..zones::survey(&view.world, &selector, &request.namespace) })
 }

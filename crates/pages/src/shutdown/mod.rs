@@ -3,31 +3,29 @@
 mod chart;
 
 use askama::Template;
-use axum::extract::{Query, State};
-use nodewise_proto::{
-    QueryClient,
-    v1::{Basis, PlanShutdownRequest, ShutdownPlan, ShutdownVerification, VerifyShutdownRequest},
-};
+use nodewise_proto::v1::{Basis, PlanShutdownRequest, ShutdownPlan, ShutdownVerification, VerifyShutdownRequest};
 use tonic::{Response, Status};
 
 use self::chart::Chart;
 use crate::{
-    node::Named,
     page::{Page, render},
     show,
+    visit::Visit,
 };
 
 /// A record outlives its node and a plan needs a live one, so either may be missing, with the reason.
 #[derive(Template)]
 #[template(path = "shutdown.html")]
 struct ShutdownPage {
+    visit: Visit,
     name: String,
     basis: Option<Basis>,
     last: Result<(ShutdownVerification, Chart), String>,
     next: Result<(ShutdownPlan, Chart), String>,
 }
 
-pub(crate) async fn shutdown(State(mut queries): State<QueryClient>, Query(Named { name }): Query<Named>) -> Page {
+pub(crate) async fn shutdown(visit: Visit) -> Page {
+    let (mut queries, name) = (visit.queries(), visit.required("name")?);
     let last = queries.verify_shutdown(VerifyShutdownRequest { node: name.clone(), ..Default::default() }).await;
     let next = queries.plan_shutdown(PlanShutdownRequest { node: name.clone() }).await;
     if let (Err(_), Err(status)) = (&last, &next) {
@@ -35,7 +33,13 @@ pub(crate) async fn shutdown(State(mut queries): State<QueryClient>, Query(Named
     }
     let basis = last.iter().map(|reply| &reply.get_ref().basis).chain(next.iter().map(|reply| &reply.get_ref().basis));
     let basis = basis.flatten().next().cloned();
-    render(ShutdownPage { name, basis, last: charted(last, Chart::observed), next: charted(next, Chart::planned) })
+    render(ShutdownPage {
+        visit,
+        name,
+        basis,
+        last: charted(last, Chart::observed),
+        next: charted(next, Chart::planned),
+    })
 }
 
 fn charted<R>(reply: Result<Response<R>, Status>, draw: fn(&R) -> Chart) -> Result<(R, Chart), String> {
