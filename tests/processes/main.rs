@@ -5,6 +5,7 @@
 #![allow(clippy::unwrap_used)]
 
 mod api_outage;
+mod browser;
 mod connections;
 mod crashes;
 mod evictions;
@@ -16,6 +17,7 @@ mod history_backup;
 mod inspect;
 mod instance_types;
 mod kube_context;
+mod map_pages;
 mod page_frame;
 mod pages;
 mod secrets;

@@ -1,82 +1,37 @@
-//! The web pages, from `nodewise ui` and from the aggregator, over HTTP and in headless Chromium.
+//! The web pages, from `nodewise ui` and from the aggregator, over HTTP.
 
-use std::{
-    fs,
-    io::{BufRead, BufReader},
-    net::SocketAddr,
-    process::{Child, Command, Stdio},
-};
+use std::fs;
 
 use nodewise_tests::{
-    Agent, Aggregator, FakeApi, PATIENCE, eventually, http_get, items, nodewise_command, repository, run,
+    Agent, Aggregator, EXAMPLE, FakeApi, PATIENCE, Ui, eventually, http_get, items, nodewise_command, run,
 };
 use serde_json::json;
-use tempfile::TempDir;
 
 /// Would add an element, and run a script, wherever it were not escaped.
-const MARKUP: &str = r#""'><b id=injected><script>document.title="run"</script>&amp;"#;
-const ESCAPED_IN_DOM: &str = r#"&lt;b id=injected&gt;&lt;script&gt;document.title="run"&lt;/script&gt;&amp;amp;"#;
+pub const MARKUP: &str = r#""'><b id=injected><script>document.title="run"</script>&amp;"#;
 
-/// `nodewise ui` on the example and one more node, all of whose names are markup.
-struct Ui {
-    child: Child,
-    address: SocketAddr,
-    folder: TempDir,
-}
-
-impl Ui {
-    fn start() -> Self {
-        Self::on("examples/five-incidents")
-    }
-
-    fn on(source: &str) -> Self {
-        let labels = json!({"topology.kubernetes.io/zone": MARKUP, "kops.k8s.io/instancegroup": MARKUP});
-        let status =
-            json!({"allocatable": {"cpu": "4", "memory": "4Gi"}, "conditions": [{"type": "Ready", "status": "True"}]});
-        let objects = json!([
-            {"kind": "Node", "metadata": {"name": MARKUP, "labels": labels}, "status": status},
-            {"kind": "Pod", "metadata": {"name": MARKUP, "namespace": MARKUP}, "spec": {
-                "nodeName": MARKUP, "containers": [{"name": MARKUP}], "volumes": [{"name": MARKUP, "emptyDir": {}}],
-            }},
-            {"kind": "Event", "metadata": {"name": "event"}, "involvedObject": {"kind": "Node", "name": MARKUP},
-             "source": {"component": "cluster-autoscaler"}, "reason": "ScaleDownFailed", "message": MARKUP,
-             "lastTimestamp": "2026-01-01T00:00:00Z"},
-        ]);
-        let folder = tempfile::tempdir().unwrap();
-        fs::write(folder.path().join("markup.json"), objects.to_string()).unwrap();
-        let mut command = nodewise_command();
-        command.args(["ui", "--port", "0", "--from"]).arg(folder.path());
-        command.arg("--from").arg(repository().join(source));
-        let mut child = command.stdout(Stdio::piped()).spawn().unwrap();
-        let greeting = BufReader::new(child.stdout.take().unwrap()).lines().next().unwrap().unwrap();
-        Self { child, address: greeting.split('/').nth(2).unwrap().parse().unwrap(), folder }
-    }
-
-    /// The document as the browser built it.
-    fn dom(&self, path: &str) -> String {
-        let mut chromium = Command::new("chromium");
-        chromium.args(["--headless", "--disable-gpu", "--disable-quic", "--no-first-run", "--disable-sync"]);
-        chromium.args(["--disable-background-networking", "--disable-component-update", "--dump-dom"]);
-        chromium.arg("--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1");
-        chromium.args(nix::unistd::geteuid().is_root().then_some("--no-sandbox"));
-        chromium.arg(format!("--user-data-dir={}", self.folder.path().join("profile").display()));
-        run(chromium.arg(format!("http://{}{path}", self.address))).text()
-    }
-}
-
-impl Drop for Ui {
-    fn drop(&mut self) {
-        let _ = self.child.kill().and_then(|()| self.child.wait());
-    }
-}
-
-fn in_url(text: &str) -> String {
-    text.bytes().map(|byte| format!("%{byte:02X}")).collect()
+/// `nodewise ui` on a source and one more node, all of whose names are markup.
+fn ui_on(source: &str) -> Ui {
+    let labels = json!({"topology.kubernetes.io/zone": MARKUP, "kops.k8s.io/instancegroup": MARKUP});
+    let status =
+        json!({"allocatable": {"cpu": "4", "memory": "4Gi"}, "conditions": [{"type": "Ready", "status": "True"}]});
+    let objects = json!([
+        {"kind": "Node", "metadata": {"name": MARKUP, "labels": labels}, "status": status},
+        {"kind": "Pod", "metadata": {"name": MARKUP, "namespace": MARKUP}, "spec": {
+            "nodeName": MARKUP, "containers": [{"name": MARKUP}], "volumes": [{"name": MARKUP, "emptyDir": {}}],
+        }},
+        {"kind": "Event", "metadata": {"name": "event"}, "involvedObject": {"kind": "Node", "name": MARKUP},
+         "source": {"component": "cluster-autoscaler"}, "reason": "ScaleDownFailed", "message": MARKUP,
+         "lastTimestamp": "2026-01-01T00:00:00Z"},
+    ]);
+    let file = tempfile::NamedTempFile::new().unwrap();
+    fs::write(&file, objects.to_string()).unwrap();
+    Ui::start(&["--from", file.path().to_str().unwrap(), "--from", source])
 }
 
 #[test]
 fn every_link_leads_to_a_page_of_this_server() {
-    let ui = Ui::start();
+    let ui = ui_on(EXAMPLE);
     let (mut waiting, mut seen) = (vec!["/".to_owned()], Vec::new());
     while let Some(path) = waiting.pop() {
         let page = http_get(ui.address, "localhost", &path);
@@ -85,7 +40,9 @@ fn every_link_leads_to_a_page_of_this_server() {
         seen.push(path);
         for link in ["href=\"", "src=\""].iter().flat_map(|attribute| page.split(attribute).skip(1)) {
             let link = link.split('"').next().unwrap().replace("&amp;", "&").replace("&#38;", "&");
-            if !link.starts_with(['#', 'd']) && !seen.contains(&link) && !waiting.contains(&link) {
+            // Each click on the Drain page leads to one more choice of nodes, and a space parts their names.
+            let is_longer_drain = link.starts_with("/drain?nodes=") && link.contains("%20");
+            if !link.starts_with(['#', 'd']) && !is_longer_drain && !seen.contains(&link) && !waiting.contains(&link) {
                 assert!(link.starts_with('/') && !link.starts_with("//"), "{link} leads elsewhere");
                 waiting.push(link);
             }
@@ -96,7 +53,7 @@ fn every_link_leads_to_a_page_of_this_server() {
 
 #[test]
 fn the_pages_show_the_incidents_and_filter_them() {
-    let ui = Ui::start();
+    let ui = ui_on(EXAMPLE);
     let page = |path: &str| http_get(ui.address, "127.0.0.1", path);
     assert!(page("/").contains("--used:60%;--daemons:60%;--threshold:50%"));
     assert!(page("/node?name=general-b").contains("proxy-config,proxy-logs"));
@@ -112,7 +69,7 @@ fn the_pages_show_the_incidents_and_filter_them() {
 
 #[test]
 fn a_recorded_shutdown_is_charted_with_its_violations() {
-    let ui = Ui::on("tests/cases/fixtures/snapshot-v1.json.gz");
+    let ui = ui_on("tests/cases/fixtures/snapshot-v1.json.gz");
     let page = http_get(ui.address, "localhost", "/shutdown?name=worker");
     assert_eq!(page.matches("exited at 0.6 s, while still needed").count(), 2, "{page}");
     assert_eq!(page.matches(r#"<i class="observed">"#).count(), 3, "{page}");
@@ -120,7 +77,7 @@ fn a_recorded_shutdown_is_charted_with_its_violations() {
 
 #[test]
 fn a_foreign_host_is_refused_by_both_servers() {
-    let (ui, api) = (Ui::start(), FakeApi::with_nodes(&["a"]));
+    let (ui, api) = (ui_on(EXAMPLE), FakeApi::with_nodes(&["a"]));
     let aggregator = Aggregator::start(&api, &[]);
     for address in [ui.address, aggregator.query] {
         assert!(http_get(address, &format!("localhost:{}", address.port()), "/findings").starts_with("HTTP/1.0 200"));
@@ -153,7 +110,7 @@ fn a_nodes_page_and_command_show_its_os_kernel_memory_and_boot_time() {
     let file = tempfile::NamedTempFile::new().unwrap();
     fs::write(&file, json!(documents).to_string()).unwrap();
 
-    let ui = Ui::on(file.path().to_str().unwrap());
+    let ui = ui_on(file.path().to_str().unwrap());
     let printed = run(nodewise_command().args(["node", "a", "--from"]).arg(file.path())).text();
     for shown in [http_get(ui.address, "localhost", "/node?name=a"), printed] {
         let facts = ["Flatcar 4081.2.1", "6.6.65", "16.0 GiB", "2025-03-04"];
@@ -177,21 +134,4 @@ fn the_aggregator_charts_an_empty_dir_as_it_fills() {
     eventually(PATIENCE, "the chart", || {
         http_get(aggregator.query, "localhost", "/node?name=a").contains("up to 3.0 MiB")
     });
-}
-
-#[test]
-#[ignore = "slow, and needs Chromium"]
-fn in_a_browser_markup_stays_text_and_the_copy_buttons_appear() {
-    let ui = Ui::start();
-    let name = in_url(MARKUP);
-    for path in ["/", "/nodes", "/findings", &format!("/node?name={name}"), &format!("/node?name=no{name}")] {
-        let dom = ui.dom(path);
-        assert!(
-            dom.contains(ESCAPED_IN_DOM)
-                || dom.contains("Nothing has that name") && dom.contains("&lt;b id=injected&gt;"),
-            "{path}: {dom}"
-        );
-        assert!(!dom.contains(r#"id="injected""#) && dom.contains("· nodewise</title>"), "{path}: {dom}");
-    }
-    assert!(ui.dom("/fixes").contains(r#"<button type="button">Copy</button>"#));
 }

@@ -9,6 +9,7 @@ use nodewise_proto::{
         RulePage,
     },
 };
+use nodewise_wording::{Detail, Note, cost};
 
 use crate::{
     form::{Field, Form},
@@ -73,13 +74,15 @@ async fn list(visit: &Visit, form: &Form) -> Page {
 struct Fixes {
     visit: Visit,
     reply: RankFixesResponse,
+    unpriced: Option<Note>,
 }
 
 pub(crate) async fn fixes(visit: Visit) -> Page {
     let request =
         RankFixesRequest { namespace: visit.namespace(), node_selector: visit.node_selector(), ..Default::default() };
     let reply = visit.queries().rank_fixes(request).await?.into_inner();
-    render(Fixes { visit, reply })
+    let unpriced = cost::unpriced_nodes(reply.pricing.as_ref(), cost::savings(&reply), Detail::Full);
+    render(Fixes { visit, reply, unpriced })
 }
 
 #[derive(Template)]

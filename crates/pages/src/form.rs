@@ -38,6 +38,10 @@ impl Form {
         Self { title, action: visit.path.clone(), button: "Filter", fields: fields.into_iter().collect() }
     }
 
+    pub fn with_button(self, button: &'static str) -> Self {
+        Self { button, ..self }
+    }
+
     /// Runs what makes the page, and keeps this form on the screen if that fails.
     pub async fn keep(&self, page: impl Future<Output = Page>) -> Page {
         page.await.map_err(|failure: Failure| failure.with_form(self.clone()))

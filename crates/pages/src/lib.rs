@@ -6,13 +6,16 @@
 //! A handler takes a `Visit`, and gives it to a template that extends `base.html` as its field `visit`. A page with
 //! filters describes them as a `Form`, a long list goes through `Paged`, and nodewise's own sentences through `show::prose`.
 
+mod drain;
 mod failure;
 mod findings;
 mod fix;
 mod form;
+mod grid;
 mod guard;
 mod map;
 mod node;
+mod nodes;
 mod page;
 mod paging;
 mod prose;
@@ -39,6 +42,7 @@ const NAVIGATION: &[(&str, &str)] = &[
     ("/nodes", "Nodes"),
     ("/findings", "Findings"),
     ("/fixes", "Fixes"),
+    ("/drain", "Drain"),
 ];
 
 /// Answers requests for loopback and for these other `host_names`, and refuses the rest.
@@ -47,7 +51,8 @@ pub fn router(queries: QueryClient, scope: Scope, host_names: Vec<String>) -> Ro
     let site = Site { queries, scope };
     Router::new()
         .route("/", get(map::map))
-        .route("/nodes", get(map::list))
+        .route("/nodes", get(nodes::list))
+        .route("/drain", get(drain::drain))
         .route("/node", get(node::node))
         .route("/shutdown", get(shutdown::shutdown))
         .route("/findings", get(findings::findings))

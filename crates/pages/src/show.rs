@@ -1,53 +1,57 @@
 //! Small conversions that templates call. They take references, as templates pass them.
 
-use std::{borrow::Borrow, collections::BTreeMap};
+use std::borrow::Borrow;
 
 use nodewise_model::units;
 use nodewise_proto::{
     time::{ProtoTime, from_proto},
-    v1::{NodeScaleDown, NotChecked, Subject, node_scale_down::State},
+    v1::{FindingCounts, NodeScaleDown, NotChecked, Subject, node_scale_down::State},
 };
+use nodewise_wording::{Tone, findings, scale_down};
 
+use crate::grid::Colour;
 pub(crate) use crate::prose::prose;
 
-/// The colours of the map's legend. A cell lists its nodes in this order, so those to act on come first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+/// The colours of the map's legend, with those to act on first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Category {
-    Removable,
     Blocked,
+    Risky,
+    Removable,
+    Unknown,
     Busy,
     Other,
 }
 
 impl Category {
-    pub const ALL: [Self; 4] = [Self::Removable, Self::Blocked, Self::Busy, Self::Other];
+    pub const ALL: [Self; 6] = [Self::Blocked, Self::Risky, Self::Removable, Self::Unknown, Self::Busy, Self::Other];
+
+    pub fn colour(self) -> Colour {
+        let (class, label) = match self {
+            Self::Blocked => ("blocked", "blocked"),
+            Self::Risky => ("risky", "removable, with a warning"),
+            Self::Removable => ("removable", "removable"),
+            Self::Unknown => ("undecided", "unknown"),
+            Self::Busy => ("busy", "over the threshold, or needed"),
+            Self::Other => ("other", "at minimum, or unmanaged"),
+        };
+        Colour { rank: self as u8, class, label }
+    }
 
     /// Its CSS class, and its value in a link.
     pub fn name(&self) -> &'static str {
-        match self {
-            Self::Removable => "removable",
-            Self::Blocked => "blocked",
-            Self::Busy => "busy",
-            Self::Other => "other",
-        }
-    }
-
-    pub fn label(&self) -> &'static str {
-        match self {
-            Self::Removable => "removable",
-            Self::Blocked => "blocked",
-            Self::Busy => "over the threshold, or needed",
-            Self::Other => "at minimum, unmanaged or unknown",
-        }
+        self.colour().class
     }
 }
 
 pub(crate) fn category(node: &NodeScaleDown) -> Category {
     match node.known_state() {
-        State::Removable | State::RemovableAtALoss => Category::Removable,
+        State::Removable if scale_down::verdict(node).tone == Tone::Good => Category::Removable,
+        State::Removable | State::RemovableAtALoss => Category::Risky,
         State::Blocked => Category::Blocked,
         State::OverThreshold | State::Needed => Category::Busy,
-        State::AtMinimum | State::NotAutoscaled | State::Unknown | State::Unspecified => Category::Other,
+        State::AtMinimum | State::NotAutoscaled => Category::Other,
+        State::Unknown | State::Unspecified => Category::Unknown,
     }
 }
 
@@ -77,11 +81,12 @@ pub(crate) fn utilization(node: &NodeScaleDown) -> String {
     format!("{used} {} (DaemonSets {daemons}{counted}){}", node.utilization_resource, threshold.unwrap_or_default())
 }
 
-/// Each reason once, with the rules that were not checked because of it.
-pub(crate) fn gaps(gaps: &[NotChecked]) -> Vec<(&str, String)> {
-    let mut rules: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
-    gaps.iter().for_each(|gap| rules.entry(&gap.reason).or_default().push(&gap.rule));
-    rules.into_iter().map(|(reason, rules)| (reason, rules.join(", "))).collect()
+pub(crate) fn tally(counts: &Option<FindingCounts>, gaps: &[NotChecked]) -> String {
+    findings::tally(counts.unwrap_or_default(), !gaps.is_empty()).text
+}
+
+pub(crate) fn count(count: impl Borrow<u32>, noun: &str) -> String {
+    units::count(*count.borrow() as usize, noun)
 }
 
 pub(crate) fn subject(subject: &Option<Subject>) -> String {

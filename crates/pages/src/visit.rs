@@ -107,8 +107,16 @@ impl Visit {
 
     /// This page's address with a mistyped value put right. `None` if the value did not come from the address.
     pub fn link_correcting(&self, given: &str, right: &str) -> Option<String> {
-        let corrected = self.pairs().map(|(name, value)| (name, if value == given { right } else { value }));
-        self.pairs().any(|(_, value)| value == given).then(|| link(&self.path, corrected))
+        // A value can be a list of names.
+        let correct = |value: &str| match value == given {
+            true => right.to_owned(),
+            false => {
+                value.split(' ').map(|word| if word == given { right } else { word }).collect::<Vec<_>>().join(" ")
+            }
+        };
+        let corrected: Vec<(&str, String)> = self.pairs().map(|(name, value)| (name, correct(value))).collect();
+        let address = link(&self.path, corrected.iter().map(|(name, value)| (*name, value.as_str())));
+        (address != self.link()).then_some(address)
     }
 
     fn pairs(&self) -> impl Iterator<Item = (&str, &str)> {

@@ -49,7 +49,7 @@ impl Render for RankFixesResponse {
             [
                 fix.changes.join("; ").into(),
                 Cell::number(fix.node_count),
-                Cell::number(cores(fix)),
+                Cell::number(cost::cores(fix)),
                 Cell::Number(saving.monthly),
                 currency(self.pricing.as_ref()),
                 Cell::number(saving.unpriced_node_count),
@@ -63,11 +63,6 @@ impl Render for RankFixesResponse {
     }
 }
 
-/// An earlier aggregator sends no saving.
-fn cores(fix: &RankedFix) -> f64 {
-    fix.saving.as_ref().map_or(fix.cores, |saving| saving.cores)
-}
-
 /// A table of the fixes, numbered from `first`, and then the first few in full.
 fn render_fixes(fixes: &[RankedFix], first: usize, pricing: Option<&Pricing>, screen: &mut Screen) {
     let rows = fixes.iter().zip(first..).map(|(fix, rank)| {
@@ -76,7 +71,10 @@ fn render_fixes(fixes: &[RankedFix], first: usize, pricing: Option<&Pricing>, sc
             unknown => format!("{} to {}", fix.node_count, fix.node_count + unknown),
         };
         let money = pricing.map(|pricing| units::monthly(fix.saving.as_ref(), pricing));
-        [rank.to_string(), nodes, cost::short(cores(fix))].into_iter().chain(money).chain([fix.changes.join("; ")])
+        [rank.to_string(), nodes, cost::short(cost::cores(fix))]
+            .into_iter()
+            .chain(money)
+            .chain([fix.changes.join("; ")])
     });
     let headers: Vec<&str> =
         ["#", "NODES", "CORES"].into_iter().chain(pricing.map(|_| "A MONTH")).chain(["FIX"]).collect();

@@ -1,7 +1,7 @@
 //! Money, who holds the nodes that it is spent on, and what fixes would save.
 
 use nodewise_model::units;
-use nodewise_proto::v1::{OwnerShare, Pricing, RankFixesResponse, RankOwnersResponse, Saving, Subject};
+use nodewise_proto::v1::{OwnerShare, Pricing, RankFixesResponse, RankOwnersResponse, RankedFix, Saving, Subject};
 
 use crate::{Detail, Note, Table};
 
@@ -57,6 +57,11 @@ pub fn fixes_summary(reply: &RankFixesResponse) -> String {
         .map(|pricing| format!(" (a month: {})", units::monthly(reply.removable_saving.as_ref(), pricing)));
     let (money, replaced) = (money.unwrap_or_default(), replaced(reply.removable_saving.as_ref()));
     format!("{already} can go already{money}{unknown}.{replaced} Each fix is judged alone, on what remains after that.")
+}
+
+/// An earlier aggregator sends no saving.
+pub fn cores(fix: &RankedFix) -> f64 {
+    fix.saving.as_ref().map_or(fix.cores, |saving| saving.cores)
 }
 
 /// Every saving that the reply shows.
