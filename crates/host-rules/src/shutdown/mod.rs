@@ -19,6 +19,7 @@ mod not_configured;
 mod openshift;
 mod plan;
 mod remedy;
+mod storage_engines;
 #[cfg(test)]
 mod tests;
 pub mod verdict;

@@ -67,6 +67,13 @@ pub fn to_judge(host: &Host, outcome: &mut Outcome) -> Option<(ShutdownPlan, Gra
     Some((plan(host), periods))
 }
 
+/// The stages and volumes that the plan would have with these periods.
+pub fn with_periods(host: &Host, periods: &GracePeriods) -> ShutdownPlan {
+    let mut plan = ShutdownPlan::default();
+    add_pods(&mut plan, host, periods);
+    plan
+}
+
 fn add_pods(plan: &mut ShutdownPlan, host: &Host, periods: &GracePeriods) {
     let mut pods = static_pods::kubelet_pods(host.observation, host.context);
     pods.retain(|known| !["Succeeded", "Failed"].contains(&known.pod.phase.as_str()));
