@@ -10,6 +10,7 @@ mod dumps;
 mod example;
 mod expected;
 mod fixes;
+mod fleet;
 mod gate_scope;
 mod karpenter;
 mod karpenter_decisions;

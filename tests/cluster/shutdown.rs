@@ -204,49 +204,71 @@ fn a_shutdown_that_the_aggregator_could_not_hear_arrives_whole_after_the_boot() 
     assert_eq!(entries.count(), 1, "{history:#}");
 }
 
+/// `worker` is cut off from power, `spot` is replaced, and `home`, which runs the aggregator, is rebooted.
 #[test]
 #[ignore = "needs the lab: tests/cluster/run"]
-fn a_node_that_never_boots_again_keeps_its_record() {
+fn a_roll_with_a_power_cut_a_replaced_node_and_the_aggregators_own_reboot_is_judged_node_by_node() {
+    const DROP_IN: &str = "/etc/systemd/logind.conf.d/unattended-upgrades-logind-maxdelay.conf";
     let lab = lab();
-    let spot = shutdown_lab::add_node(&lab, "spot");
-    spot.boot();
+    let (worker, spot) = (lab.node(WORKER), shutdown_lab::add_node(&lab, "spot"));
+    std::thread::scope(|scope| {
+        scope.spawn(|| spot.boot());
+        wait_for_plan(&lab, WORKER, &[]);
+        // The kubelet's state file must hold an older, clean shutdown.
+        if !worker.path("/var/lib/kubelet/graceful_node_shutdown_state").exists() {
+            assert_eq!(reboot(&lab, WORKER).0, Some(0));
+        }
+    });
     start(&lab, &[pod("spot", "job", &exits_after(1.0))]);
     wait_for_plan(&lab, "spot", &["job"]);
-    spot.poweroff();
+    let since = format!("--since={}", jiff::Timestamp::now());
+    let gate = |more: &[&str]| lab.nodewise(&[&["shutdown", "status", &since, "--fail-on"], more].concat());
+    let before = gate(&[]);
+    assert!(before.code == Some(0) && before.stdout.contains("No node went down"), "{before}");
+
+    let boot = boot_id(&lab, WORKER);
+    std::thread::scope(|scope| {
+        scope.spawn(|| spot.poweroff());
+        worker.cut();
+        worker.write(DROP_IN, "[Login]\nInhibitDelayMaxSec=10\n");
+        worker.boot();
+    });
+    assert_ne!(lab.nodewise(&["shutdown", "verify", WORKER]).code, Some(0));
     lab.kubectl(&["delete", "node", "spot"]);
-    lab.wait_for_answer(&[], "the node to go", |summary| summary["nodeCount"] == 2);
+    lab.kubectl(&["-n", "nodewise", "delete", "pods", "--field-selector=spec.nodeName=spot", "--force"]);
+    let (status, answer) = verify(&lab, WORKER, &boot);
+    assert_eq!((status, checks(&answer, "failed")), (Some(1), vec!["completion"]), "{answer:#}");
+    assert!(text(&answer["summary"]).contains("no graceful shutdown"), "{answer:#}");
+
+    wait_for_plan(&lab, HOME, &[]);
+    let (status, answer) = reboot(&lab, HOME);
+    assert_eq!(status, Some(0), "{answer:#}");
+    assert!(exits(&answer)[0].starts_with("nodewise-aggregator"), "{answer:#}");
+
+    let expected = json!([
+        [HOME, "up", true, [], "passed"],
+        ["spot", "gone", null, [], "unknown"],
+        [WORKER, "up", false, ["shutdown-not-armed"], "failed"],
+    ]);
+    lab.wait_for_answer(&["shutdown", "status", &since], "the roll's table", |status| {
+        let line = |node: &Value| json!(["name", "state", "armed", "planFaults", "verdict"].map(|field| &node[field]));
+        items(&status["nodes"]).iter().map(line).collect::<Value>() == expected
+    });
+    println!("{}{}", gate(&[]).stdout, lab.nodewise(&["shutdown", "list"]).stdout);
+    let [others, home] = [format!("-lkubernetes.io/hostname!={WORKER}"), format!("-lkubernetes.io/hostname={HOME}")];
+    let gates = [gate(&[]), gate(&[&others]), gate(&[&others, "--accept-replaced"]), gate(&[&home])];
+    assert_eq!(gates.each_ref().map(|gate| gate.code), [1, 3, 0, 0].map(Some), "{}", gates[2]);
 
     let outcome = lab.nodewise(&["shutdown", "verify", "spot", "-o", "json"]);
     let answer = outcome.try_json().unwrap();
     assert_eq!((outcome.code, exits(&answer), checks(&answer, "unknown")), (Some(3), vec!["job"], vec!["completion"]));
-    lab.kubectl(&["-n", "nodewise", "delete", "pods", "--field-selector=spec.nodeName=spot", "--force"]);
-}
-
-#[test]
-#[ignore = "needs the lab: tests/cluster/run"]
-fn a_power_cut_is_no_graceful_shutdown_and_a_drop_in_that_wins_disarms_the_next() {
-    const DROP_IN: &str = "/etc/systemd/logind.conf.d/unattended-upgrades-logind-maxdelay.conf";
-    let lab = lab();
-    let worker = lab.node(WORKER);
-    wait_for_plan(&lab, WORKER, &[]);
-    // The kubelet's state file must hold an older, clean shutdown.
-    if !worker.path("/var/lib/kubelet/graceful_node_shutdown_state").exists() {
-        assert_eq!(reboot(&lab, WORKER).0, Some(0));
-    }
-    let boot = boot_id(&lab, WORKER);
-    worker.cut();
-    worker.write(DROP_IN, "[Login]\nInhibitDelayMaxSec=10\n");
-    worker.boot();
-    assert_ne!(lab.nodewise(&["shutdown", "verify", WORKER]).code, Some(0));
-    let (status, answer) = verify(&lab, WORKER, &boot);
-    assert_eq!((status, checks(&answer, "failed")), (Some(1), vec!["completion"]), "{answer:#}");
-    assert!(lab.nodewise(&["shutdown", "verify", WORKER]).stdout.contains("no graceful shutdown"));
 
     let [finding] = &findings(&lab, "shutdown-not-armed", 1)[..] else { unreachable!() };
     assert_eq!(finding["subject"]["name"], DROP_IN);
     worker.exec(&lines_to_copy(finding).join("\n"));
     findings(&lab, "shutdown-not-armed", 0);
     assert_eq!(wait_for_plan(&lab, WORKER, &[])["armed"], true);
+    lab.wait_for_nodewise();
 }
 
 fn restart_agents(lab: &Lab) {
@@ -270,15 +292,4 @@ fn restarting_the_daemon_set_is_not_a_shutdown() {
     restart_agents(&lab);
     let outcome = lab.nodewise(&["shutdown", "verify", WORKER, "--boot-id", &boot_id(&lab, WORKER), "-o", "json"]);
     assert_eq!((outcome.code, &outcome.try_json().unwrap()["record"]), (Some(3), &Value::Null));
-}
-
-#[test]
-#[ignore = "needs the lab: tests/cluster/run"]
-fn waiting_outlasts_the_reboot_of_the_aggregators_own_node() {
-    let lab = lab();
-    wait_for_plan(&lab, HOME, &[]);
-    let (status, answer) = reboot(&lab, HOME);
-    assert_eq!(status, Some(0), "{answer:#}");
-    assert!(exits(&answer)[0].starts_with("nodewise-aggregator"), "{answer:#}");
-    lab.wait_for_nodewise();
 }

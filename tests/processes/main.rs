@@ -11,6 +11,7 @@ mod crashes;
 mod evictions;
 mod faults_kill;
 mod faults_store;
+mod fleet;
 mod gates;
 mod history;
 mod history_backup;

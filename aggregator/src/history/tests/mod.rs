@@ -1,6 +1,7 @@
 //! The store on real files, driven one step at a time.
 
 mod backup;
+mod boots;
 mod decisions;
 mod evictions;
 mod faults;

@@ -6,10 +6,10 @@ use nodewise_model::{Kind, Labels};
 use nodewise_proto::{
     Verdict,
     time::{from_proto, to_proto},
-    v1::{NodeBoot, ShutdownRecord, ShutdownSummary},
+    v1::{NodeBoot, ShutdownJournal, ShutdownRecord, ShutdownSummary},
 };
 
-use super::boots;
+use super::{boots, records::current_boot};
 use crate::{Past, World};
 
 /// The checks that the witness settles before the node is off.
@@ -85,7 +85,7 @@ fn shutdowns<'a>(world: &'a World, node: &'a str, seen: &[NodeBoot], is_gone: bo
     let position = |boot_id: &str| seen.iter().position(|boot| boot.boot_id == boot_id);
     let mut all: Vec<Shutdown> = Vec::new();
     for record in records.iter().filter(|record| !record.cancelled) {
-        let boot = position(&record.boot_id).map(|index| &seen[index]);
+        let boot = position(&record.boot_id).filter(|_| !is_soft_reboot(record)).map(|index| &seen[index]);
         let began = from_proto(record.start_time).filter(|_| is_announced(record));
         let end_seen = boot.and_then(|boot| from_proto(boot.end_seen));
         all.push(Shutdown {
@@ -115,16 +115,34 @@ fn shutdowns<'a>(world: &'a World, node: &'a str, seen: &[NodeBoot], is_gone: bo
             let later = records.iter().filter(|other| from_proto(other.start_time) > from_proto(record.start_time));
             let began = later.filter(|other| is_announced(other)).filter_map(|other| from_proto(other.start_time));
             let time = began.chain(followed_since(world, node)).min().unwrap_or(world.now);
+            let before = all.iter().find(|shutdown| shutdown.boot_id == record.boot_id);
+            let time = before.map_or(time, |before| time.max(before.no_later_than));
             add_unrecorded(&mut all, node, &record.next_boot_id, why, time);
         }
     }
-    // Boot IDs decide before times do, because a node's clock can be set back.
-    all.sort_by_key(|shutdown| (position(&shutdown.boot_id), shutdown.no_later_than));
+    // Boot IDs decide which one is the last, because a node's clock can be set back.
+    let current = seen.last().map(|boot| &boot.boot_id).or(current_boot(world, node));
+    let previous = seen.iter().nth_back(1).map(|boot| &boot.boot_id);
+    all.sort_by_key(|shutdown| {
+        let (boot_id, next) = (Some(&shutdown.boot_id), shutdown.record.ok().map(|record| &record.next_boot_id));
+        let is_completed = next.is_some_and(|next| !next.is_empty());
+        (
+            boot_id == current,
+            is_completed && next == current,
+            !is_completed && boot_id == previous,
+            shutdown.no_later_than,
+        )
+    });
     all
 }
 
+/// The boot goes on after it, so its record does not stand for the boot's end.
+fn is_soft_reboot(record: &ShutdownRecord) -> bool {
+    !record.boot_id.is_empty() && record.next_boot_id == record.boot_id
+}
+
 fn add_unrecorded<'a>(all: &mut Vec<Shutdown<'a>>, node: &'a str, boot_id: &str, why: Unrecorded, time: Timestamp) {
-    if all.iter().all(|shutdown| shutdown.boot_id != boot_id) {
+    if all.iter().all(|shutdown| shutdown.boot_id != boot_id || shutdown.record.is_ok_and(is_soft_reboot)) {
         let is_node_deleted = why == Unrecorded::Deleted;
         all.push(Shutdown { node, boot_id: boot_id.into(), record: Err(why), no_later_than: time, is_node_deleted });
     }
@@ -142,7 +160,10 @@ fn has_ended(world: &World, node: &str, record: &ShutdownRecord, is_gone: bool) 
 
 /// Whether `start_time` is when the shutdown began. Otherwise it is when the node was last seen, perhaps long before.
 fn is_announced(record: &ShutdownRecord) -> bool {
-    record.watched_until.is_some() || record.kubelet.as_ref().is_some_and(|kubelet| kubelet.start_time.is_some())
+    let is_logged = |journal: &ShutdownJournal| journal.kubelet_start_time.or(journal.host_stop_time).is_some();
+    record.journal.as_ref().is_some_and(is_logged)
+        || record.watched_until.is_some()
+        || record.kubelet.as_ref().is_some_and(|kubelet| kubelet.start_time.is_some())
 }
 
 /// The earliest time that is known to lie after a shutdown which nobody saw.
@@ -150,7 +171,8 @@ fn next_sign_of_life(world: &World, record: &ShutdownRecord, records: &[Shutdown
     let last_seen = from_proto(record.start_time);
     let report = world.reports.named(&record.node).filter(|latest| latest.report.boot_id != record.boot_id);
     let booted = report.and_then(|latest| latest.report.observation.as_ref()?.system.as_ref()?.boot_time);
-    let later = records.iter().map(|other| other.start_time).chain([booted]).filter_map(from_proto);
+    let logged = record.journal.as_ref().and_then(|journal| journal.next_boot_time);
+    let later = records.iter().map(|other| other.start_time).chain([booted, logged]).filter_map(from_proto);
     later.chain(followed_since(world, &record.node)).filter(|time| Some(*time) > last_seen).min().unwrap_or(world.now)
 }
 

@@ -73,7 +73,9 @@ pub fn list(view: &View, request: ListShutdownsRequest) -> Result<ListShutdownsR
 
 fn sort_key(shutdown: &Shutdown) -> String {
     let time = shutdown.start_time().unwrap_or(shutdown.no_later_than);
-    format!("{:018} {} {}", time.as_microsecond().max(0), shutdown.node, shutdown.boot_id)
+    // An estimated time can be that of the node's next shutdown, so it sorts first.
+    let is_recorded = shutdown.start_time().is_some();
+    format!("{:018} {} {is_recorded} {}", time.as_microsecond().max(0), shutdown.node, shutdown.boot_id)
 }
 
 fn gaps_in_plans(view: &View, nodes: &[NodePast], uncapped: bool) -> Vec<NotChecked> {

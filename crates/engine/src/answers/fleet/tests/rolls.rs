@@ -146,3 +146,24 @@ fn a_node_that_can_run_no_agent_is_left_out() {
     let only_windows = ShutdownFilter { node_selector: "kubernetes.io/os=windows".into(), ..since(0) };
     assert_eq!(fleet.ask(only_windows).roll.unwrap().gaps[0].cause, "no-node-selected");
 }
+
+#[test]
+fn a_soft_reboot_counts_and_does_not_stand_for_the_end_of_its_boot() {
+    let mut fleet = Fleet::of(&["a"]);
+    fleet.reboot("a", "1", "1");
+    assert_eq!(lines(&fleet.at(10).ask(since(0))), ["a up passed"]);
+    fleet.delete("a");
+    assert_eq!(lines(&fleet.at(20).ask(since(5))), ["a gone unknown deleted-unrecorded"]);
+    assert_eq!(fleet.verify("a"), "unknown");
+}
+
+#[test]
+fn two_reboots_while_the_aggregator_was_away_both_count() {
+    let mut fleet = Fleet::of(&["a"]);
+    fleet.cut_power("a", "1", "2");
+    fleet.0.now = minutes(1);
+    fleet.reboot("a", "2", "3");
+    fleet.0.now = minutes(2);
+    assert_eq!((&*fleet.at(3).roll(0), &*fleet.verify("a")), ("failed", "passed"));
+    assert_eq!(lines(&fleet.ask(Default::default())), ["a up passed"]);
+}

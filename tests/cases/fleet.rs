@@ -1,0 +1,50 @@
+//! `shutdown status` and `shutdown list` on dumps, and on the snapshot of a release that did not follow boots.
+
+use nodewise_tests::{Outcome, items, nodewise_command, repository, run, text};
+use serde_json::json;
+
+const LONGHORN: &str = "--from tests/cases/reports/15-reboot-with-storage-engine-volumes/input";
+const FIXED: &str = "--from tests/cases/reports/15-reboot-with-storage-engine-volumes-fixed/input";
+const SNAPSHOT: &str = "--from tests/cases/fixtures/snapshot-v1.json.gz";
+
+fn shutdown(arguments: &str, source: &str) -> Outcome {
+    run(nodewise_command().current_dir(repository()).arg("shutdown").args(arguments.split(' ')).args(source.split(' ')))
+}
+
+#[test]
+fn a_dump_with_hosts_gives_plans_and_no_verdicts() {
+    let node = &shutdown("status -o json", LONGHORN).json()["nodes"][0];
+    assert_eq!(
+        json!(["name", "armed", "planFaults", "verdict"].map(|field| &node[field])),
+        json!(["home-1", false, ["shutdown-not-configured"], "unknown"])
+    );
+    for (arguments, source, status) in [
+        ("status --fail-on", LONGHORN, 1),
+        ("status --fail-on critical", LONGHORN, 0),
+        ("status --fail-on --silence rule=shutdown-not-configured,reason=drained", LONGHORN, 0),
+        ("status --fail-on", FIXED, 0),
+        ("status", &format!("{FIXED}/cluster.yaml.gz"), 3),
+        ("status --since 1h --fail-on", FIXED, 3),
+        ("list", FIXED, 3),
+        ("status --since yesterday", FIXED, 2),
+        ("status --zone nowhere", FIXED, 2),
+        ("status -n nowhere", FIXED, 2),
+    ] {
+        let outcome = shutdown(arguments, source);
+        assert_eq!(outcome.code, Some(status), "{outcome}");
+    }
+}
+
+#[test]
+fn each_listed_shutdown_can_be_verified_and_the_worst_decides_a_roll() {
+    let listed = shutdown("list worker -o json", SNAPSHOT).json();
+    let listed = items(&listed["shutdowns"]);
+    assert!(listed.len() > 1 && listed.iter().any(|one| one["verdict"] == "failed"), "{listed:#?}");
+    for one in listed {
+        let verified = shutdown(&format!("verify worker --boot-id {} -o json", text(&one["bootId"])), SNAPSHOT);
+        assert_eq!(verified.try_json().unwrap()["verdict"], one["verdict"]);
+    }
+    assert_eq!(shutdown("status --since 52w --fail-on", SNAPSHOT).code, Some(1));
+    let quiet = shutdown("status --since 0s --fail-on", SNAPSHOT);
+    assert!(quiet.code == Some(3) && quiet.stdout.contains("has not followed"), "{quiet}");
+}
