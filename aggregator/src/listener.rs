@@ -3,7 +3,12 @@
 //! A connection is closed unless its caller keeps sending requests or messages that are accepted. That one deadline
 //! covers callers that never authenticate, fall silent, vanish in a partition or never read.
 
-use std::{io, net::IpAddr, net::SocketAddr, sync::Arc, time::Duration};
+use std::{
+    io,
+    net::{IpAddr, Ipv4Addr, SocketAddr},
+    sync::Arc,
+    time::Duration,
+};
 
 use anyhow::Context;
 use axum::Router;
@@ -12,7 +17,9 @@ use hyper_util::{
     server::conn::auto::Builder,
     service::TowerToHyperService,
 };
+use nix::errno::Errno;
 use rustls::InvalidMessage;
+use socket2::SockRef;
 use tokio::{
     io::{AsyncRead, AsyncWrite},
     net::{TcpListener, TcpSocket, TcpStream},
@@ -74,7 +81,7 @@ pub struct PortSettings {
 /// `flag` is the option that gave the address.
 pub fn bind(flag: &str, address: SocketAddr) -> anyhow::Result<TcpListener> {
     let listen = || {
-        let socket = if address.is_ipv4() { TcpSocket::new_v4() } else { TcpSocket::new_v6() }?;
+        let (socket, address) = socket_for(address, TcpSocket::new_v6)?;
         socket.set_reuseaddr(true)?;
         socket.set_nodelay(true)?;
         socket.bind(address)?;
@@ -83,6 +90,24 @@ pub fn bind(flag: &str, address: SocketAddr) -> anyhow::Result<TcpListener> {
     let listener = listen().with_context(|| format!("cannot listen on {address}: choose another {flag}"))?;
     info!(flag, address = %listener.local_addr()?, "listening");
     Ok(listener)
+}
+
+/// `[::]` stands for every address of both families, and so for `0.0.0.0` on a kernel without IPv6.
+fn socket_for(address: SocketAddr, new_v6: fn() -> io::Result<TcpSocket>) -> io::Result<(TcpSocket, SocketAddr)> {
+    if address.is_ipv4() {
+        return Ok((TcpSocket::new_v4()?, address));
+    }
+    match new_v6() {
+        Err(error) if address.ip().is_unspecified() && error.raw_os_error() == Some(Errno::EAFNOSUPPORT as i32) => {
+            Ok((TcpSocket::new_v4()?, (Ipv4Addr::UNSPECIFIED, address.port()).into()))
+        }
+        socket => {
+            let socket = socket?;
+            // Otherwise the sysctl net.ipv6.bindv6only would decide.
+            SockRef::from(&socket).set_only_v6(false)?;
+            Ok((socket, address))
+        }
+    }
 }
 
 /// Serves a port for ever. Each connection and each HTTP/2 stream is a task of its own, so a panic ends only that one.
@@ -182,6 +207,15 @@ mod tests {
         };
         tokio::join!(until_idle(&alive, Duration::from_secs(90)), caller);
         start.elapsed().as_secs()
+    }
+
+    #[test]
+    fn a_kernel_without_ipv6_turns_only_the_wildcard_into_ipv4() {
+        let chosen = |address: &str| {
+            let socket = socket_for(address.parse().unwrap(), || Err(Errno::EAFNOSUPPORT.into()));
+            socket.ok().map(|(_, address)| address.to_string())
+        };
+        assert_eq!([chosen("[::]:7443"), chosen("[::1]:7443")], [Some("0.0.0.0:7443".into()), None]);
     }
 
     #[tokio::test(start_paused = true)]

@@ -79,7 +79,7 @@ async fn run(options: Options) -> anyhow::Result<()> {
     let watch_client = api_server.client(Retries::Off)?;
 
     let mut world = World::default();
-    world.agents = Agents::Expected { since: Timestamp::now() };
+    world.agents = if options.no_agents { Agents::Disabled } else { Agents::Expected { since: Timestamp::now() } };
     world.options = Arc::new(options.for_rules());
     let engine = Engine::new(world);
     let metrics = Metrics::default();

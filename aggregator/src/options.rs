@@ -11,8 +11,8 @@ use crate::{history, instance_types, publish, tls};
 #[derive(Debug, Parser)]
 #[command(version, about)]
 pub struct Options {
-    /// Where agents report, over TLS
-    #[arg(long, value_name = "ADDRESS", default_value = "0.0.0.0:7443")]
+    /// Where agents report, over TLS. [::] is every address of IPv4 and IPv6, whichever the host has
+    #[arg(long, value_name = "ADDRESS", default_value = "[::]:7443")]
     pub ingest_address: SocketAddr,
     /// Where queries and pages are served without a token. It must be on loopback
     #[arg(long, value_name = "ADDRESS", default_value = "127.0.0.1:7070", value_parser = parse_loopback)]
@@ -21,7 +21,7 @@ pub struct Options {
     #[arg(long, value_name = "ADDRESS")]
     pub exposed_query_address: Option<SocketAddr>,
     /// Where /metrics, /healthz and /readyz are served
-    #[arg(long, value_name = "ADDRESS", default_value = "0.0.0.0:9090")]
+    #[arg(long, value_name = "ADDRESS", default_value = "[::]:9090")]
     pub metrics_address: SocketAddr,
     /// The namespace of the agents, the CA and the history backup [default: that of the kube context]
     #[arg(long, env = "POD_NAMESPACE", value_name = "NAME")]
@@ -29,6 +29,9 @@ pub struct Options {
     /// The only ServiceAccount that may report
     #[arg(long, value_name = "NAME", default_value = "nodewise-agent")]
     pub agent_service_account: String,
+    /// Expect no agents, so that their absence is neither a finding nor missing evidence
+    #[arg(long)]
+    pub no_agents: bool,
     /// Take reports without TLS or tokens, so that anyone can speak for any node. For development only
     #[arg(long, conflicts_with_all = ["exposed_query_address", "tls_cert_file"])]
     pub insecure_plaintext: bool,

@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeSet, fs};
 
-use nodewise_model::Kind;
+use nodewise_model::{Kind, node_layout::LABELS_WITHOUT_AGENT};
 use nodewise_tests::{items, repository};
 use serde_json::{Value, json};
 
@@ -68,6 +68,14 @@ fn the_agent_has_the_quota_without_which_gke_refuses_its_priority_class() {
     let [quota] = &of_kind(&["ResourceQuota"])[..] else { panic!("one quota") };
     let class = &of_kind(&["DaemonSet"])[0]["spec"]["template"]["spec"]["priorityClassName"];
     assert!(items(&quota["spec"]["scopeSelector"]["matchExpressions"][0]["values"]).contains(class));
+}
+
+#[test]
+fn the_agent_stays_off_exactly_the_nodes_from_which_no_report_is_expected() {
+    let affinity = &of_kind(&["DaemonSet"])[0]["spec"]["template"]["spec"]["affinity"]["nodeAffinity"];
+    let excluded = LABELS_WITHOUT_AGENT.map(|(key, value)| json!({"key": key, "operator": "NotIn", "values": [value]}));
+    let terms = &affinity["requiredDuringSchedulingIgnoredDuringExecution"]["nodeSelectorTerms"];
+    assert_eq!(*terms, json!([{"matchExpressions": excluded}]));
 }
 
 #[test]

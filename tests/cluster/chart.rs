@@ -3,7 +3,7 @@
 use std::{fs, process::Command};
 
 use nodewise_tests::{Lab, PATIENCE, eventually, items, repository, run, run_with_input};
-use serde_json::json;
+use serde_json::{Value, json};
 
 fn lab() -> Lab {
     Lab::shared(module_path!(), |lab| {
@@ -52,6 +52,23 @@ fn helm_installs_upgrades_and_uninstalls() {
     lab.wait_for_answer(&["scale-down", "--by-owner"], "the chart's prices", |answer| {
         answer["pricing"]["currency"] == "€"
     });
+
+    let fargate = json!({"kubernetes.io/os": "linux", "eks.amazonaws.com/compute-type": "fargate"});
+    for (name, labels) in [("serverless", fargate), ("ordinary", json!({"kubernetes.io/os": "linux"}))] {
+        lab.apply(json!({"apiVersion": "v1", "kind": "Node", "metadata": {"name": name, "labels": labels}}));
+    }
+    // These nodes have no room, so a pod that is meant for one names it only in its affinity.
+    let pods = || lab.get(&["pods", "-n", "nodewise"]).to_string();
+    eventually(PATIENCE, "an agent for the later node", || pods().contains("ordinary"));
+    assert!(!pods().contains("serverless"));
+    lab.kubectl(&["delete", "node", "serverless", "ordinary"]);
+
+    helm(&["upgrade", "nodewise", "manifests/chart", "--reuse-values", "--set=agent.enabled=false"]);
+    lab.wait_for_answer(&["findings"], "no agent to be missed", |answer| {
+        let gaps = items(&answer["notChecked"]);
+        gaps.iter().any(|gap| gap["cause"] == "no-agent") && gaps.iter().all(|gap| gap["missingEvidence"] == false)
+    });
+    assert_eq!(lab.get(&["daemonsets", "-n", "nodewise"])["items"], json!([]));
 
     helm(&["uninstall", "nodewise", "--wait", "--cascade=foreground"]);
     let kinds = "all,pvc,secrets,roles,rolebindings,clusterroles,clusterrolebindings";
@@ -108,10 +125,35 @@ fn values_that_would_do_harm_are_refused() {
     assert!(with_claim.contains("Prune=false") && with_claim.contains("--retention-size=256Mi"), "{with_claim}");
 }
 
+#[test]
+#[ignore = "needs helm: tests/cluster/run"]
+fn the_agent_gets_its_security_profiles_in_the_form_that_each_version_takes() {
+    const KEY: &str = "container.apparmor.security.beta.kubernetes.io/agent";
+    let lab = lab();
+    let local = "--set=agent.appArmorProfile.type=Localhost,agent.appArmorProfile.localhostProfile=own";
+    let annotated = format!(r#"--set-json=agent.podAnnotations={{"{KEY}":"runtime/default"}}"#);
+    for (flags, expected) in [
+        ("--kube-version=1.25.3", json!(["unconfined", null, null])),
+        ("--kube-version=v1.30.0-eks-1", json!([null, {"type": "Unconfined"}, null])),
+        (&format!("--kube-version=1.29.4 {local}"), json!(["localhost/own", null, null])),
+        (&format!("--kube-version=1.34.3 {annotated}"), json!(["runtime/default", null, null])),
+        ("--set=openShift.enabled=true", json!([null, null, {"type": "spc_t"}])),
+    ] {
+        let mut render = lab.command("helm");
+        render.current_dir(repository()).args(["template", "manifests/chart", "--show-only=templates/agent.yaml"]);
+        let objects: Vec<Value> = serde_saphyr::from_multiple(&run(render.args(flags.split(' '))).text()).unwrap();
+        let pod = &objects.iter().find(|object| object["kind"] == "DaemonSet").unwrap()["spec"]["template"];
+        let security = &pod["spec"]["containers"][0]["securityContext"];
+        let given =
+            json!([pod["metadata"]["annotations"][KEY], security["appArmorProfile"], security["seLinuxOptions"]]);
+        assert_eq!(given, expected, "{flags}");
+    }
+}
+
 /// `helm upgrade --reuse-values` renders the new templates with the old chart's values, and none of the new defaults.
 #[test]
 #[ignore = "needs helm: tests/cluster/run"]
-fn the_released_values_alone_render_a_chart_that_keeps_history() {
+fn the_released_values_alone_render_a_chart_that_keeps_history_and_its_agents() {
     let folder = tempfile::tempdir().unwrap();
     let chart = folder.path().join("chart");
     run(Command::new("cp").arg("-r").arg(repository().join("manifests/chart")).arg(&chart)).text();
@@ -121,7 +163,10 @@ fn the_released_values_alone_render_a_chart_that_keeps_history() {
         let mut render = lab().command("helm");
         render.current_dir(repository()).args(["template", "--namespace=nodewise"]).arg(&chart).args(flags);
         let manifests = run(&mut render).text();
-        for part in ["--backup-secrets=nodewise-history", "name: nodewise-history-state"] {
+        assert!(!manifests.contains("--no-agents"), "{manifests}");
+        for part in
+            ["--backup-secrets=nodewise-history", "name: nodewise-history-state", "kind: DaemonSet", "Unconfined"]
+        {
             assert!(manifests.contains(part), "{part} is not in:\n{manifests}");
         }
     }

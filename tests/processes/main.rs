@@ -21,6 +21,7 @@ mod kube_context;
 mod map_pages;
 mod page_frame;
 mod pages;
+mod platforms;
 mod secrets;
 mod security;
 mod security_certificates;

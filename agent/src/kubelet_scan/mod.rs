@@ -5,6 +5,7 @@
 //! and a new pod's folders appear only some time after its manifest.
 
 mod folder;
+mod memory;
 mod options;
 #[cfg(test)]
 mod tests;
@@ -76,12 +77,11 @@ async fn scan(
     publish(node, found)
 }
 
-/// A kubelet reads its configuration once, so what was found holds for as long as its process runs.
 fn current_kubelet(node: &Node, overrides: &Overrides) -> Result<Kubelet, kubelet::NoKubelet> {
-    match known_kubelet(node).filter(|known| known.config_problem.is_empty() && kubelet::is_running(&node.root, known))
-    {
-        Some(known) => Ok(Kubelet { changed_config_files: kubelet::changed_config_files(&node.root, &known), ..known }),
-        None => kubelet::find(&node.root, overrides),
+    let known = known_kubelet(node).filter(|known| known.config_problem.is_empty());
+    match known.and_then(|known| kubelet::refresh(&node.root, &known, overrides)) {
+        Some(refreshed) => Ok(refreshed),
+        None => kubelet::find(&node.root, overrides).map(|found| memory::save_or_recall(&node.state_dir, found)),
     }
 }
 

@@ -16,7 +16,9 @@ pub async fn channel(url: &Uri, options: &Options) -> anyhow::Result<Channel> {
         let path = &options.certificate_authority;
         let unusable = || format!("cannot use the CA in {}; mount the ConfigMap nodewise-ca there", path.display());
         let authority = Certificate::from_pem(fs::read(path).await.with_context(unusable)?);
-        let tls = ClientTlsConfig::new().ca_certificate(authority).timeout(TIMEOUT);
+        // tonic would look for an IPv6 address in the certificate with the URL's brackets around it.
+        let name = url.host().unwrap_or_default().trim_matches(['[', ']']);
+        let tls = ClientTlsConfig::new().ca_certificate(authority).domain_name(name).timeout(TIMEOUT);
         endpoint = endpoint.tls_config(tls).with_context(unusable)?;
     }
     endpoint.connect().await.map_err(|error| {

@@ -6,7 +6,7 @@ use std::{io, os::unix::net::UnixStream, time::Duration};
 
 use anyhow::Context;
 use futures::{Stream, StreamExt};
-use nodewise_host::{HostRoot, shutdown::is_kubelet_lock};
+use nodewise_host::{HostRoot, kubelet, shutdown::is_kubelet_lock};
 use nodewise_proto::v1::ShutdownState;
 use nodewise_tasks::blocking;
 use tokio::time::timeout;
@@ -57,7 +57,11 @@ impl Logind {
         let unreachable = || format!("the system bus at {SOCKET} cannot be reached");
         let root = root.clone();
         // This has no timeout, since each new attempt on a hung disk would leave one more thread stuck.
-        let path = blocking(move || root.resolve(SOCKET)).await.with_context(unreachable)?;
+        let (is_talos, path) = blocking(move || (kubelet::is_talos(&root), root.resolve(SOCKET))).await;
+        // Talos's socket serves one client at a time. A second would take the kubelet's place as that restarts, and
+        // the kubelet would then hear of no shutdown.
+        anyhow::ensure!(!is_talos, "Talos has no logind, and its bus is for the kubelet alone");
+        let path = path.with_context(unreachable)?;
         let connect = async {
             let socket: UnixStream = tokio::net::UnixStream::connect(path).await?.into_std()?;
             let bus = Builder::unix_stream(socket).method_timeout(CALL_TIMEOUT).build().await?;
@@ -83,14 +87,11 @@ impl Logind {
     pub async fn add_live_state(&self, state: &mut ShutdownState) -> anyhow::Result<()> {
         let limit_micros = self.login.inhibit_delay_max_micros().await.context("logind did not answer")?;
         state.live_limit_millis = Some(limit_micros / 1000);
-        // Talos's imitation of logind lists no locks.
-        if let Ok(locks) = self.login.list_inhibitors().await {
-            let mut locks = locks.iter();
-            state.kubelet_holds_lock = Some(locks.any(|(what, who, _, mode, ..)| is_kubelet_lock(what, who, mode)));
-        }
         if state.systemd_version.is_none() {
             state.systemd_version = self.systemd.version().await.ok().as_deref().and_then(major_version);
         }
+        let locks = self.login.list_inhibitors().await.context("logind did not list its locks")?;
+        state.kubelet_holds_lock = Some(locks.iter().any(|(what, who, _, mode, ..)| is_kubelet_lock(what, who, mode)));
         Ok(())
     }
 }
@@ -105,6 +106,7 @@ pub fn is_denied(error: &anyhow::Error) -> bool {
     let is_refusal = |error: &io::Error| error.kind() == io::ErrorKind::PermissionDenied;
     match error.downcast_ref() {
         Some(zbus::Error::FDO(error)) => matches!(**error, fdo::Error::AccessDenied(_)),
+        Some(zbus::Error::MethodError(name, ..)) => *name == "org.freedesktop.DBus.Error.AccessDenied",
         Some(zbus::Error::InputOutput(error)) => is_refusal(error),
         _ => error.downcast_ref().is_some_and(is_refusal),
     }
@@ -154,5 +156,20 @@ mod tests {
         let listener = UnixListener::bind(tree.path().join(&SOCKET[1..])).unwrap();
         let error = tokio::join!(Logind::connect(&root), refuse_hello(listener)).0.unwrap_err();
         assert!(is_denied(&error), "{error:#}");
+    }
+
+    #[tokio::test]
+    async fn the_bus_of_talos_is_never_connected_to() {
+        let tree = tempfile::tempdir().unwrap();
+        for folder in ["etc", "run/dbus"] {
+            fs::create_dir_all(tree.path().join(folder)).unwrap();
+        }
+        fs::write(tree.path().join("etc/os-release"), "NAME=\"Talos\"\nID=talos\n").unwrap();
+        let listener = std::os::unix::net::UnixListener::bind(tree.path().join(&SOCKET[1..])).unwrap();
+        listener.set_nonblocking(true).unwrap();
+
+        let error = Logind::connect(&HostRoot::new(tree.path())).await.unwrap_err();
+        assert!(!is_denied(&error), "{error:#}");
+        assert_eq!(listener.accept().unwrap_err().kind(), io::ErrorKind::WouldBlock);
     }
 }

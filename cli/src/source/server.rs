@@ -35,7 +35,8 @@ impl Options {
         let mut endpoint =
             with_timeouts(Endpoint::from_shared(url.clone()).with_context(|| format!("{url} is not a URL"))?);
         if url.starts_with("https://") {
-            endpoint = endpoint.tls_config(self.tls()?).context("the certificate authority cannot be used")?;
+            let tls = self.tls(endpoint.uri().host().unwrap_or_default())?;
+            endpoint = endpoint.tls_config(tls).context("the certificate authority cannot be used")?;
         } else {
             ensure!(self.token_file.is_none(), "a token is never sent in plain text: use an https:// address");
         }
@@ -51,10 +52,11 @@ impl Options {
         Ok(Some(query_client(channel, bearer)))
     }
 
-    fn tls(&self) -> anyhow::Result<ClientTlsConfig> {
+    fn tls(&self, host: &str) -> anyhow::Result<ClientTlsConfig> {
         let authority = self.certificate_authority.as_ref().context("an https server needs --certificate-authority")?;
         let config = ClientTlsConfig::new().ca_certificate(Certificate::from_pem(read(authority)?));
-        Ok(self.tls_server_name.iter().fold(config, ClientTlsConfig::domain_name))
+        // tonic would look for an IPv6 address in the certificate with the URL's brackets around it.
+        Ok(config.domain_name(self.tls_server_name.as_deref().unwrap_or(host.trim_matches(['[', ']']))))
     }
 }
 

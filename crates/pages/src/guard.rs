@@ -9,7 +9,7 @@ use axum::{
     response::{IntoResponse, Response},
 };
 
-const LOOPBACK_NAMES: [&str; 3] = ["localhost", "127.0.0.1", "[::1]"];
+const LOOPBACK_NAMES: [&str; 3] = ["localhost", "127.0.0.1", "::1"];
 /// Bars take their lengths from style attributes. Nothing else is inline, and nothing is from elsewhere.
 const POLICY: &str = "default-src 'none'; style-src 'self'; style-src-attr 'unsafe-inline'; script-src 'self'; \
     img-src data:; form-action 'self'; base-uri 'none'; frame-ancestors 'none'";
@@ -19,7 +19,10 @@ pub(crate) async fn guard(State(names): State<Arc<[String]>>, request: Request, 
     let from_header = request.headers().get(header::HOST).map(|host| Authority::try_from(host.as_bytes()).ok());
     let authority = from_header.unwrap_or_else(|| request.uri().authority().cloned());
     let mut known = LOOPBACK_NAMES.into_iter().chain(names.iter().map(String::as_str));
-    if !authority.is_some_and(|asked| known.any(|name| name.eq_ignore_ascii_case(asked.host()))) {
+    // A certificate names an IPv6 address without the brackets that a URL has.
+    let is_known =
+        |asked: Authority| known.any(|name| name.eq_ignore_ascii_case(asked.host().trim_matches(['[', ']'])));
+    if !authority.is_some_and(is_known) {
         return (StatusCode::FORBIDDEN, "This Host is not one of this server's names. Use 127.0.0.1.\n")
             .into_response();
     }

@@ -15,8 +15,8 @@ pub static RULE: Rule = Rule {
     explanation: "The agent restarts a task that crashes, with back-off, and the finding stays until the task has run \
         for 30 seconds. A task is stuck when a read of the node's files takes over 90 seconds. In both cases the rules \
         that depend on the task are not checked until it has read the node again. A task is denied when the node \
-        refuses it the system bus, as the default AppArmor profile does on Ubuntu: the agent then hears of no \
-        shutdown. That is info where graceful shutdown is not configured.",
+        refuses it the system bus or a call to logind, as the runtime's default AppArmor profile does on Ubuntu: the \
+        agent then hears of no shutdown. That is info where graceful shutdown is not configured.",
     fix: "Read the agent's log and report a crash. Check the node's disks if a task is stuck. If it is denied, set the \
         chart value agent.appArmorProfile or agent.seLinuxOptions.",
     needs: &[Kind::Node],
@@ -55,8 +55,10 @@ fn describe(world: &World, node: &str, fault: &TaskFault, outcome: &mut Outcome)
             }
             found
                 .fix(
-                    "Set the chart value agent.appArmorProfile to {type: Unconfined} under AppArmor, or \
-                     agent.seLinuxOptions to {type: spc_t} under SELinux. The refusal is quoted after \"Not asked\" in:",
+                    "Set the chart value agent.appArmorProfile.type=Unconfined under AppArmor, or \
+                     agent.seLinuxOptions.type=spc_t under SELinux. If neither is in force, a policy in the node's \
+                     /etc/dbus-1/system.d denies user 65534 what logind allows everyone. The refusal is quoted after \
+                     \"Not asked\" in:",
                 )
                 .read_only_command(format!("nodewise node {}", quote(node)))
         }

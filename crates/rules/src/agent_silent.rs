@@ -11,7 +11,7 @@ pub static RULE: Rule = Rule {
     explanation: "Without its agent, nothing is known about a node's static pods, mounts and emptyDirs, and its next \
         shutdown has no witness. The node's own checks are listed as not checked until the agent is back. A node has \
         90 seconds from its agent's last word, from becoming Ready, or from the aggregator's start. Windows, Fargate \
-        and virtual nodes run no agent and are left out.",
+        and virtual nodes run no agent and are left out, as are all nodes if the chart value agent.enabled is false.",
     fix: "Find out why the agent's pod on that node is not running, or read its log for why it cannot connect.",
     needs: &[Kind::Node],
     reads: &[],
@@ -56,6 +56,7 @@ mod tests {
 - {kind: Node, metadata: {name: windows, labels: {kubernetes.io/os: windows}}, status: *ready}
 - {kind: Node, metadata: {name: fargate, labels: {eks.amazonaws.com/compute-type: fargate}}, status: *ready}
 - {kind: Node, metadata: {name: virtual, labels: {type: virtual-kubelet}}, status: *ready}
+- {kind: Node, metadata: {name: tainted}, spec: {taints: [{key: virtual-kubelet.io/provider}]}, status: *ready}
 - {kind: Node, metadata: {name: down}}
 ",
         );

@@ -11,7 +11,7 @@ use nodewise_autoscalers::{
 };
 use nodewise_findings::Gap;
 use nodewise_host_rules::{Host, why_no_kubelet};
-use nodewise_model::{Cluster, InstanceTypes, Node, Table, node_context};
+use nodewise_model::{Cluster, InstanceTypes, Node, Table, node_context, node_layout::LABELS_WITHOUT_AGENT};
 use nodewise_proto::{
     AgentTask,
     v1::{
@@ -72,6 +72,8 @@ pub enum Agents {
     Copied,
     /// Nowhere: the API is read directly.
     Absent,
+    /// Nowhere: the aggregator was installed without agents.
+    Disabled,
     /// From agents, which have been able to connect since this time.
     Expected { since: Timestamp },
 }
@@ -154,13 +156,7 @@ impl World {
 
     /// Whether agents report to this source, and this node can run one.
     pub fn expects_report(&self, node: &Node) -> bool {
-        let without_agents = [
-            ("kubernetes.io/os", "windows"),
-            ("eks.amazonaws.com/compute-type", "fargate"),
-            ("type", "virtual-kubelet"),
-        ];
-        matches!(self.agents, Agents::Expected { .. })
-            && without_agents.iter().all(|(key, value)| node.metadata.label(key) != Some(value))
+        matches!(self.agents, Agents::Expected { .. }) && can_run_agent(node)
     }
 
     /// Whether a node's agent did report, and has stopped.
@@ -181,6 +177,10 @@ impl World {
         match (self.reports.named(node), self.agents) {
             (Some(_), _) if self.is_silent(node) => Err(Gap::AgentSilent),
             (Some(latest), _) => Ok(&latest.report),
+            (None, _) if self.cluster.nodes.named(node).is_some_and(|node| !can_run_agent(node)) => {
+                Err(Gap::NodeRunsNoAgent)
+            }
+            (None, Agents::Disabled) => Err(Gap::AgentsDisabled),
             (None, Agents::Copied) => Err(Gap::NodeFilesAbsent),
             (None, Agents::Absent) => Err(Gap::NoAgents),
             (None, Agents::Expected { .. }) => Err(Gap::AgentNotReported),
@@ -217,4 +217,10 @@ impl World {
         let host = Host::new(node, observation, context.as_ref(), self.now);
         host.map(|host| judge(&host)).ok_or_else(|| why_no_kubelet(observation))
     }
+}
+
+/// Every virtual-kubelet provider taints its node, whatever labels it gives it.
+fn can_run_agent(node: &Node) -> bool {
+    LABELS_WITHOUT_AGENT.iter().all(|(key, value)| node.metadata.label(key) != Some(value))
+        && node.taint("virtual-kubelet.io/provider").is_none()
 }

@@ -7,6 +7,8 @@ mod causes;
 mod harness;
 pub mod manifests;
 mod node_harness;
+mod on_kubelets;
+mod on_logind;
 mod on_nodes;
 mod on_objects;
 mod on_volumes;

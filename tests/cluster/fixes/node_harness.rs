@@ -47,7 +47,7 @@ pub fn prove(fault: &NodeFault) {
     }
 }
 
-fn cluster() -> Lab {
+pub fn cluster() -> Lab {
     Lab::shared(module_path!(), |lab| {
         let node = lab.add_node(NODE, "topology.kubernetes.io/zone=zone-a");
         node.configure_kubelet(&json!({"fileCheckFrequency": "1s"}));
@@ -71,9 +71,14 @@ fn take(lab: &Lab, node: LabNode, step: &Value) {
         // A second fix for etcd finds the snapshot of the first, and leaves it alone.
         "COMMAND" if line.starts_with("test ! -e ") => drop(node.exec(&format!("{line} || test -s /var/lib/*.db"))),
         "COMMAND" => drop(node.exec(line)),
+        "FILE_LINES" if line.starts_with("--") => remove_flag(node, text(&step["file"]), line),
         "FILE_LINES" => edit(node, text(&step["file"]), items(&step["hostSettings"])),
         _ => {}
     }
+}
+
+fn remove_flag(node: LabNode, file: &str, flag: &str) {
+    node.exec(&format!("sed -i -E 's/ {flag}=[^ ]*//' {file}"));
 }
 
 /// Makes the edit that a person would make from the printed lines. A unit test holds those to the same settings.

@@ -255,19 +255,19 @@ fn set_periods(node: LabNode, total: &str, critical: &str) {
     node.exec("systemctl restart kubelet");
 }
 
-fn limit_logind(node: LabNode, drop_in: &str, seconds: u32) {
+pub fn limit_logind(node: LabNode, drop_in: &str, seconds: u32) {
     node.write(&format!("{LOGIND}/{drop_in}"), format!("[Login]\nInhibitDelayMaxSec={seconds}\n"));
     node.exec("systemctl kill --signal=HUP systemd-logind");
 }
 
-fn wait_until_armed(lab: &Lab, node: LabNode, seconds: u32) {
+pub fn wait_until_armed(lab: &Lab, node: LabNode, seconds: u32) {
     lab.wait_for_answer(&["shutdown", "plan", NODE], "the new periods to be armed", |plan| {
         plan["armed"] == true && plan["totalSeconds"].as_str() == Some(&seconds.to_string())
     });
     eventually(PATIENCE, "the kubelet's lock", || node.exec("systemd-inhibit --list").contains("kubelet"));
 }
 
-fn restore_shutdown(lab: &Lab, node: LabNode) {
+pub fn restore_shutdown(lab: &Lab, node: LabNode) {
     node.exec(&format!("rm -f {LOGIND}/*"));
     limit_logind(node, "99-kubelet.conf", 20);
     set_periods(node, "20s", "10s");

@@ -8,7 +8,7 @@ use std::{
 
 use nodewise_tests::{items, nodewise_on, repository, text};
 
-use super::{after_evictions, causes, harness::commands_of, on_nodes, on_objects, on_volumes};
+use super::{after_evictions, causes, harness::commands_of, on_kubelets, on_nodes, on_objects, on_volumes};
 
 #[test]
 fn every_rule_with_a_command_has_a_lab_test() {
@@ -20,8 +20,12 @@ fn every_rule_with_a_command_has_a_lab_test() {
     let with_command: BTreeSet<&str> =
         findings.filter(|finding| !commands_of(finding).is_empty()).map(|finding| text(&finding["rule"])).collect();
 
-    let proofs =
-        on_objects::PROOFS.iter().chain(on_nodes::PROOFS).chain(after_evictions::PROOFS).chain(on_volumes::PROOFS);
+    let proofs = on_objects::PROOFS
+        .iter()
+        .chain(on_nodes::PROOFS)
+        .chain(on_kubelets::PROOFS)
+        .chain(after_evictions::PROOFS)
+        .chain(on_volumes::PROOFS);
     let proven: BTreeSet<&str> = proofs.flat_map(|(rules, _)| *rules).copied().collect();
     let unproven: Vec<_> = with_command.difference(&proven).collect();
     assert!(unproven.is_empty(), "run the commands of {unproven:?} in a lab test, and list that test in PROOFS");

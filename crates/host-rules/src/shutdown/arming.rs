@@ -5,12 +5,18 @@
 //! inhibitor lock, logs one error, and runs on without graceful shutdown.
 
 use nodewise_findings::Gap;
+use nodewise_model::node_layout::Distribution;
 use nodewise_proto::v1::{Kubelet, ShutdownState};
 
 pub const KUBELET_DROP_IN: &str = "99-kubelet.conf";
 
+/// The fixed limit of the imitation of logind that Talos gives its kubelet.
+pub const TALOS_LIMIT_MILLIS: u64 = 20 * 60 * 1000;
+
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Arming {
+    /// Talos has no logind, and tells its kubelet itself.
+    ArmedByTalos,
     Armed {
         limit_millis: u64,
     },
@@ -33,6 +39,10 @@ pub enum Arming {
 impl Arming {
     pub fn of(kubelet: &Kubelet, logind: &ShutdownState, total_seconds: i64) -> Self {
         let is_short = |limit: &u64| is_short(*limit, total_seconds);
+        if Distribution::of(kubelet) == Distribution::Talos {
+            let limit_millis = TALOS_LIMIT_MILLIS;
+            return if is_short(&limit_millis) { Self::TooLittleTime { limit_millis } } else { Self::ArmedByTalos };
+        }
         let overruled = logind.file_limit_millis.filter(is_short).filter(|_| overrules_kubelet(logind));
         let lock = logind.kubelet_holds_lock;
         match (logind.live_limit_millis, logind.file_limit_millis, overruled) {
@@ -60,7 +70,7 @@ impl Arming {
 
     pub fn is_armed(&self) -> Option<bool> {
         match self {
-            Self::Armed { .. } | Self::ArmedUntilReload { lock_seen: true, .. } => Some(true),
+            Self::ArmedByTalos | Self::Armed { .. } | Self::ArmedUntilReload { lock_seen: true, .. } => Some(true),
             Self::TooLittleTime { .. } | Self::NoLock => Some(false),
             Self::LockNotChecked { .. } | Self::ArmedUntilReload { .. } | Self::Unknown(_) => None,
         }
@@ -70,6 +80,7 @@ impl Arming {
         let allows = |limit: &u64| format!("{} and the kubelet asks for {total_seconds}s", limit_text(*limit));
         let file = &logind.limit_file;
         match self {
+            Self::ArmedByTalos => "Talos tells the kubelet itself, so this goes by the kubelet's settings alone".into(),
             Self::Armed { limit_millis } => {
                 format!("logind allows {}, and holds its lock", allows(limit_millis))
             }
@@ -111,7 +122,10 @@ fn limit_text(millis: u64) -> String {
 }
 
 /// The ways of powering off that do not tell the kubelet.
-pub fn bypasses(logind: &ShutdownState) -> Vec<String> {
+pub fn bypasses(kubelet: &Kubelet, logind: &ShutdownState) -> Vec<String> {
+    if Distribution::of(kubelet) == Distribution::Talos {
+        return vec!["a hard stop".into()];
+    }
     let commands = "`poweroff`, `reboot`, `halt` and `shutdown now`";
     let mut ways = match logind.systemd_version {
         Some(version @ ..227) => {

@@ -3,8 +3,8 @@
 //! Most distributions generate the kubelet's file, so an edit to it is undone, and on OpenShift degrades the node.
 
 use nodewise_findings::{Found, fix};
-use nodewise_model::node_layout::Distribution;
-use nodewise_proto::v1::{FixStep, host_setting::Place};
+use nodewise_model::node_layout::{Distribution, is_generated_drop_in};
+use nodewise_proto::v1::{FixStep, ShutdownState, host_setting::Place};
 use serde_json::Value;
 
 use super::{arming, grace_periods::GracePeriods, logind_limit, openshift};
@@ -33,17 +33,28 @@ enum TakesEffect {
 
 /// Says how to give the kubelet these grace periods, and logind enough time for them.
 pub fn configure(found: &mut Found, host: &Host, advice: &str, periods: &GracePeriods) {
-    let takes_effect = set(found, host, advice, periods);
     let total = periods.total_seconds();
-    let too_short = host.observation.shutdown.as_ref().filter(|logind| {
-        arming::overrules_kubelet(logind)
-            && logind.file_limit_millis.is_some_and(|limit| arming::is_short(limit, total))
-    });
-    match (takes_effect, too_short) {
+    match (set(found, host, advice, periods), limit_below(host, total)) {
         (TakesEffect::Never, _) | (TakesEffect::ByItself, None) => {}
-        (_, Some(logind)) => logind_limit::raise(found, host, logind, total),
-        (TakesEffect::AfterRestart, None) => kubelet_service::restart(found.fix("Then restart the kubelet:"), host),
+        (TakesEffect::ByItself, Some(logind)) => logind_limit::raise(found, host, logind, total),
+        (TakesEffect::AfterRestart, _) => restart_with(found, host, total, "Then restart the kubelet:"),
     }
+}
+
+/// Says how to restart the kubelet so that logind allows it this long. `advice` is for when logind needs no change.
+pub fn restart_with(found: &mut Found, host: &Host, total_seconds: i64, advice: &str) {
+    match limit_below(host, total_seconds) {
+        Some(logind) => logind_limit::raise(found, host, logind, total_seconds),
+        None => kubelet_service::restart(found.fix(advice), host),
+    }
+}
+
+/// logind's state, if it has a limit below this that the kubelet cannot raise.
+fn limit_below<'a>(host: &Host<'a>, total_seconds: i64) -> Option<&'a ShutdownState> {
+    host.observation.shutdown.as_ref().filter(|logind| {
+        arming::overrules_kubelet(logind)
+            && logind.file_limit_millis.is_some_and(|limit| arming::is_short(limit, total_seconds))
+    })
 }
 
 fn set(found: &mut Found, host: &Host, advice: &str, periods: &GracePeriods) -> TakesEffect {
@@ -147,12 +158,8 @@ fn on_openshift(found: &mut Found, host: &Host, advice: &str, fields: &Fields) -
 fn on_rancher(found: &mut Found, host: &Host, product: &str, advice: &str, fields: &Fields) -> TakesEffect {
     const DROP_INS: &str = "/agent/etc/kubelet.conf.d";
     let kubelet = host.kubelet;
-    let is_generated = |name: &str| {
-        [&format!("/00-{product}-defaults.conf"), "/10-cli-config.conf"].contains(&name)
-            || name.starts_with("/20-cli-config-dir/")
-    };
     match kubelet.shutdown_config_file.split_once(DROP_INS) {
-        Some((data, name)) if is_generated(name) => {
+        Some((data, name)) if is_generated_drop_in(&kubelet.shutdown_config_file) => {
             let path = format!("{data}{DROP_INS}/{OWN_DROP_IN}");
             found.fix(format!(
                 "{advice} {} writes {} at each start, so add a drop-in that sorts after it:",

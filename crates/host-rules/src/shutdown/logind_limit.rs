@@ -21,7 +21,8 @@ pub fn raise(found: &mut Found, host: &Host, logind: &ShutdownState, seconds: i6
     match host.distribution() {
         Distribution::OpenShift => in_machine_config(found, host, &path, seconds),
         Distribution::Bottlerocket | Distribution::Talos => {
-            let limit = logind.live_limit_millis.into_iter().chain(logind.file_limit_millis).min().unwrap_or_default();
+            let limit = logind.live_limit_millis.into_iter().chain(logind.file_limit_millis).min();
+            let limit = limit.unwrap_or(arming::TALOS_LIMIT_MILLIS);
             found.fix(format!(
                 "{} has no setting for logind's limit, so keep the grace periods within {}s in all.",
                 host.kubelet.distribution,

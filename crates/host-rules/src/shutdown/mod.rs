@@ -5,6 +5,9 @@
 
 mod arming;
 mod caveats;
+mod config_invalid;
+#[cfg(test)]
+mod config_tests;
 mod dependencies;
 mod dependency_inverted;
 #[cfg(test)]
@@ -14,11 +17,13 @@ mod grace_periods;
 mod grace_truncated;
 mod kubelet_settings;
 mod logind_limit;
+mod next_start;
 mod not_armed;
 mod not_configured;
 mod openshift;
 mod plan;
 mod remedy;
+mod restart_pending;
 mod storage_engines;
 #[cfg(test)]
 mod tests;
@@ -31,7 +36,13 @@ pub use plan::plan;
 
 use crate::Rule;
 
-pub const RULES: &[&Rule] =
-    &[&not_configured::RULE, &not_armed::RULE, &grace_truncated::RULE, &dependency_inverted::RULE];
+pub const RULES: &[&Rule] = &[
+    &not_configured::RULE,
+    &not_armed::RULE,
+    &config_invalid::RULE,
+    &restart_pending::RULE,
+    &grace_truncated::RULE,
+    &dependency_inverted::RULE,
+];
 pub(crate) const RULES_THAT_READ_LOGIND: &[&Rule] = &[&not_armed::RULE];
 pub(crate) const RULES_THAT_READ_MOUNTS: &[&Rule] = &[&dependency_inverted::RULE];

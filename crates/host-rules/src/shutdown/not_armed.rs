@@ -1,4 +1,5 @@
 use nodewise_findings::{Found, Gap, Outcome};
+use nodewise_model::node_layout::Distribution;
 use nodewise_proto::{
     Severity,
     v1::{ShutdownState, Subject},
@@ -37,7 +38,7 @@ fn check(host: &Host, outcome: &mut Outcome) {
     // Another finding's fix may lengthen the stages, and this one must leave enough time for that, in either order.
     let wanted = || remedy::wanted_periods(&plan::plan(host), &periods).total_seconds();
     let mut found = match &arming {
-        Arming::Armed { .. } => return,
+        Arming::Armed { .. } | Arming::ArmedByTalos => return,
         Arming::LockNotChecked { .. } => return outcome.not_checked(Gap::KubeletLockUnseen),
         Arming::Unknown(gap) => return outcome.not_checked(gap.clone()),
         Arming::NoLock => no_lock(host, outcome),
@@ -65,7 +66,7 @@ fn too_little_time<'a>(
     let mut found = outcome.found(format!("limit {file}"), subject, message);
     if arming::overrules_kubelet(logind) {
         found.evidence(format!("{file} sorts after the kubelet's {KUBELET_DROP_IN}, so it wins"));
-    } else {
+    } else if host.distribution() != Distribution::Talos {
         found.evidence("the kubelet has not raised the limit: it was not restarted, or could not write to /etc");
     }
     logind_limit::raise(&mut found, host, logind, total);

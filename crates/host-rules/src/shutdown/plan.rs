@@ -49,7 +49,7 @@ pub fn plan(host: &Host) -> ShutdownPlan {
             let arming = Arming::of(host.kubelet, &logind, plan.total_seconds);
             (plan.configured, plan.armed) = (Some(true), arming.is_armed());
             plan.armed_reason = arming.reason(&logind, plan.total_seconds);
-            plan.bypasses = arming::bypasses(&logind);
+            plan.bypasses = arming::bypasses(host.kubelet, &logind);
             add_pods(&mut plan, host, &periods);
         }
     }

@@ -103,7 +103,8 @@ impl TestNode {
 
     #[track_caller]
     fn assert_quiet(&self) {
-        for rule in RULES {
+        // The rules about what is on disk need a live node, and have tests of their own.
+        for rule in RULES.iter().filter(|rule| !rule.id.starts_with("kubelet-")) {
             let Outcome { detections, gaps, .. } = self.judge(rule);
             assert!(detections.is_empty() && gaps.is_empty(), "{detections:#?} {gaps:?}");
         }
@@ -268,7 +269,9 @@ fn the_running_logind_counts_before_its_files() {
 
 #[test]
 fn the_commands_that_bypass_logind_follow_the_systemd_version() {
-    let ways = |version| arming::bypasses(&ShutdownState { systemd_version: Some(version), ..Default::default() });
+    let ways = |version| {
+        arming::bypasses(&Kubelet::default(), &ShutdownState { systemd_version: Some(version), ..Default::default() })
+    };
     assert!(ways(219)[0].contains("and `systemctl poweroff`"));
     assert!(ways(250)[0].contains("use `systemctl poweroff`"));
     assert_eq!(ways(251).len(), 1);

@@ -8,14 +8,17 @@ use nodewise_model::{Quantity, parse_go_duration};
 use nodewise_proto::v1::{Kubelet, PriorityGrace};
 use serde_json::{Map, Value, json};
 
-use super::flags::{Flags, absolute};
+use super::{
+    drop_ins::{self, Copies},
+    flags::{Flags, absolute},
+};
 use crate::{
     HostRoot,
     document::{self, Document},
     root::MAX_CONFIG_BYTES,
 };
 
-const SHUTDOWN_FIELDS: [&str; 3] =
+pub(super) const SHUTDOWN_FIELDS: [&str; 3] =
     ["shutdownGracePeriod", "shutdownGracePeriodCriticalPods", "shutdownGracePeriodByPodPriority"];
 
 const DEFAULT_EVICTION_HARD: [(&str, &str); 5] = [
@@ -26,11 +29,8 @@ const DEFAULT_EVICTION_HARD: [(&str, &str); 5] = [
     ("nodefs.inodesFree", "5%"),
 ];
 
-/// The most files and folders that are visited under `--config-dir`.
-const MAX_DROP_INS: usize = 256;
-
 #[derive(Debug, thiserror::Error)]
-enum Problem {
+pub(super) enum Problem {
     #[error("cannot read the kubelet's configuration in {0}: {1}. Make it readable, or pass --kubelet-config")]
     Unreadable(String, io::Error),
     #[error("cannot use the kubelet's configuration in {0}: {1}. Correct it before the kubelet next starts")]
@@ -38,7 +38,7 @@ enum Problem {
 }
 
 /// The fields of [`Kubelet`] that come from its configuration. A bad file is left out, and named as the problem.
-pub(super) fn effective(root: &HostRoot, flags: &Flags) -> Kubelet {
+pub(super) fn effective(root: &HostRoot, flags: &Flags, copies: Copies) -> Kubelet {
     let mut merged = Merged { fields: json!({}), kubelet: Kubelet::default() };
     if let Some(path) = flags.path("config") {
         let file = read(root, &path);
@@ -48,9 +48,9 @@ pub(super) fn effective(root: &HostRoot, flags: &Flags) -> Kubelet {
         let file = file.map(|file| Document { value: with_file_defaults(file.value, &path), ..file });
         merged.add(path, file);
     }
-    match flags.path("config-dir").map_or(Ok(Vec::new()), |folder| drop_ins(root, folder)) {
+    match drop_ins::list(root, flags, copies) {
         Ok(paths) => paths.into_iter().for_each(|path| merged.add(path.clone(), read(root, &path))),
-        Err(problem) => merged.note(&problem),
+        Err((folder, error)) => merged.note(&Problem::Unreadable(folder, error)),
     }
     merged.with_flags(flags)
 }
@@ -90,10 +90,10 @@ impl Merged {
         let Self { fields, mut kubelet } = self;
         let text = |name: &str| fields[name].as_str().unwrap_or_default();
         let gates = entries(&fields["featureGates"]).filter_map(|(name, on)| Some((name, on.as_bool()?)));
-        let gate_flags = pairs(flags, "feature-gates", '=').map(|(name, on)| (name, on.starts_with(['t', 'T', '1'])));
+        let gate_flags = flags.pairs("feature-gates", '=').map(|(name, on)| (name, on.starts_with(['t', 'T', '1'])));
         let by_signal = |flag: &str, separator: char, field: &str| -> BTreeMap<String, String> {
             match flags.get(flag) {
-                Some(_) => pairs(flags, flag, separator).collect(),
+                Some(_) => flags.pairs(flag, separator).collect(),
                 None => {
                     entries(&fields[field]).filter_map(|(signal, at)| Some((signal, at.as_str()?.into()))).collect()
                 }
@@ -178,24 +178,6 @@ fn later_eviction_defaults(fields: &Value) -> BTreeMap<String, u64> {
     since
 }
 
-/// Every `*.conf` below a folder: depth first, and in byte order within each folder.
-fn drop_ins(root: &HostRoot, top: String) -> Result<Vec<String>, Problem> {
-    let children = |folder: &str| {
-        let names = root.list(folder).map_err(|error| Problem::Unreadable(folder.into(), error))?;
-        Ok(names.iter().rev().map(|name| format!("{folder}/{}", name.to_string_lossy())).collect::<Vec<_>>())
-    };
-    let (mut files, mut pending) = (Vec::new(), children(&top)?);
-    for _ in 0..=MAX_DROP_INS {
-        let Some(path) = pending.pop() else { return Ok(files) };
-        if root.link_metadata(&path).is_ok_and(|entry| entry.is_dir()) {
-            pending.extend(children(&path)?);
-        } else if path.ends_with(".conf") {
-            files.push(path);
-        }
-    }
-    Err(Problem::Unreadable(top, io::Error::other(format!("it has more than {MAX_DROP_INS} entries"))))
-}
-
 /// `None` if the kubelet would refuse the value.
 fn millis(duration: &Value) -> Option<i64> {
     if duration.is_null() { Some(0) } else { parse_go_duration(duration.as_str()?).ok()?.as_millis().try_into().ok() }
@@ -213,10 +195,4 @@ fn priority_graces(list: &Value) -> Option<Vec<PriorityGrace>> {
 
 fn entries(map: &Value) -> impl Iterator<Item = (String, &Value)> {
     map.as_object().into_iter().flatten().map(|(key, value)| (key.clone(), value))
-}
-
-/// The entries of a flag such as `a=1,b=2`, over all the times that it is given.
-fn pairs(flags: &Flags, name: &str, separator: char) -> impl Iterator<Item = (String, String)> {
-    let entries = flags.all(name).flat_map(|list| list.split(',')).filter_map(move |entry| entry.split_once(separator));
-    entries.map(|(key, value)| (key.trim().into(), value.trim().into()))
 }

@@ -95,7 +95,7 @@ const KNOWN: &[Layout] = &[
         distribution: Distribution::Rke2,
         services: &["rke2-server", "rke2-agent"],
         markers: &["/var/lib/rancher/rke2/agent", "/etc/rancher/rke2"],
-        own_flags: Some(|root| embedded::rancher(root, "rke2", Flags::default())),
+        own_flags: Some(embedded::rke2),
         manifests: "/var/lib/rancher/rke2/agent/pod-manifests",
         config_files: &[],
         ..PLAIN
@@ -143,7 +143,10 @@ impl Layout {
     pub fn detect(root: &HostRoot, flags: Option<&Flags>) -> &'static Self {
         let os = unit::environment_file(root, "/etc/os-release").remove("ID");
         let has_marker = |known: &&Self| {
-            known.os.is_some_and(|id| Some(id) == os.as_deref()) || known.markers.iter().any(|path| root.exists(path))
+            // Talos's file has a name that anyone might choose, and a node that is taken for Talos gets no witness.
+            let is_ruled_out = known.distribution == Distribution::Talos && os.is_some();
+            known.os.is_some_and(|id| Some(id) == os.as_deref())
+                || (!is_ruled_out && known.markers.iter().any(|path| root.exists(path)))
         };
         let config = flags.and_then(|flags| flags.get("config"));
         let is_named = |known: &Self| config.is_some_and(|path| known.config_files.contains(&path));
@@ -159,7 +162,8 @@ impl Layout {
         let paths = [("config", config), ("config-dir", self.config_dir.filter(|path| root.exists(path)))];
         let values = self.flag_files.iter().flat_map(|path| unit::environment_file(root, path).into_values());
         let words: Vec<_> = values.flat_map(|value| flags::words(&value)).collect();
-        paths.into_iter().filter_map(|(flag, path)| Some((flag, path?))).collect::<Flags>().then(Flags::parse(&words))
+        let in_files = Flags::parse(&words).read_from(self.flag_files.iter().map(|path| (*path).into()).collect());
+        paths.into_iter().filter_map(|(flag, path)| Some((flag, path?))).collect::<Flags>().then(in_files)
     }
 
     /// The kubelet's root folder when there is no `--root-dir`. If its real flags are known, this is the kubelet's own

@@ -5,8 +5,11 @@
 
 mod config;
 mod distribution;
+mod drop_ins;
 mod embedded;
 pub(crate) mod flags;
+mod known;
+mod next_start;
 mod process;
 mod service;
 #[cfg(test)]
@@ -18,9 +21,14 @@ use std::{
     time::{Duration, SystemTime},
 };
 
-use nodewise_proto::{time, v1::Kubelet};
+use jiff::Timestamp;
+use nodewise_model::node_layout::{Distribution, is_generated_drop_in};
+use nodewise_proto::{
+    time,
+    v1::{Kubelet, NextStart},
+};
 
-use self::{distribution::Layout, flags::Flags};
+use self::{distribution::Layout, drop_ins::Copies, flags::Flags, next_start::Trust, process::Process};
 use crate::{HostRoot, proc};
 
 /// The user's settings for the kubelet, which override what is found. Paths are as the node spells them.
@@ -60,7 +68,29 @@ pub enum NoKubelet {
 }
 
 pub fn find(root: &HostRoot, overrides: &Overrides) -> Result<Kubelet, NoKubelet> {
-    let process = process::find(root);
+    describe(root, process::find(root), overrides)
+}
+
+/// A kubelet reads its configuration once, so what was found holds for as long as its process runs. This reads only
+/// what is on disk again. `None` if that process has gone.
+pub fn refresh(root: &HostRoot, known: &Kubelet, overrides: &Overrides) -> Option<Kubelet> {
+    let process = process::read(root, known.pid.filter(|_| is_running(root, known))?)?;
+    let next_start = describe(root, Some(process), overrides).ok()?.next_start;
+    Some(Kubelet { next_start, changed_config_files: changed_config_files(root, known), ..known.clone() })
+}
+
+/// What a kubelet would make of a configuration file, if that were its only one and it had no flags.
+pub fn next_start_with(path: &str, contents: &[u8]) -> NextStart {
+    next_start::of_lone_file(path, contents)
+}
+
+/// Whether the node runs Talos. It needs no kubelet to be running.
+pub fn is_talos(root: &HostRoot) -> bool {
+    unit::environment_file(root, "/etc/os-release").get("ID").is_some_and(|id| id == "talos")
+        || Layout::detect(root, None).distribution == Distribution::Talos
+}
+
+fn describe(root: &HostRoot, process: Option<Process>, overrides: &Overrides) -> Result<Kubelet, NoKubelet> {
     let own_flags = process.as_ref().map(|process| process.flags(root)).or_else(|| unit::kubelet_flags(root));
     let layout = Layout::detect(root, own_flags.as_ref());
     let found_by = match (&process, &own_flags) {
@@ -77,17 +107,44 @@ pub fn find(root: &HostRoot, overrides: &Overrides) -> Result<Kubelet, NoKubelet
     }
 
     let service = service::find(root, process.as_ref(), layout.services).unwrap_or_default();
-    let pid = process.map(|process| process.pid);
+    let pid = process.as_ref().map(|process| process.pid);
+    let start = pid.and_then(|pid| proc::start_time(root, pid));
+    let is_changed = |path: &String| start.is_some_and(|start| was_written_after(root, path, start));
+    let has_own_process = process.as_ref().is_some_and(|process| !process.is_embedded());
+
+    let on_disk = match layout.distribution {
+        Distribution::Rke2 if has_own_process && service.starts_with("rke2") => Some(embedded::rke2(root)),
+        _ if has_own_process && !["", "kubelet"].contains(&service.as_str()) => None,
+        _ if has_own_process || found_by == "unit" => unit::direct_kubelet_flags(root),
+        _ => Some(flags.clone()),
+    };
+    let trust = Trust {
+        accepted: has_own_process.then_some(&flags),
+        sees_all_files: root.is_live() && on_disk.is_some() && overrides.flags().is_empty(),
+        is_openshift: layout.distribution == Distribution::OpenShift,
+    };
+    let next_flags = match on_disk {
+        // The process shows its flags exactly, where its files can only be interpreted.
+        Some(on_disk) if start.is_some() && !on_disk.files.iter().any(is_changed) => flags.with_sources_of(on_disk),
+        Some(on_disk) => on_disk.then(overrides.flags()),
+        None if found_by == "unit" => flags.configuration_only(),
+        None => flags.clone(),
+    };
+    let next_start = next_start::read(root, &next_flags, trust);
+
+    // k3s makes its copies some seconds after it starts, so until then they are those of the start before.
+    let is_as_started = start.is_some() && !next_start.config_files.iter().chain(&flags.files).any(is_changed);
+    let copies = if is_as_started { Copies::FromSources } else { Copies::AsMade };
     let mut kubelet = Kubelet {
         pid,
-        start_time: pid.and_then(|pid| proc::start_time(root, pid).map(time::to_proto)),
+        start_time: start.map(time::to_proto),
         found_by: found_by.into(),
         distribution: layout.distribution.name().into(),
         service,
         version: overrides.version.clone().unwrap_or_default(),
         root_dir: flags.path("root-dir").unwrap_or_else(|| layout.root_dir(is_guessed).into()),
         hostname_override: flags.get("hostname-override").unwrap_or_default().trim().to_lowercase(),
-        ..config::effective(root, &flags)
+        ..config::effective(root, &flags, copies)
     };
     if is_guessed && !is_configured {
         kubelet.config_problem = "the kubelet's command line and configuration file were not found: copy \
@@ -99,6 +156,14 @@ pub fn find(root: &HostRoot, overrides: &Overrides) -> Result<Kubelet, NoKubelet
         kubelet.static_pod_path_assumed = true;
     }
     kubelet.changed_config_files = changed_config_files(root, &kubelet);
+    // A drop-in that was deleted shows only in the time of its folder. k3s and RKE2 fill theirs as they start.
+    let folder = flags.path("config-dir").filter(|folder| !folder.ends_with("/agent/etc/kubelet.conf.d"));
+    kubelet.shutdown_settings_confirmed = start.is_some()
+        && kubelet.config_problem.is_empty()
+        && !kubelet.config_files.iter().chain(&flags.files).chain(&folder).any(is_changed);
+    let problem =
+        if is_guessed && !is_configured { kubelet.config_problem.clone() } else { next_start.problem.clone() };
+    kubelet.next_start = Some(NextStart { problem, ..next_start });
     Ok(kubelet)
 }
 
@@ -109,11 +174,14 @@ pub fn is_running(root: &HostRoot, kubelet: &Kubelet) -> bool {
 }
 
 /// The configuration files that were written after the kubelet read them.
-pub fn changed_config_files(root: &HostRoot, kubelet: &Kubelet) -> Vec<String> {
-    // The boot time is in whole seconds, and a kubelet takes a moment to reach its files.
+fn changed_config_files(root: &HostRoot, kubelet: &Kubelet) -> Vec<String> {
     let Some(start) = time::from_proto(kubelet.start_time) else { return Vec::new() };
+    kubelet.config_files.iter().filter(|path| was_written_after(root, path, start)).cloned().collect()
+}
+
+/// Whether someone wrote a file after a kubelet with this start read it. What k3s writes as it starts does not count.
+fn was_written_after(root: &HostRoot, path: &str, start: Timestamp) -> bool {
+    // The boot time is in whole seconds, and a kubelet takes a moment to reach its files.
     let read_by = SystemTime::from(start) + Duration::from_secs(2);
-    let has_changed =
-        |path: &&String| root.metadata(path).and_then(|file| file.modified()).is_ok_and(|at| at > read_by);
-    kubelet.config_files.iter().filter(has_changed).cloned().collect()
+    !is_generated_drop_in(path) && root.metadata(path).and_then(|file| file.modified()).is_ok_and(|at| at > read_by)
 }

@@ -47,6 +47,11 @@ impl Process {
         }
     }
 
+    /// Whether the kubelet runs inside another program, so that its flags are known only from that program's files.
+    pub fn is_embedded(&self) -> bool {
+        !matches!(self.program, Program::Kubelet)
+    }
+
     /// The unit that k3s's installer makes for a process with this subcommand. `None` for another program.
     pub fn k3s_service(&self) -> Option<&'static str> {
         let is_agent = self.words.get(1).is_some_and(|subcommand| subcommand == "agent");
@@ -60,7 +65,7 @@ pub(super) fn find(root: &HostRoot) -> Option<Process> {
     kubelets.min_by_key(|process| (!process.is_root, process.pid))
 }
 
-fn read(root: &HostRoot, pid: u32) -> Option<Process> {
+pub(super) fn read(root: &HostRoot, pid: u32) -> Option<Process> {
     // Reading `cmdline` waits for a process that is stuck on a hung mount, so the name rules most processes out first.
     let program = match proc::program_name(root, pid) {
         Some(name) => Program::named(&name)?,

@@ -22,10 +22,28 @@ pub(super) fn kubelet_flags(root: &HostRoot) -> Option<Flags> {
     Some(command_flags(root, "kubelet.service")).filter(Flags::configure_kubelet)
 }
 
+/// The same, but only if the unit plainly runs the kubelet on the host. Another program's flags, such as those of
+/// `docker run`, are not the kubelet's to refuse.
+pub(super) fn direct_kubelet_flags(root: &HostRoot) -> Option<Flags> {
+    let (words, files) = command(root, "kubelet.service");
+    let mut programs = words.iter().take_while(|word| !word.starts_with('-'));
+    let is_direct = programs.any(|program| program.rsplit('/').next() == Some("kubelet"));
+    Some(Flags::parse(&words).read_from(files)).filter(|flags| is_direct && flags.configure_kubelet())
+}
+
 /// The flags in a service's `ExecStart`. Empty if there is no such service.
 pub(super) fn command_flags(root: &HostRoot, unit: &str) -> Flags {
+    let (words, files) = command(root, unit);
+    Flags::parse(&words).read_from(files)
+}
+
+/// The words of a service's `ExecStart`, and the files that they come from.
+fn command(root: &HostRoot, unit: &str) -> (Vec<String>, Vec<String>) {
+    let unit_files = files(root, unit);
     let (mut command, mut environment, mut environment_files) = (String::new(), Environment::new(), Vec::new());
-    for (key, value) in files(root, unit).iter().flat_map(|path| assignments(root, path)) {
+    for (key, value) in unit_files.iter().flat_map(|path| assignments(root, path)) {
+        // A unit spells a percent sign twice, as in an eviction threshold.
+        let value = value.replace("%%", "%");
         match (key.as_str(), value.is_empty()) {
             ("ExecStart", _) => command = value,
             ("Environment", true) => environment.clear(),
@@ -33,12 +51,12 @@ pub(super) fn command_flags(root: &HostRoot, unit: &str) -> Flags {
                 environment.extend(flags::words(&value).iter().filter_map(|pair| assignment(pair)))
             }
             ("EnvironmentFile", true) => environment_files.clear(),
-            ("EnvironmentFile", false) => environment_files.push(value),
+            ("EnvironmentFile", false) => environment_files.push(value.trim_start_matches('-').to_owned()),
             _ => {}
         }
     }
-    environment.extend(environment_files.iter().flat_map(|path| environment_file(root, path.trim_start_matches('-'))));
-    Flags::parse(&expand(&command, &environment))
+    environment.extend(environment_files.iter().flat_map(|path| environment_file(root, path)));
+    (expand(&command, &environment), [unit_files, environment_files].concat())
 }
 
 pub(super) fn is_installed(root: &HostRoot, unit: &str) -> bool {
