@@ -10,6 +10,7 @@ Examples:
   nodewise findings --node worker-3        The evidence and the fixes for one node
   nodewise scale-down --by-fix             Which fix frees the most nodes
   nodewise pending shop/db-0               Why this pod has not started
+  nodewise check deploy/                   What these manifests would break
   nodewise shutdown plan master-0          The order in which the kubelet will stop pods
   nodewise --from must-gather.tar.gz ui    Pages for a dump
 

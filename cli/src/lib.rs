@@ -53,6 +53,9 @@ async fn run(arguments: Arguments) -> anyhow::Result<Exit> {
     if let Command::Snapshot(snapshot) = &command {
         snapshot.ensure_no_source_is_overwritten(&arguments.source)?;
     }
+    if let Command::Check(check) = &command {
+        return check.run(arguments.source, arguments.global).await;
+    }
     let mut session = Session::open(arguments.source, arguments.global, command.needs()).await?;
     let exit = match command.run(&mut session, Arguments::command).await {
         // Standard output was closed early, as by `| head`. `--fail-on` must still decide the exit status.

@@ -3,6 +3,7 @@
 #![allow(clippy::unwrap_used)]
 
 mod architecture;
+mod check;
 mod command_line;
 mod cost;
 mod drain_command;

@@ -6,6 +6,7 @@
 
 mod api_outage;
 mod browser;
+mod check;
 mod connections;
 mod crashes;
 mod evictions;

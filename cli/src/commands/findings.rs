@@ -5,8 +5,7 @@ use crate::{exit::Exit, session::Session};
 const EXAMPLES: &str = "\
 Examples:
   nodewise findings --zone europe-west1-b --severity warning
-  nodewise findings -n shop --rule local-storage-blocks-scale-down
-  helm template ./chart | nodewise findings --from - --fail-on warning";
+  nodewise findings -n shop --rule local-storage-blocks-scale-down";
 
 #[derive(Debug, Default, clap::Args)]
 #[command(after_help = EXAMPLES)]

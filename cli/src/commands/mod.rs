@@ -1,5 +1,6 @@
 //! One module for each command.
 
+mod check;
 mod decisions;
 mod drain;
 mod evictions;
@@ -34,6 +35,8 @@ pub enum Command {
     ScaleDown(scale_down::Options),
     /// What a drain, a rolling upgrade or an outage would break, or what holds a drain that is under way
     Drain(drain::Options),
+    /// What these manifests would break if they were applied, with the YAML that mends it
+    Check(check::Options),
     /// What the autoscaler did, with the findings open at that time
     Decisions(decisions::Options),
     /// Why each pod that has not started waits, for a node or for a volume
@@ -97,6 +100,7 @@ impl Command {
             Self::Findings(options) => return options.run(session).await,
             Self::ScaleDown(options) => return options.run(session).await,
             Self::Drain(options) => return options.run(session).await,
+            Self::Check(_) => unreachable!("`check` opens a session of its own"),
             Self::Decisions(options) => return options.run(session).await,
             Self::Pending(options) => return options.run(session).await,
             Self::Zones(options) => return options.run(session).await,

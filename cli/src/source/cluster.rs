@@ -32,6 +32,10 @@ pub struct Options {
 }
 
 impl Options {
+    pub fn is_named(&self) -> bool {
+        self.kubeconfig.is_some() || self.context.is_some()
+    }
+
     pub async fn api_server(&self) -> anyhow::Result<ApiServer> {
         let selection = Selection { kubeconfig: self.kubeconfig.clone(), context: self.context.clone() };
         let advice =

@@ -16,7 +16,7 @@ use jiff::Timestamp;
 use nodewise_api_client::Retries;
 use nodewise_autoscalers::parse_override;
 use nodewise_engine::{Engine, Provenance, Queries};
-use nodewise_model::Kind;
+use nodewise_model::{Cluster, Kind};
 use nodewise_proto::QueryClient;
 use nodewise_rules::{Silence, World, WorldOptions};
 
@@ -76,17 +76,34 @@ pub enum Needs {
 impl Options {
     /// The `--from`, `--baseline` or `--instance-types` that an existing file is, or is part of.
     pub fn input_containing(&self, file: &Path) -> Option<&PathBuf> {
-        self.from
-            .iter()
-            .chain(&self.baseline)
-            .chain(&self.instance_types)
-            .find(|source| overwrite::is_part_of(file, source))
+        self.input_paths().find(|source| overwrite::is_part_of(file, source))
+    }
+
+    /// Whether a flag names the source, which is otherwise the current kube context.
+    pub fn is_named(&self) -> bool {
+        !self.from.is_empty() || self.server.is_named() || self.cluster.is_named()
+    }
+
+    pub fn reads_standard_input(&self) -> bool {
+        self.input_paths().any(|path| path == Path::new("-"))
+    }
+
+    /// A source that knows no cluster, and has only this command's settings.
+    pub fn without_cluster(&self) -> QueryClient {
+        let (autoscaler_flags, silences) = (self.autoscaler_flag.clone(), self.silence.clone());
+        let mut world = World::new(Cluster::default(), Timestamp::now());
+        world.options = Arc::new(WorldOptions { autoscaler_flags, silences, ..WorldOptions::default() });
+        Queries::new(Engine::fixed(world, Provenance::default()), None).in_process()
+    }
+
+    fn input_paths(&self) -> impl Iterator<Item = &PathBuf> {
+        self.from.iter().chain(&self.baseline).chain(&self.instance_types)
     }
 
     pub async fn connect(self, needs: Needs) -> anyhow::Result<QueryClient> {
         let local = |engine| Ok(Queries::new(engine, None).in_process());
         if needs == Needs::Nothing {
-            return local(Engine::fixed(World::default(), Provenance::default()));
+            return Ok(self.without_cluster());
         }
         let has_local_settings = self.baseline.is_some()
             || self.instance_types.is_some()

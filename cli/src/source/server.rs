@@ -28,6 +28,10 @@ pub struct Options {
 }
 
 impl Options {
+    pub fn is_named(&self) -> bool {
+        self.server.is_some()
+    }
+
     /// `None` without `--server`.
     pub async fn connect(&self) -> anyhow::Result<Option<QueryClient>> {
         let Some(address) = &self.server else { return Ok(None) };

@@ -177,6 +177,7 @@ fn grown(rule: ManifestRule, before: &World, after: &World) -> Vec<Detection> {
     Arc::make_mut(&mut compared.options).baseline = Some(before.cluster.clone());
     let mut detections = rule.run(&compared).detections;
     for detection in &mut detections {
+        detection.evidence.push("the baseline is the cluster as it is now".into());
         let Some(Subject { namespace, name, .. }) = &detection.subject else { continue };
         let has_pods = || {
             let mut owners = before.cluster.pods.in_namespace(namespace).filter_map(|pod| pod.metadata.controller());

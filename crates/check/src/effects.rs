@@ -23,7 +23,8 @@ impl NodeEffect {
     /// A node that is over the threshold is not counted as blocked or unblocked, since it stays in any case.
     fn is_between(self, before: &NodeScaleDown, after: &NodeScaleDown) -> bool {
         let has_gone_over = |one: &NodeScaleDown, other: &NodeScaleDown| {
-            other.state() == State::OverThreshold && one.reason != Reason::NotUnderutilized.name()
+            other.state() == State::OverThreshold
+                && one.blockers.iter().all(|blocker| blocker.reason != Reason::NotUnderutilized.name())
         };
         let has_become_blocked =
             |one: &NodeScaleDown, other: &NodeScaleDown| other.state() == State::Blocked && one.blockers.is_empty();

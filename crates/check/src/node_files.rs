@@ -22,30 +22,37 @@ pub(crate) fn judge(world: &World, files: &Observation) -> (Vec<Finding>, Vec<No
     let mut findings = grouping::findings_with_silences(&report.detections, |detection| world.silence_of(detection));
     for finding in &mut findings {
         let file = finding.subject.as_ref().map(|file| file.name.clone()).unwrap_or_default();
-        finding.location = Some(SourceLocation { file, line: 1, field: field(finding), source: String::new() });
+        finding.location = Some(SourceLocation { file, line: 0, field: field(finding, files), source: String::new() });
         finding.fix_steps = edits(finding);
         finding.fix = fix::text(&finding.fix_steps);
     }
     (findings, report.not_checked)
 }
 
-/// The lines to change, each with the advice that leads to it. The other steps are for a node that runs from the file.
+/// The fix without the steps that are for a running node: its commands, and the advice that leads to each. Of a static
+/// pod's advice, only what leads to lines is about the file.
 fn edits(finding: &Finding) -> Vec<FixStep> {
-    let pairs = finding.fix_steps.windows(2).filter(|pair| pair[1].kind() == Kind::FileLines);
-    let steps: Vec<FixStep> = pairs.flatten().cloned().collect();
+    let all = &finding.fix_steps;
+    let is_edit = |(index, step): &(usize, &FixStep)| match (step.kind(), all.get(index + 1).map(FixStep::kind)) {
+        (Kind::FileLines, _) | (Kind::Advice, Some(Kind::FileLines)) => true,
+        (Kind::Advice, None | Some(Kind::Advice)) => finding.rule == KUBELET_CONFIG,
+        _ => false,
+    };
+    let steps: Vec<FixStep> = all.iter().enumerate().filter(is_edit).map(|(_, step)| step.clone()).collect();
     match registry::rule(&finding.rule) {
         Some(rule) if steps.is_empty() => vec![fix::advice(rule.fix)],
         _ => steps,
     }
 }
 
-/// The keys of the first setting that the fix changes, which is spelled like `spec.containers[name=etcd].volumeMounts`.
-fn field(finding: &Finding) -> Vec<String> {
-    let setting = match finding.fix_steps.iter().flat_map(|step| &step.host_settings).next() {
+/// The keys of the first setting at fault, which is spelled like `spec.containers[name=etcd].volumeMounts`.
+fn field(finding: &Finding, files: &Observation) -> Vec<String> {
+    let faults = files.kubelet.iter().flat_map(|kubelet| &kubelet.next_start).flat_map(|next| &next.faults);
+    let changed = finding.fix_steps.iter().flat_map(|step| &step.host_settings).map(|changed| &changed.setting);
+    let setting = match faults.map(|fault| &fault.setting).chain(changed).next() {
         // The field that this fix sets is not there yet.
         _ if finding.rule == "static-pod-priority-unset" => "spec.priorityClassName",
-        Some(setting) => &setting.setting,
-        None => "",
+        setting => setting.map_or("", String::as_str),
     };
     let keys = setting.split(['.', '[', ']']).filter(|key| !key.is_empty());
     keys.map(|key| key.trim_start_matches("name=").into()).collect()

@@ -18,7 +18,7 @@ use crate::{
     fixes,
     manifest::Manifest,
     node_files,
-    rules::{ManifestRule, OVERHEAD_BLOCKS, OVERHEAD_GREW},
+    rules::{LOCAL_STORAGE, ManifestRule, OVERHEAD_BLOCKS, OVERHEAD_GREW},
 };
 
 #[derive(Debug, Default)]
@@ -89,8 +89,12 @@ fn judge_objects(
 
     for group in by_cause(&change, difference.added) {
         let (manifest, world) = (&change.manifests[group[0].manifest], &change.after.stored);
-        let detections: Vec<Detection> =
+        let mut detections: Vec<Detection> =
             group.iter().map(|one| fixes::addressed_to_templates(&one.detection)).collect();
+        if detections[0].rule == LOCAL_STORAGE {
+            // Each replica has the same volumes, and a pod that does not run yet has nothing in them.
+            detections[1..].iter_mut().for_each(|replica| replica.evidence.clear());
+        }
         let silence = |detection: &Detection| {
             let on_manifest = Detection {
                 subject: Some(manifest.subject.clone()),

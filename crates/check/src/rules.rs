@@ -152,6 +152,8 @@ impl ManifestRule {
             CLASS_ZONE if !detection.zones.is_empty() => detection.zones.clone(),
             LOCAL_STORAGE => {
                 let pods = detection.nodes.iter().flat_map(|node| world.cluster.pods_on(node));
+                let pods = pods
+                    .filter(|pod| detection.subject.as_ref().is_some_and(|of| of.namespace == pod.metadata.namespace));
                 let own = pods.filter(|pod| detection.subject == Some(owner::workload_of(&world.cluster, pod)));
                 own.flat_map(local_storage::blocking).map(|volume| volume.name.clone()).collect()
             }

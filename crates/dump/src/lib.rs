@@ -10,6 +10,7 @@
 
 pub mod instance_types;
 pub mod limits;
+pub mod manifests;
 
 mod archive;
 mod byte_counter;

@@ -17,3 +17,5 @@ pub const MAX_XZ_MEMORY_KIB: u32 = 256 << 10;
 pub const UNCHECKED_EXPANSION_BYTES: u64 = 32 << 20;
 /// The number of entries in one folder tree or archive.
 pub const MAX_FILES: usize = 1_000_000;
+/// The size of one file of manifests, which is held in memory whole. A chart with all its CRDs renders to about 10 MiB.
+pub const MAX_MANIFEST_BYTES: u64 = 64 << 20;

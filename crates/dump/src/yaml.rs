@@ -92,7 +92,7 @@ fn opens_item(content: &[u8]) -> bool {
     matches!(content, [b'-', b' ' | b'\r' | b'\n', ..])
 }
 
-fn limits() -> Options {
+pub(crate) fn limits() -> Options {
     serde_saphyr::options! {
         alias_limits: serde_saphyr::alias_limits! { max_total_replayed_events: MAX_ALIASED_VALUES },
         budget: serde_saphyr::budget! {

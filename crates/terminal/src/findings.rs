@@ -39,6 +39,9 @@ impl Screen {
             Span::from(format!("  {subject}")),
             Tone::Dim.on(format!("  {}", finding.id)),
         ]);
+        if let Some(location) = &finding.location {
+            self.line([format!("  {}", crate::check::describe(location))]);
+        }
         self.paragraph("  ", &finding.message);
     }
 

@@ -3,6 +3,7 @@
 //! Names and messages come from a cluster, so no control character in them ever reaches the terminal.
 
 mod basis;
+mod check;
 mod cost;
 mod decisions;
 mod drain;
@@ -24,6 +25,7 @@ mod storage;
 mod summary;
 mod zones;
 
+pub use check::Repository;
 pub use nodewise_wording::{Span, Tone};
 pub use output::{Format, Output};
 pub use screen::{Render, Screen};

@@ -20,6 +20,10 @@ pub enum Format {
     Yaml,
     /// For a spreadsheet. Only `scale-down` has it
     Csv,
+    /// For code scanning. Only `check` has it
+    Sarif,
+    /// Annotations for GitHub Actions. Only `check` has it
+    Github,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -63,6 +67,9 @@ impl Output {
                 io::stderr().write_all(sheet.notes.as_bytes())?;
                 sheet.to_csv()?
             }
+            Format::Sarif | Format::Github => {
+                return Err(io::Error::other("only `check` has -o sarif and -o github: use -o json"));
+            }
         };
         self.write(text.as_bytes())
     }
@@ -76,7 +83,7 @@ impl Output {
 }
 
 /// Escapes the control characters that JSON allows inside a string, because a terminal would act on them.
-fn escaped(document: &str) -> String {
+pub(crate) fn escaped(document: &str) -> String {
     let mut safe = String::with_capacity(document.len() + 1);
     for character in document.chars() {
         if character != '\n' && is_unprintable(character) {

@@ -38,8 +38,14 @@ pub(super) fn make(draft: &mut Draft, before: &Cluster, manifests: &[Manifest]) 
             running.entry(owner::workload_of(before, pod)).or_default().push(pod);
         }
     }
-    let mut controllers =
-        Controllers { draft, before, nodes: Nodes::of(before), made: Made::default(), replicas_added: 0 };
+    let mut controllers = Controllers {
+        draft,
+        before,
+        nodes: Nodes::of(before),
+        made: Made::default(),
+        replicas_added: 0,
+        names_given: HashSet::new(),
+    };
     for manifest in manifests {
         match (&manifest.object, manifest.workload()) {
             (_, Some(workload)) => {
@@ -58,6 +64,8 @@ struct Controllers<'a> {
     nodes: Nodes,
     made: Made,
     replicas_added: usize,
+    /// By namespace and name. Workloads of different kinds can have one name, and their pods must not.
+    names_given: HashSet<(String, String)>,
 }
 
 impl Controllers<'_> {
@@ -100,7 +108,10 @@ impl Controllers<'_> {
         }
         let infix = if kind == Kind::StatefulSet { "" } else { "new-" };
         let names = (0..).map(|ordinal| format!("{}-{infix}{ordinal}", subject.name));
-        let mut names = names.filter(|name| !taken.contains(&**name));
+        let is_free = |name: &String| {
+            !taken.contains(name.as_str()) && self.names_given.insert((subject.namespace.clone(), name.clone()))
+        };
+        let mut names = names.filter(is_free).take(missing.max(1)).collect::<Vec<String>>().into_iter();
         for name in names.by_ref().take(missing) {
             let pod = with_own_claims(new_pod.clone(), &name, declared);
             self.add(name, pod, &template.spec.node_name);

@@ -1,9 +1,9 @@
 //! Chooses nodes for the pods that a change makes.
 
-use std::collections::BTreeSet;
+use std::{collections::BTreeSet, sync::Arc};
 
 use nodewise_model::{
-    Cluster, Node, Phase, Pod, PodSpec, PodStatus, Taint, annotations::SCALE_DOWN_DISABLED, requests,
+    Cluster, Interner, Node, Object, Phase, Pod, PodSpec, PodStatus, Taint, annotations::SCALE_DOWN_DISABLED, requests,
 };
 use nodewise_placement::{Nodes, Options, Plan, Scheduler, cluster_version, filters::node_affinity};
 use nodewise_rules::World;
@@ -22,12 +22,17 @@ pub(super) fn schedule(world: &World, cluster: &Cluster, mut pods: Vec<Pod>) -> 
         return pods;
     }
     pods.sort_by_key(|pod| pod.node_name.is_empty());
-    let scheduler = Scheduler::new(cluster, Options { version: cluster_version(cluster), expendable_below: None });
+    // A plan counts toward spreads and affinities only the pods that its scheduler has seen, so they wait in its cluster.
+    let (mut cluster, mut interner) = (cluster.clone(), Interner::default());
+    pods.iter().for_each(|pod| cluster.put(Object::Pod(Arc::new(pending(pod))), &mut interner));
+    let scheduler = Scheduler::new(&cluster, Options { version: cluster_version(&cluster), expendable_below: None });
     let (nodes, mut plan) = (scheduler.nodes(), Plan::new(&scheduler));
     let can_go: Vec<bool> = nodes.iter().map(|(_, node)| can_be_scaled_down(world, node)).collect();
     let mut chosen = Vec::new();
     for (turn, pod) in pods.iter().enumerate() {
-        let own = nodes.position(&pod.node_name).and_then(|own| plan.first_fit(pod, &nodes.set_of([own])).node);
+        let own = nodes.position(&pod.node_name);
+        let pod = cluster.pods.get(&pod.metadata.namespace, &pod.metadata.name).unwrap_or(pod);
+        let own = own.and_then(|own| plan.first_fit(pod, &nodes.set_of([own])).node);
         let node = own.or_else(|| {
             let fits = plan.sample_fits(pod, (turn * SAMPLE).checked_rem(nodes.len())?, SAMPLE).into_iter().rev();
             let best = fits
@@ -40,9 +45,13 @@ pub(super) fn schedule(world: &World, cluster: &Cluster, mut pods: Vec<Pod>) -> 
     let placed = pods.iter().zip(chosen).map(|(pod, node)| match node {
         Some(node) if node == pod.node_name => pod.clone(),
         Some(node) => started_on(pod.clone(), node),
-        None => Pod { node_name: String::new(), status: PodStatus::default(), ..pod.clone() },
+        None => pending(pod),
     });
     placed.collect()
+}
+
+fn pending(pod: &Pod) -> Pod {
+    Pod { node_name: String::new(), status: PodStatus::default(), ..pod.clone() }
 }
 
 /// The pods, each running on a node like the one that it will get in the end, whether or not that has room.

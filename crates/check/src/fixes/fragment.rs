@@ -121,11 +121,14 @@ fn drop_needless_removals(fields: &mut Value, object: &Value) {
 }
 
 fn nearest_field(mut fields: &Value, mut object: &Value) -> Vec<String> {
-    let mut keys = Vec::new();
+    let (mut keys, mut is_item) = (Vec::new(), false);
     loop {
         let next = match (fields, object) {
             (Value::Object(own), Value::Object(theirs)) => {
-                own.iter().find_map(|(key, field)| Some((key.as_str(), field, theirs.get(key)?)))
+                // An item's name only says which one is meant.
+                let mut changed =
+                    own.iter().filter(|(key, _)| !(is_item && matches!(key.as_str(), "name" | "metadata")));
+                changed.find_map(|(key, field)| Some((key.as_str(), field, theirs.get(key)?)))
             }
             (Value::Array(own), Value::Array(theirs)) => own.iter().find_map(|item| {
                 let name = name_of(item)?;
@@ -135,7 +138,7 @@ fn nearest_field(mut fields: &Value, mut object: &Value) -> Vec<String> {
         };
         let Some((key, field, theirs)) = next else { return keys };
         keys.push(key.into());
-        (fields, object) = (field, theirs);
+        (is_item, fields, object) = (fields.is_array(), field, theirs);
     }
 }
 
