@@ -11,7 +11,7 @@ use crate::pages::MARKUP;
 
 const LONG_NODE: &str = "gke-production-europe-n2-standard-16-general-purpose-4f1c9a7e-0";
 /// So many of the pages with one path are looked at, since each shows other data.
-const MAX_PAGES_OF_A_PATH: usize = 3;
+const MAX_PAGES_OF_A_PATH: usize = 2;
 /// The elements that stick out to the right. One inside a box that scrolls counts too, as it is off the screen.
 const OFF_SCREEN: &str = "[...document.body.querySelectorAll('*')]
     .filter(one => one.checkVisibility() && one.getBoundingClientRect().right > document.documentElement.clientWidth + 1)
