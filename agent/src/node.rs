@@ -46,8 +46,7 @@ impl Node {
     pub fn new(name: String, root: HostRoot, state_dir: PathBuf) -> Self {
         Self {
             name,
-            // A pod's own /proc can show another boot ID than the node's.
-            boot_id: root.read_text("/proc/sys/kernel/random/boot_id", 64).unwrap_or_default().trim().into(),
+            boot_id: boot_id(&root),
             context: watch::Sender::new(saved_context(&state_dir).map(Arc::new)),
             observation: watch::Sender::new(Observation {
                 live: root.is_live(),
@@ -92,6 +91,11 @@ impl Node {
         let node = Self::new("node".into(), HostRoot::new(tree.path()), tree.path().into());
         (tree, Arc::new(node))
     }
+}
+
+/// The node's boot ID. A pod's own /proc can show another.
+pub fn boot_id(root: &HostRoot) -> String {
+    root.read_text("/proc/sys/kernel/random/boot_id", 64).unwrap_or_default().trim().into()
 }
 
 /// The last context that the aggregator sent, so that a shutdown is understood with the API gone.

@@ -13,6 +13,7 @@ mod expected;
 mod fixes;
 mod fleet;
 mod gate_scope;
+mod journals;
 mod karpenter;
 mod karpenter_decisions;
 mod manifests;

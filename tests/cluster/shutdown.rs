@@ -169,15 +169,23 @@ fn a_volume_whose_driver_stops_first_is_predicted_and_seen_to_stay_mounted() {
 
 #[test]
 #[ignore = "needs the lab: tests/cluster/run"]
-fn a_pod_that_ignores_sigterm_is_killed_at_its_deadline() {
+fn a_pod_and_a_service_that_ignore_sigterm_are_killed_at_their_deadlines() {
     let lab = lab();
     start(&lab, &[pod(WORKER, "polite", &exits_after(1.0)), pod(WORKER, "stubborn", "exec sleep 86400")]);
     wait_for_plan(&lab, WORKER, &["polite", "stubborn"]);
+    lab.node(WORKER).exec("systemd-run --unit=deaf -p TimeoutStopSec=1 env --ignore-signal=TERM sleep 86400");
     let (status, answer) = reboot(&lab, WORKER);
-    assert_eq!((status, checks(&answer, "failed")), (Some(1), vec!["deadlines"]), "{answer:#}");
+    assert_eq!((status, checks(&answer, "failed")), (Some(1), vec!["deadlines", "host"]), "{answer:#}");
+    assert!(text(&answer["checks"][4]["violations"][0]).starts_with("deaf.service was killed"), "{answer:#}");
     let killed = items(&answer["exits"]).iter().filter(|exit| exit["killed"] == true);
     assert_eq!(killed.map(|exit| &exit["name"]).collect::<Vec<_>>(), ["stubborn"]);
     assert!(answer["summary"].as_str().unwrap().contains(&format!("killed at its deadline, after {STAGE_SECONDS}s")));
+
+    // With no spool, the node's journal alone gives the same failures.
+    lab.node(WORKER).install_program(&binary("nodewise-agent"));
+    let printed = lab.node(WORKER).exec("/usr/local/bin/nodewise-agent inspect --state-dir /nonexistent -o json");
+    let last = &serde_json::from_str::<Value>(&printed).unwrap()["lastShutdown"];
+    assert_eq!((&last["record"]["fromJournal"], checks(last, "failed")), (&json!(true), vec!["deadlines", "host"]));
 }
 
 #[test]
@@ -196,6 +204,7 @@ fn a_shutdown_that_the_aggregator_could_not_hear_arrives_whole_after_the_boot() 
     worker.boot();
     let (status, answer) = verify(&lab, WORKER, &boot);
     assert_eq!((status, exits(&answer)), (Some(0), vec!["first", "second"]), "{answer:#}");
+    assert!(checks(&answer, "passed").contains(&"host"), "{answer:#}");
 
     restart_agents(&lab);
     assert_eq!(record().json()["record"], answer["record"]);

@@ -6,6 +6,7 @@ mod answer;
 pub mod drain_record;
 mod fake_api;
 pub mod held_cluster;
+pub mod journals;
 mod lab;
 mod loopback;
 pub mod manifest_samples;

@@ -1,6 +1,7 @@
 //! `nodewise-agent inspect`: one look at one node, with no cluster.
 
 mod candidate;
+mod last_shutdown;
 mod opt_in;
 mod target;
 
@@ -8,7 +9,10 @@ use std::{io, path::PathBuf, process::ExitCode};
 
 use anyhow::Context;
 use nodewise_model::text::printable;
-use nodewise_proto::{Severity, v1::Observation};
+use nodewise_proto::{
+    Severity,
+    v1::{Inspection, Observation},
+};
 use nodewise_terminal::{Format, Output};
 
 use self::target::Target;
@@ -51,7 +55,11 @@ fn answer(options: &Options) -> anyhow::Result<ExitCode> {
     let target = Target::open(&options.host, options.storage)?;
     let inspection = match &options.candidate {
         Some(file) => candidate::inspect(&target, file, options.candidate_name.as_deref())?,
-        None => target.judge(target.observe()),
+        None => {
+            let observation = target.observe();
+            let last = last_shutdown::verify(&target, &options.host.state_dir(), observation.kubelet.as_ref());
+            Inspection { last_shutdown: Some(last), ..target.judge(observation) }
+        }
     };
     match Output::new(options.output).print(&inspection) {
         Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {

@@ -2,11 +2,13 @@
 //!
 //! Between shutdowns it only keeps a boot note in its spool: a record with revision 0, which says that the node was up
 //! and what its plan was. From logind's `PrepareForShutdown` it follows pods and mounts, and streams and spools each
-//! change. After the next boot it completes the record, or makes one from the note if the node went down unannounced.
+//! change. After the next boot it completes the record, or makes one from the note if the node went down unannounced,
+//! or from the journal if no agent ran.
 //!
 //! It takes no inhibitor lock, so logind never waits for it. It reads files only on other threads, so a disk that hangs
 //! holds up neither the stream nor the agent's exit.
 
+mod after_boot;
 mod exits;
 mod logind;
 mod monitor;
@@ -27,13 +29,13 @@ use tokio::{
     time::{Instant, interval_at},
 };
 
-pub use self::monitor::ask_logind_once;
 use self::{
     monitor::Monitor,
     records::{Records, SpoolLock},
     shutdown::Ending,
     stop::Stop,
 };
+pub use self::{monitor::ask_logind_once, spool::saved_records};
 use crate::node::Node;
 
 /// The boot note is renewed this often. After a power cut, the time at which the node was last up is this exact.

@@ -1,4 +1,4 @@
-//! The node's shutdown records: this boot's note, each revision of its shutdown, and the previous boot's record.
+//! The node's shutdown records: this boot's note, and each revision of its shutdown.
 
 use std::{
     io,
@@ -6,7 +6,7 @@ use std::{
     time::Duration,
 };
 
-use jiff::{SignedDuration, Timestamp};
+use jiff::Timestamp;
 use nodewise_host::{
     HostRoot,
     shutdown::{KubeletShutdown, kubelet_state_path, read_kubelet_state},
@@ -23,15 +23,14 @@ use tokio::{
     time::timeout,
 };
 
-use super::spool::{Contents, Spool};
+use super::{
+    after_boot::{self, next_run},
+    spool::{Contents, Spool},
+};
 use crate::node::Node;
 
-/// A revision can reach the aggregator and not the spool, so a new run of the witness skips this many numbers.
-const REVISIONS_PER_RUN: u64 = 1 << 20;
 /// The longest that the disk and the aggregator may delay the witness's exit, and so the shutdown.
 const FLUSH_TIMEOUT: Duration = Duration::from_millis(500);
-/// The kubelet and the witness hear one signal, so starts further apart than this are those of two shutdowns.
-const MAX_START_DIFFERENCE: SignedDuration = SignedDuration::from_secs(60);
 
 /// Held by the thread that writes the spool. That of a crashed witness may still be writing when the next one starts.
 pub type SpoolLock = Arc<Mutex<()>>;
@@ -115,7 +114,7 @@ impl Records {
     }
 
     fn under_way(&self) -> Option<&ShutdownRecord> {
-        self.contents.records.iter().find(|record| record.boot_id == self.node.boot_id && !record.cancelled)
+        self.contents.records.iter().find(|record| record.boot_id == self.node.boot_id && after_boot::is_open(record))
     }
 
     /// Streams and spools a new revision.
@@ -186,40 +185,11 @@ fn open_spool(node: &Node) -> (Spool, Contents) {
         node.observation.send_modify(|observation| observation.spool_problem = problem);
     }
     let mut contents = spool.contents().clone();
-    let is_over = |note: &mut ShutdownRecord| !node.boot_id.is_empty() && note.boot_id != node.boot_id;
-    if let Some(record) = contents.note.take_if(is_over).and_then(|note| completed(node, note, &contents.records)) {
+    for record in after_boot::records(node, &mut contents) {
         contents.put(record.clone());
         save(&mut spool, record);
     }
     (spool, contents)
-}
-
-fn next_run(record: Option<&ShutdownRecord>) -> u64 {
-    record.map_or(0, |record| record.revision.saturating_add(REVISIONS_PER_RUN))
-}
-
-/// The final record of a boot that has ended. `None` if there is one already.
-fn completed(node: &Node, note: ShutdownRecord, records: &[ShutdownRecord]) -> Option<ShutdownRecord> {
-    let witnessed = records.iter().find(|record| record.boot_id == note.boot_id);
-    if witnessed.is_some_and(|record| !record.next_boot_id.is_empty()) {
-        return None;
-    }
-    let revision = next_run(witnessed.or(Some(&note)));
-    let mut record = witnessed.filter(|record| !record.cancelled).cloned().unwrap_or(note);
-    let (announced, kubelet) = (record.watched_until.and(record.start_time), record.kubelet.get_or_insert_default());
-    let is_another = |its: &KubeletShutdown| {
-        from_proto(announced).is_some_and(|start| its.start_time.duration_since(start).abs() > MAX_START_DIFFERENCE)
-    };
-    match new_kubelet_shutdown(&node.root, kubelet) {
-        Ok(None) => {}
-        Ok(Some(its)) if is_another(&its) => kubelet.problem = format!("{} tells of a later shutdown", kubelet.path),
-        Ok(Some(its)) => {
-            (kubelet.start_time, kubelet.end_time) = (Some(to_proto(its.start_time)), its.end_time.map(to_proto));
-            record.start_time = announced.or(kubelet.start_time);
-        }
-        Err(error) => kubelet.problem = format!("{} cannot be read: {error}", kubelet.path),
-    }
-    Some(ShutdownRecord { revision, next_boot_id: node.boot_id.clone(), ..record })
 }
 
 /// The shutdown in the kubelet's state file, unless it is the one that was there before. No clock is compared.

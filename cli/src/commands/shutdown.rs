@@ -125,17 +125,22 @@ impl Verify {
         if last.basis.as_ref().is_some_and(|basis| basis.source != "aggregator") {
             bail!("--wait needs the aggregator, since only it receives records: install nodewise, or use --server");
         }
-        let (node, boot_id) = (self.node.clone(), self.boot_id.clone().unwrap_or(last.current_boot_id));
+        let current_boot_id = last.current_boot_id;
+        let (node, boot_id) = (self.node.clone(), self.boot_id.clone().unwrap_or_else(|| current_boot_id.clone()));
         if boot_id.is_empty() {
             bail!("the boot that {node} is in is not known: give it with --boot-id");
         }
         warn(&format!("waiting for {node} to end boot {boot_id} and boot again"));
+        // A soft reboot keeps the boot ID, so the record of one that is already over must not end the wait.
+        let earlier = last.record.filter(|record| record.soft_reboot && record.next_boot_id == current_boot_id);
+        let is_new = |reply: &ShutdownVerification| earlier.is_none() || reply.record != earlier;
         let mut latest = None;
         let request = VerifyShutdownRequest { node, boot_id };
         let poll = async {
             loop {
                 // The aggregator may be on the node that reboots, so a failure only means asking again.
                 if let Ok(Ok(reply)) = time::timeout(CALL_TIMEOUT, queries.verify_shutdown(request.clone())).await
+                    && is_new(reply.get_ref())
                     && latest.insert(reply.into_inner()).complete
                 {
                     return;
@@ -146,6 +151,10 @@ impl Verify {
         if time::timeout(self.timeout, poll).await.is_err() {
             warn("--timeout passed before the record was complete");
         }
-        Ok(latest.ok_or_else(|| tonic::Status::failed_precondition("the aggregator stopped answering"))?)
+        let why = match earlier {
+            Some(_) => "no shutdown has been recorded since the node's last soft reboot",
+            None => "the aggregator stopped answering",
+        };
+        Ok(latest.ok_or_else(|| tonic::Status::failed_precondition(why))?)
     }
 }

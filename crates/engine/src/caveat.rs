@@ -167,7 +167,8 @@ impl fmt::Display for Caveat {
             Self::EvictionsWithout(Kind::Event) => "No Events were read, so evicted pods that are gone may be missing.",
             Self::EvictionsWithout(_) => "No pods were read, so evictions that have no Event may be missing.",
             Self::NoShutdownHistory => {
-                "There is no history here: only an aggregator and its snapshots have shutdown records."
+                "There is no history here: only an aggregator and its snapshots have shutdown records, and a dump \
+                 whose hosts/NODE/var/log/journal holds the end of an earlier boot."
             }
             Self::ShutdownsCapped(count) => &format!("Only the last {count} shutdowns of a node can be verified."),
             Self::BootsNotFollowed => {

@@ -4,6 +4,7 @@
 //! inside the observation, never as a failure of the whole. The live parts are Linux-only.
 
 pub mod cgroups;
+pub mod journal;
 pub mod kubelet;
 pub mod mounts;
 pub mod shutdown;

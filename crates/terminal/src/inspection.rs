@@ -25,6 +25,10 @@ impl Render for Inspection {
                 screen.heading("Shutdown");
                 plan.render(screen);
             }
+            if let Some(last) = &self.last_shutdown {
+                screen.heading("Last shutdown");
+                last.render(screen);
+            }
         }
         screen.findings(&self.findings);
         screen.blank();

@@ -143,6 +143,14 @@ impl Spool {
     }
 }
 
+/// The records in a spool, oldest first. Unlike [`Spool::open`], this changes nothing.
+pub fn saved_records(folder: &Path) -> Vec<ShutdownRecord> {
+    let (mut bytes, mut contents) = (Vec::new(), Contents::default());
+    let _ = File::open(folder.join(FILE)).and_then(|file| file.take(CAPACITY).read_to_end(&mut bytes));
+    frames::scan(&bytes, |record| contents.put(record));
+    contents.records
+}
+
 /// Not every file system can reserve space. Without it the spool works for as long as the disk has room.
 fn reserve(file: &File) {
     let _ = fallocate(file, FallocateFlags::FALLOC_FL_KEEP_SIZE, 0, CAPACITY as _);

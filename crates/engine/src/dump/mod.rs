@@ -17,7 +17,7 @@ use std::{
 use foldhash::quality::RandomState;
 use jiff::Timestamp;
 use nodewise_dump::Item;
-use nodewise_host::HostRoot;
+use nodewise_host::{HostRoot, journal};
 use nodewise_model::{Coverage, Interner, Kind, Object, node_context};
 use nodewise_rules::{NodeReport, World, WorldOptions};
 
@@ -91,6 +91,14 @@ impl Dump {
         self.clues.settle_coverage(&mut self.world.cluster, self.snapshot.absent_namespaces);
         for host in &self.hosts {
             let report = inspect(&self.world, host);
+            let kubelet = report.report.observation.as_ref().and_then(|observation| observation.kubelet.as_ref());
+            match journal::last_shutdown(&HostRoot::new(&host.root), &host.node, kubelet) {
+                // A snapshot's records are those of a witness, and say more.
+                _ if self.world.past.shutdowns.named(&host.node).is_some() => {}
+                Ok(record) => drop(self.world.past.shutdowns.insert("", &host.node, Arc::new(vec![record]))),
+                Err(journal::Problem::NotKept | journal::Problem::NoEarlierBoot | journal::Problem::NoKubelet) => {}
+                Err(problem) => self.problems.push(format!("hosts/{}: {problem}", host.node)),
+            }
             self.world.reports.insert("", &host.node, Arc::new(report));
         }
 

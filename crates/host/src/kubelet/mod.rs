@@ -28,6 +28,7 @@ use nodewise_proto::{
     v1::{Kubelet, NextStart},
 };
 
+pub(crate) use self::service::runs_kubelet;
 use self::{distribution::Layout, drop_ins::Copies, flags::Flags, next_start::Trust, process::Process};
 use crate::{HostRoot, proc};
 

@@ -23,6 +23,10 @@ pub(super) fn find(root: &HostRoot, process: Option<&Process>, usual: &[&str]) -
 
 fn holding(root: &HostRoot, pid: u32) -> Option<String> {
     let cgroups = proc::cgroups(root, pid)?;
-    let mut units = cgroups.0.iter().filter_map(|cgroup| cgroup.pathname.rsplit('/').next()?.strip_suffix(".service"));
-    units.find(|unit| PROGRAMS.iter().any(|program| unit.contains(program))).map(String::from)
+    let mut units = cgroups.0.iter().filter_map(|cgroup| cgroup.pathname.rsplit('/').next());
+    units.find(|unit| runs_kubelet(unit))?.strip_suffix(".service").map(String::from)
+}
+
+pub(crate) fn runs_kubelet(unit: &str) -> bool {
+    unit.ends_with(".service") && PROGRAMS.iter().any(|program| unit.contains(program))
 }

@@ -7,7 +7,8 @@ use super::{Mount, server};
 use crate::HostRoot;
 
 /// Plugins whose data the kubelet itself keeps on the node.
-const NODE_LOCAL_PLUGINS: &[&str] = &["configmap", "downward-api", "empty-dir", "git-repo", "projected", "secret"];
+pub(crate) const NODE_LOCAL_PLUGINS: &[&str] =
+    &["configmap", "downward-api", "empty-dir", "git-repo", "projected", "secret"];
 
 /// The kubelet's folders, spelled as its mount table spells them.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

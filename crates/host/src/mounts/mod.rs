@@ -14,7 +14,7 @@ use std::{
 };
 
 pub use layout::Layout;
-pub(crate) use layout::describe;
+pub(crate) use layout::{NODE_LOCAL_PLUGINS, describe};
 use nodewise_proto::v1::{Kubelet, VolumeMount};
 pub(crate) use server::{Connection, connections};
 pub use table::{Device, Mount};

@@ -14,9 +14,10 @@ pub static RULE: Rule = Rule {
     severity: Severity::Warning,
     summary: "A node's last shutdown was seen to go wrong, or was not graceful at all.",
     explanation: "The agent records each pod's exit and each volume's unmount while its node shuts down, and completes \
-        the record after boot from the kubelet's state file. This fires when a pod exited before one that needed it, a \
-        pod lasted until its deadline, a volume stayed mounted, or the kubelet did not begin or finish its stages. It \
-        is info where graceful shutdown is not configured, and stays until the node's next shutdown.",
+        the record after boot from the kubelet's state file and the journal. This fires when a pod exited before one \
+        that needed it, a pod lasted until its deadline, a volume stayed mounted, the kubelet did not begin or finish \
+        its stages, an unmount hung, or systemd killed a unit at its timeout. It is info where graceful shutdown is \
+        not known to have been configured, and stays until the node's next shutdown.",
     fix: "Read the timeline with `nodewise shutdown verify NODE`, fix what the other shutdown rules name, and reboot.",
     needs: &[Kind::Node],
     reads: &[],
@@ -48,7 +49,11 @@ fn check(world: &World, node: &Node, outcome: &mut Outcome) {
         let (cause, subject, message, advice) = explain(&fault, node.name());
         outcome
             .found(cause, subject, message)
-            .severity(if fault == Fault::NotConfigured { Severity::Info } else { Severity::Warning })
+            .severity(if matches!(fault, Fault::NotConfigured | Fault::NoStagesRun) {
+                Severity::Info
+            } else {
+                Severity::Warning
+            })
             .evidence(format!("{}, {when:.0}: {evidence}", node.name()))
             .fix(format!("{advice} See what happened, and what would happen now:"))
             .read_only_command(format!("nodewise shutdown verify {}", fix::quote(node.name())))
@@ -71,6 +76,28 @@ fn explain(fault: &Fault, node: &str) -> (String, Subject, String, &'static str)
             owner.clone(),
             format!("{} was killed at its deadline during a shutdown.", described(owner)),
             "Make it exit on SIGTERM (a shell as PID 1 ignores that), or lengthen its stage and its own grace.",
+        ),
+        Fault::Overran(owner) => (
+            format!("deadline {owner}"),
+            owner.clone(),
+            format!("{} had not stopped at its deadline during a shutdown.", described(owner)),
+            "Make it exit on SIGTERM (a shell as PID 1 ignores that), or lengthen its stage and its own grace.",
+        ),
+        Fault::UnmountFailed => of_node(
+            "host unmount",
+            "systemd hung on an unmount at a shutdown, or could not unmount a volume.",
+            "Keep the mount's server reachable until it is unmounted. For a volume, give its CSI driver and any storage \
+             server a later stage than their users.",
+        ),
+        Fault::UnitTimedOut(unit) => of_node(
+            &format!("timeout {unit}"),
+            &format!("systemd waited for {unit} until its timeout at a shutdown, and then killed it."),
+            "Make it exit on SIGTERM. `journalctl -b -1 -u UNIT` on the node shows what it was doing.",
+        ),
+        Fault::NoStagesRun => of_node(
+            "no stages",
+            "By its journal, a node went down with no graceful shutdown.",
+            "Unless it lost power, check that it is armed and that it is stopped with `systemctl poweroff` or `reboot`.",
         ),
         Fault::LeftMounted(driver) => of_node(
             &format!("mount {driver}"),

@@ -20,6 +20,14 @@ pub enum Fault {
     NotConfigured,
     /// There was no graceful shutdown, although it was turned on.
     NotGraceful,
+    /// There was no graceful shutdown, and it is not known whether it was turned on.
+    NoStagesRun,
+    /// By the kubelet's log, a pod of this workload had not stopped at its deadline.
+    Overran(Subject),
+    /// systemd could not unmount something, or hung on it.
+    UnmountFailed,
+    /// systemd killed a unit of this name at its timeout. All containers share one name.
+    UnitTimedOut(String),
 }
 
 #[derive(Clone, Debug)]
@@ -38,6 +46,16 @@ pub enum RecordGap {
     NoStages,
     #[error("the agent saw no shutdown: it was not running, or could not reach logind")]
     NotWatched,
+    #[error("there is no agent's record, and the journal alone does not show that all was well")]
+    NoAgent,
+    #[error("the journal does not show whether the kubelet ran its stages: they were off, or it logs below -v=1")]
+    NoKubeletLines,
+    #[error("the journal does not show how the boot ended")]
+    NoEndInJournal,
+    #[error("the journal lacks part of the shutdown")]
+    JournalIncomplete,
+    #[error("the journal ends while {subject} is being stopped")]
+    StillStopping { subject: String },
     #[error("the kubelet's configuration was not known, so there was no plan")]
     NoPlan,
     #[error("whether the kubelet finished is known only once the node has booted again")]

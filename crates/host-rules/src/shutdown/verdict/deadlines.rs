@@ -7,6 +7,7 @@ use nodewise_proto::time::from_proto;
 
 use super::{
     check_result::{CheckResult, Fault, RecordGap, Violation},
+    journal,
     timeline::{ObservedPod, Timeline},
 };
 use crate::shutdown::{dependencies::StagedPod, fixes};
@@ -48,11 +49,17 @@ fn reaches(time: Timestamp, deadline: Timestamp) -> bool {
 }
 
 /// The kubelet's `killPods` leaves a stage early only when all its pods have stopped. So if the kubelet finished before
-/// a pod's deadline, the pod stopped in time, although the agent did not see it.
+/// a pod's deadline, the pod stopped in time, although the agent did not see it. Its line about the pod shows the same.
 fn kubelet_saw_it_stop(timeline: &Timeline, staged: StagedPod) -> bool {
     let end = timeline.record.kubelet.as_ref().and_then(|kubelet| from_proto(kubelet.end_time));
     let limit = timeline.deadline(staged).map(|deadline| deadline.min(timeline.time_up(staged.stage)));
-    end.zip(limit).is_some_and(|(end, limit)| !reaches(end, limit))
+    let mut logged = journal::of(timeline.record).into_iter().flat_map(|journal| &journal.pods);
+    let logged = logged.find(|pod| pod.namespace == staged.pod.namespace && pod.name == staged.pod.name);
+    let stopped = logged.and_then(|pod| from_proto(pod.stopped_time));
+    [end.zip(limit), stopped.zip(timeline.deadline(staged))]
+        .into_iter()
+        .flatten()
+        .any(|(time, limit)| !reaches(time, limit))
 }
 
 fn describe(timeline: &Timeline, pod: &ObservedPod, staged: StagedPod) -> String {

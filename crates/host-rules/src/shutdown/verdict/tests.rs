@@ -9,12 +9,12 @@ use serde_json::json;
 use super::*;
 use crate::shutdown::{grace_periods::NODE_CRITICAL, tests::TestNode};
 
-fn at(seconds: f64) -> Option<ProtoTime> {
+pub(super) fn at(seconds: f64) -> Option<ProtoTime> {
     Some(to_proto(nodewise_testing::NOW + SignedDuration::from_secs_f64(seconds)))
 }
 
 /// A complete record whose watch ended with the last of these exits, and whose kubelet finished a second later.
-fn record(node: &TestNode, exits: &[(&str, f64)]) -> ShutdownRecord {
+pub(super) fn record(node: &TestNode, exits: &[(&str, f64)]) -> ShutdownRecord {
     let last = exits.iter().map(|(_, seconds)| *seconds).fold(0.0, f64::max);
     let pods = exits.iter().map(|&(name, seconds)| WatchedPod {
         namespace: "default".into(),
@@ -46,8 +46,8 @@ fn data(unmount_time: Option<ProtoTime>) -> Vec<WatchedMount> {
     vec![WatchedMount { pod_uid: "app".into(), volume: "data".into(), driver, unmount_time, ..Default::default() }]
 }
 
-/// Of order, deadlines, unmounts and completion.
-fn verdicts(record: &ShutdownRecord) -> Vec<Verdict> {
+/// Of order, deadlines, unmounts, completion and, if it is judged, the host.
+pub(super) fn verdicts(record: &ShutdownRecord) -> Vec<Verdict> {
     judge(record).0.checks.into_iter().map(|check| Verdict::of(&check.verdict)).collect()
 }
 
@@ -74,6 +74,23 @@ fn a_deadline_counts_from_the_start_of_the_pods_own_stage() {
 fn a_slow_unmount_delays_the_next_stage() {
     let record = record(&TestNode::new().volume(0, NODE_CRITICAL), &[("app", 1.0), ("driver", 16.0)]);
     assert_eq!(verdicts(&ShutdownRecord { mounts: data(at(15.0)), ..record }), [Passed; 4]);
+}
+
+#[test]
+fn an_unmount_after_its_stage_or_after_its_driver_fails() {
+    let node = TestNode::new().volume(0, NODE_CRITICAL);
+    for (unmounted, driver, why) in [
+        (20.1, 25.0, None),
+        (20.5, 25.0, Some("was unmounted only at +20.5s: its stage's time was up at +20.0s")),
+        (2.1, 2.0, None),
+        (9.0, 2.0, Some("was unmounted only at +9.0s: it needs default/driver, which exited at +2.0s")),
+    ] {
+        let record = record(&node, &[("app", 1.0), ("driver", driver)]);
+        let verification = judge(&ShutdownRecord { mounts: data(at(unmounted)), ..record }).0;
+        let expected = why.map(|why| format!("volume data of default/app {why}"));
+        assert_eq!(verification.checks[2].violations, Vec::from_iter(expected));
+        assert_eq!((verification.unmounts[0].late, verification.unmounts[0].left_mounted), (why.is_some(), false));
+    }
 }
 
 #[test]

@@ -28,8 +28,8 @@ pub struct Timeline<'a> {
     pub watched_until: Timestamp,
     /// By `namespace/name`.
     pub pods: BTreeMap<String, ObservedPod<'a>>,
-    /// The paths of the mounts that missed their chance to be unmounted.
-    pub left_mounted: Vec<&'a str>,
+    /// The paths of the mounts that were not unmounted in time.
+    pub failed_mounts: Vec<&'a str>,
     stage_starts: Vec<Timestamp>,
 }
 
@@ -61,7 +61,7 @@ impl<'a> Timeline<'a> {
             start,
             watched_until,
             pods: pods.collect(),
-            left_mounted: Vec::new(),
+            failed_mounts: Vec::new(),
             stage_starts: Vec::new(),
         };
         for stage in 0..plan.stages.len() {

@@ -1,4 +1,4 @@
-//! Runs the four checks on a record, and joins their results.
+//! Runs the checks on a record, and joins their results.
 
 use nodewise_model::units;
 use nodewise_proto::{
@@ -8,7 +8,7 @@ use nodewise_proto::{
 
 use super::{
     check_result::{CheckResult, Fault, RecordGap, Violation},
-    completion, deadlines, order,
+    completion, deadlines, host, journal, order,
     timeline::Timeline,
     unmounts,
 };
@@ -22,12 +22,18 @@ pub fn judge(record: &ShutdownRecord) -> (ShutdownVerification, Vec<Violation>) 
         None if !problem.is_empty() => CheckResult::gap(RecordGap::Unreadable(problem.into())),
         None => check(&mut timeline),
     };
-    let results = [
-        ("order", run(&record.pods_problem, order::check)),
-        ("deadlines", run(&record.pods_problem, deadlines::check)),
-        ("unmounts", run(&record.mounts_problem, unmounts::check)),
-        ("completion", completion),
-    ];
+    let were_pods_watched = why_no_stages(record, &completion).is_none() && record.pods_problem.is_empty();
+    let by_journal = journal::deadlines(record).filter(|_| !were_pods_watched && !record.cancelled);
+    let journal_events = journal::events(record, by_journal.is_some());
+    let order = run(&record.pods_problem, order::check);
+    let deadlines = by_journal.unwrap_or_else(|| run(&record.pods_problem, deadlines::check));
+    let mut unmounts = run(&record.mounts_problem, unmounts::check);
+    if unmounts.violations.is_empty() {
+        unmounts.violations.extend(journal::unmount_wait(record));
+    }
+    let mut results =
+        vec![("order", order), ("deadlines", deadlines), ("unmounts", unmounts), ("completion", completion)];
+    results.extend(journal::of(record).and_then(host::check).map(|result| ("host", result)));
     let worst = results.iter().map(|(_, result)| result.verdict()).fold(Verdict::Passed, Verdict::min);
     let checks: Vec<ShutdownCheck> = results.iter().map(|(name, result)| result.to_proto(name)).collect();
     let (exits, still_running) = timeline.exits();
@@ -38,7 +44,9 @@ pub fn judge(record: &ShutdownRecord) -> (ShutdownVerification, Vec<Violation>) 
         exits,
         still_running,
         unmounts: unmounts::listed(&timeline),
-        complete: !record.next_boot_id.is_empty(),
+        complete: completion::is_over(record),
+        notes: journal::notes(record),
+        journal_events,
         record: Some(record.clone()),
         ..ShutdownVerification::default()
     };
@@ -51,6 +59,8 @@ fn why_no_stages(record: &ShutdownRecord, completion: &CheckResult) -> Option<Re
         Some(RecordGap::Cancelled)
     } else if completion.violations.iter().any(|violation| violation.fault != Fault::CutShort) {
         Some(RecordGap::NoStages)
+    } else if record.from_journal {
+        Some(RecordGap::NoAgent)
     } else if record.watched_until.is_none() {
         Some(RecordGap::NotWatched)
     } else if record.plan.as_ref().is_none_or(|plan| plan.configured.is_none()) {
