@@ -4,6 +4,7 @@
 // Clippy allows these in test functions, but not in their helpers.
 #![allow(clippy::unwrap_used)]
 
+mod answer_pages;
 mod api_outage;
 mod browser;
 mod check;

@@ -39,7 +39,15 @@ fn every_link_leads_to_a_page_of_this_server() {
         assert!(!page.contains("<b id=injected>"), "{path}");
         seen.push(path);
         for link in ["href=\"", "src=\""].iter().flat_map(|attribute| page.split(attribute).skip(1)) {
-            let link = link.split('"').next().unwrap().replace("&amp;", "&").replace("&#38;", "&");
+            let link = link
+                .split("#entry")
+                .next()
+                .unwrap()
+                .split('"')
+                .next()
+                .unwrap()
+                .replace("&amp;", "&")
+                .replace("&#38;", "&");
             // Each click on the Drain page leads to one more choice of nodes, and a space parts their names.
             let is_longer_drain = link.starts_with("/drain?nodes=") && link.contains("%20");
             if !link.starts_with(['#', 'd']) && !is_longer_drain && !seen.contains(&link) && !waiting.contains(&link) {
@@ -71,8 +79,8 @@ fn the_pages_show_the_incidents_and_filter_them() {
 fn a_recorded_shutdown_is_charted_with_its_violations() {
     let ui = ui_on("tests/cases/fixtures/snapshot-v1.json.gz");
     let page = http_get(ui.address, "localhost", "/shutdown?name=worker");
-    assert_eq!(page.matches("exited at 0.6 s, while still needed").count(), 2, "{page}");
-    assert_eq!(page.matches(r#"<i class="observed">"#).count(), 3, "{page}");
+    assert_eq!(page.matches("exited too early, at 0.6 s").count(), 2, "{page}");
+    assert_eq!(page.matches(r#"<i class="observed">"#).count(), 5, "{page}");
 }
 
 #[test]

@@ -6,21 +6,28 @@
 //! A handler takes a `Visit`, and gives it to a template that extends `base.html` as its field `visit`. A page with
 //! filters describes them as a `Form`, a long list goes through `Paged`, and nodewise's own sentences through `show::prose`.
 
+mod cost;
+mod decisions;
 mod drain;
+mod evictions;
 mod failure;
 mod findings;
 mod fix;
 mod form;
 mod grid;
 mod guard;
+mod limits;
 mod map;
 mod node;
 mod nodes;
 mod page;
 mod paging;
+mod pending;
 mod prose;
 mod show;
 mod shutdown;
+mod since;
+mod time_axis;
 mod usage;
 mod visit;
 
@@ -42,7 +49,13 @@ const NAVIGATION: &[(&str, &str)] = &[
     ("/nodes", "Nodes"),
     ("/findings", "Findings"),
     ("/fixes", "Fixes"),
+    ("/cost", "Cost"),
+    ("/pending", "Pending"),
     ("/drain", "Drain"),
+    // What has happened.
+    ("/decisions", "Decisions"),
+    ("/evictions", "Evictions"),
+    ("/shutdowns", "Shutdowns"),
 ];
 
 /// Answers requests for loopback and for these other `host_names`, and refuses the rest.
@@ -55,10 +68,16 @@ pub fn router(queries: QueryClient, scope: Scope, host_names: Vec<String>) -> Ro
         .route("/drain", get(drain::drain))
         .route("/node", get(node::node))
         .route("/shutdown", get(shutdown::shutdown))
+        .route("/shutdowns", get(shutdown::fleet::page))
+        .route("/cost", get(cost::page))
+        .route("/pending", get(pending::page))
+        .route("/decisions", get(decisions::page))
+        .route("/evictions", get(evictions::page))
         .route("/findings", get(findings::findings))
         .route("/fixes", get(findings::fixes))
         .route("/rule", get(findings::rule))
         .route("/style.css", asset("text/css", include_str!("../assets/style.css")))
+        .route("/prepared.css", asset("text/css", include_str!("../assets/prepared.css")))
         .route("/page.js", asset("text/javascript", include_str!("../assets/page.js")))
         .route(ANY_OTHER_PATH, get(failure::no_such_page))
         .route_layer(middleware::from_fn_with_state(site.clone(), failure::explain))

@@ -6,6 +6,7 @@ use nodewise_wording::{Detail, Note, scale_down};
 
 use crate::{
     grid::{self, Colour, Grid, Part, Tile},
+    limits::Limits,
     nodes,
     page::{Page, render},
     show::{self, category},
@@ -21,13 +22,16 @@ struct Map<'a> {
     totals: Vec<(Colour, usize)>,
     grid: Grid<'a>,
     node_notes: Vec<Note>,
+    limits: Limits,
 }
 
 pub(crate) async fn map(visit: Visit) -> Page {
     let request = GetSummaryRequest { namespace: visit.namespace(), node_selector: visit.node_selector() };
-    let mut summary = visit.queries().get_summary(request).await?.into_inner();
+    let summary = visit.queries().get_summary(request).await?.into_inner();
     let verdicts = nodes::verdicts(&visit, visit.namespace()).await?;
-    summary.not_checked.extend(verdicts.not_checked.iter().cloned());
+    let mut limits = Limits::default();
+    limits.add(&summary.not_checked, &summary.basis);
+    limits.add(&verdicts.not_checked, &verdicts.basis);
     let tiles = verdicts.nodes.iter().map(|node| Tile {
         node,
         colour: category(node).colour(),
@@ -46,5 +50,6 @@ pub(crate) async fn map(visit: Visit) -> Page {
         totals: grid::count(&tiles),
         grid: Grid::new(tiles, list_of),
         node_notes: scale_down::notes_of_all(&verdicts.nodes, Detail::Full),
+        limits,
     })
 }

@@ -55,17 +55,6 @@ pub(crate) fn category(node: &NodeScaleDown) -> Category {
     }
 }
 
-/// The verdict in the autoscaler's words.
-pub(crate) fn reason(node: &NodeScaleDown) -> &str {
-    match node.known_state() {
-        State::Removable => "removable",
-        State::RemovableAtALoss => "removable, at a loss",
-        State::Unknown => "unknown",
-        _ if node.blocking_reason.is_empty() => &node.reason,
-        _ => &node.blocking_reason,
-    }
-}
-
 /// The CSS variables of a node's bar.
 pub(crate) fn bar(node: &NodeScaleDown) -> String {
     let counted = if node.daemon_sets_counted { node.daemon_set_share } else { 0.0 };
@@ -95,10 +84,6 @@ pub(crate) fn subject(subject: &Option<Subject>) -> String {
 
 pub(crate) fn time(time: &Option<ProtoTime>) -> String {
     from_proto(*time).map(|time| time.strftime("%Y-%m-%d %H:%M:%S UTC").to_string()).unwrap_or_default()
-}
-
-pub(crate) fn bytes(bytes: impl Borrow<u64>) -> String {
-    units::bytes(*bytes.borrow())
 }
 
 /// How many of a total a capped list leaves out.

@@ -61,6 +61,14 @@ impl Visit {
         }
     }
 
+    /// The namespace and the name in a parameter that may be written as `NAMESPACE/NAME`.
+    pub fn namespaced(&self, parameter: &str) -> (String, String) {
+        match self.get(parameter).split_once('/') {
+            Some((namespace, name)) => (namespace.into(), name.into()),
+            None => (self.namespace(), self.get(parameter).into()),
+        }
+    }
+
     pub fn node_selector(&self) -> String {
         self.scope().node_selector.clone()
     }

@@ -1,12 +1,21 @@
 //! Stages, exits and unmounts on one time axis, in seconds from the start of the shutdown.
 
-use nodewise_model::units;
 use nodewise_proto::{
-    time::{ProtoTime, from_proto},
-    v1::{PodExit, ShutdownPlan, ShutdownVerification},
+    time::ProtoTime,
+    v1::{ShutdownPlan, ShutdownVerification},
+};
+use nodewise_wording::{
+    Span, Tone,
+    shutdown::{
+        plan,
+        verification::{self, Event, Of},
+    },
 };
 
-const MAX_TICKS: f64 = 8.0;
+/// As many labels as fit across a phone.
+const MAX_TICKS: f64 = 6.0;
+/// A label beyond this share of the axis would stick out of it.
+const LAST_LABEL: f64 = 0.88;
 
 #[derive(Default)]
 pub(super) struct Chart {
@@ -15,14 +24,16 @@ pub(super) struct Chart {
 
 #[derive(Default)]
 pub(super) struct Row {
-    /// Its stage, or "Volumes". Shown where it differs from the row above.
+    /// The heading that it is under, such as its stage.
     pub section: String,
     pub name: String,
     /// From its stage's start to when it would be killed.
     pub allowed: Option<(f64, f64)>,
     /// Its exit or unmount.
     pub observed: Option<f64>,
-    pub note: String,
+    /// What happened to it or is wrong with it, and then what the plan gives it.
+    pub remark: Span,
+    pub planned: String,
     pub is_violation: bool,
 }
 
@@ -33,18 +44,15 @@ impl Chart {
         for (stage, number) in plan.stages.iter().zip(1..) {
             for pod in &stage.pods {
                 let name = format!("{}/{}", pod.namespace, pod.name);
-                let early =
-                    plan.dependencies.iter().find(|needed| needed.pod == name && !needed.too_early_for.is_empty());
+                let is_early =
+                    plan.dependencies.iter().any(|needed| needed.pod == name && !needed.too_early_for.is_empty());
+                let role = if pod.role.is_empty() { String::new() } else { format!(", {}", pod.role) };
                 rows.push(Row {
                     section: section(plan, number),
                     allowed: Some((start, start + pod.kill_after_seconds as f64)),
-                    note: match early {
-                        Some(needed) => {
-                            format!("{}: too early for {}", needed.role, units::list(&needed.too_early_for, 2))
-                        }
-                        None => format!("{} s {}", pod.grace_seconds, pod.role),
-                    },
-                    is_violation: early.is_some(),
+                    remark: plan::pod_note(pod),
+                    planned: format!("priority {}, {} s{role}", pod.priority, pod.grace_seconds),
+                    is_violation: is_early,
                     name,
                     observed: None,
                 });
@@ -57,34 +65,26 @@ impl Chart {
     pub fn observed(verification: &ShutdownVerification) -> Self {
         let Some(record) = &verification.record else { return Self::default() };
         let plan = record.plan.clone().unwrap_or_default();
-        let at = |time: Option<ProtoTime>| {
-            Some(from_proto(time)?.duration_since(from_proto(record.start_time)?).as_secs_f64().max(0.0))
-        };
-        let mut exits: Vec<&PodExit> = verification.exits.iter().chain(&verification.still_running).collect();
-        exits.sort_by_key(|exit| exit.stage);
-        let pods = exits.into_iter().map(|exit| {
-            let faults = [(exit.too_early, ", while still needed"), (exit.killed, ", killed at its deadline")];
-            let faults: String = faults.iter().filter(|(happened, _)| *happened).map(|(_, words)| *words).collect();
-            Row {
-                section: section(&plan, exit.stage as usize),
-                name: format!("{}/{}", exit.namespace, exit.name),
-                allowed: at(exit.stage_start_time).zip(at(exit.deadline)),
-                observed: at(exit.time),
-                note: at(exit.time).map_or("not seen to exit".into(), |time| format!("exited at {time:.1} s"))
-                    + &faults,
-                is_violation: !faults.is_empty(),
-            }
+        let at = |time: Option<ProtoTime>| verification::seconds(record, time).map(|seconds| seconds.max(0.0));
+        let mut events = verification::events(verification);
+        events.sort_by_key(|event| match event.of {
+            Of::Pod(exit) => (0, exit.stage),
+            Of::Volume => (1, 0),
+            Of::Node => (2, 0),
         });
-        let volumes = verification.unmounts.iter().map(|unmount| Row {
-            section: "Volumes".into(),
-            name: format!("{} of {}", unmount.volume, if unmount.pod.is_empty() { "the node" } else { &unmount.pod }),
-            allowed: None,
-            observed: at(unmount.time),
-            note: at(unmount.time)
-                .map_or("still mounted when the watch ended".into(), |time| format!("unmounted at {time:.1} s")),
-            is_violation: unmount.left_mounted,
+        let rows = events.into_iter().map(|Event { time, subject, mut what, planned, of }| {
+            let (section, allowed) = match of {
+                Of::Pod(exit) => {
+                    (section(&plan, exit.stage as usize), at(exit.stage_start_time).zip(at(exit.deadline)))
+                }
+                Of::Volume => ("Volumes".into(), None),
+                Of::Node => ("The node".into(), None),
+            };
+            what.text.extend(verification::seconds(record, time).map(|seconds| format!(", at {seconds:.1} s")));
+            let is_violation = what.tone == Tone::Bad;
+            Row { section, name: subject, allowed, observed: at(time), remark: what, planned, is_violation }
         });
-        Self { rows: pods.chain(volumes).collect() }
+        Self { rows: rows.collect() }
     }
 
     /// Each section's name and rows.
@@ -95,7 +95,7 @@ impl Chart {
     /// The label and CSS of each mark on the axis.
     pub fn ticks(&self) -> Vec<(String, String)> {
         let (step, end) = self.scale();
-        let times = (0..).map(|tick| f64::from(tick) * step).take_while(|time| *time < end);
+        let times = (0..).map(|tick| f64::from(tick) * step).take_while(|time| *time < LAST_LABEL * end);
         times.map(|time| (format!("{time} s"), format!("left:{:.2}%", 100.0 * time / end))).collect()
     }
 
