@@ -22,6 +22,18 @@ impl Tree {
         Self { root: HostRoot::new(folder.path()), kubelet, _folder: folder }
     }
 
+    /// Adds the files of a recording in `crates/host/recorded`, over those that are there.
+    pub fn replay(&self, recording: &str) {
+        for entry in format!("\n{recording}").split("\n==> ").skip(1) {
+            let (header, contents) = entry.split_once(" <==\n").unwrap();
+            match header.split_once(" -> ") {
+                Some((path, target)) => self.link(path, target),
+                None if header.ends_with('/') => fs::create_dir_all(self.path(header)).unwrap(),
+                None => self.write(header, contents),
+            }
+        }
+    }
+
     /// Where a path on the node is found from here. Its parent is made.
     pub fn path(&self, path: &str) -> PathBuf {
         let path = self.root.path().join(path.trim_start_matches('/'));

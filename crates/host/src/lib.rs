@@ -17,6 +17,8 @@ mod document;
 mod fixture;
 mod name;
 mod proc;
+#[cfg(test)]
+mod recorded_tests;
 mod root;
 
 pub use name::node_name;

@@ -13,9 +13,10 @@ pub static RULE: Rule = Rule {
     summary: "A network or FUSE mount hangs or is stale.",
     explanation: "Whatever touches a hung mount blocks and may not even be killable. The pod cannot terminate, the \
         kubelet stops measuring its volumes, and the node can hang at power-off.\n\
-        By default no mount is touched. The signs are an iSCSI or NVMe connection that is down, a FUSE queue that has \
-        not shrunk for 30 seconds, and a thread of the pod that stays in uninterruptible sleep for a minute. A \
-        saturated mount can show the last two as well, so they give a warning. A mount that nothing uses shows none: \
+        By default no mount is touched. The signs are an iSCSI or NVMe connection that is down, NFS requests that get \
+        no reply for a minute, a FUSE queue that has not shrunk for 30 seconds, and a thread of the pod that stays in \
+        uninterruptible sleep for a minute. A saturated mount can show the last three as well, so they give a warning, \
+        unless the node cannot even connect to the NFS server. A mount that nothing uses may show none: \
         with --probe-mounts the agent calls statfs on each, one at a time, from a process that it can abandon.",
     fix: "Bring the server or the FUSE daemon back, then replace the pods whose mounts stay stale.",
     needs: &[],

@@ -8,7 +8,7 @@ mod server;
 mod table;
 
 use std::{
-    collections::BTreeMap,
+    collections::{BTreeMap, BTreeSet},
     fs::File,
     io::{self, BufRead, BufReader},
 };
@@ -17,9 +17,10 @@ pub use layout::Layout;
 pub(crate) use layout::{NODE_LOCAL_PLUGINS, describe};
 use nodewise_proto::v1::{Kubelet, VolumeMount};
 pub(crate) use server::{Connection, connections};
+pub(crate) use table::unescape;
 pub use table::{Device, Mount};
 
-use crate::HostRoot;
+use crate::{HostRoot, proc};
 
 /// Opens the kubelet's own table, or PID 1's where its process is not known.
 ///
@@ -30,7 +31,16 @@ pub fn open(root: &HostRoot, kubelet: &Kubelet) -> io::Result<File> {
 
 /// Opens the table as one process sees it.
 pub(crate) fn open_of(root: &HostRoot, pid: u32) -> io::Result<File> {
-    let path = root.resolve(format!("/proc/{pid}/mountinfo"))?;
+    open_process_file(root, pid, "mountinfo")
+}
+
+/// Opens the counters that the kernel keeps for the kubelet's mounts. Reading them asks no server.
+pub(crate) fn open_statistics(root: &HostRoot, kubelet: &Kubelet) -> io::Result<File> {
+    open_process_file(root, kubelet.pid.unwrap_or(1), "mountstats")
+}
+
+fn open_process_file(root: &HostRoot, pid: u32, name: &str) -> io::Result<File> {
+    let path = root.resolve(format!("/proc/{pid}/{name}"))?;
     if !path.is_file() {
         return Err(io::Error::new(io::ErrorKind::InvalidInput, "not a regular file"));
     }
@@ -60,6 +70,13 @@ pub fn volumes(root: &HostRoot, kubelet: &Kubelet) -> io::Result<Vec<VolumeMount
         }
     })?;
     Ok(volumes.into_values().collect())
+}
+
+/// The paths that a running `umount` was given. The kubelet and most CSI drivers unmount through that program.
+pub fn being_unmounted(root: &HostRoot) -> BTreeSet<String> {
+    let is_umount = |pid: &u32| proc::program_name(root, *pid).is_some_and(|name| name.starts_with("umount"));
+    let pids = proc::pids(root).unwrap_or_default().into_iter().filter(is_umount);
+    pids.filter_map(|pid| proc::command_line(root, pid)).flat_map(|words| words.into_iter().skip(1)).collect()
 }
 
 #[cfg(test)]

@@ -54,7 +54,7 @@ impl Mount {
             point: unescape(info.mount_point.to_str()?),
             propagates: info.opt_fields.iter().any(propagates),
             fs_type: info.fs_type,
-            source: unescape(&info.mount_source.unwrap_or_default()),
+            source: unescape(info.mount_source.unwrap_or_default()),
             super_options: info.super_options,
         })
     }
@@ -95,8 +95,9 @@ fn escape_non_utf8(line: &[u8]) -> String {
 }
 
 /// Decodes the kernel's `\ooo` escapes, which `procfs` leaves in place.
-fn unescape(field: &str) -> Vec<u8> {
-    let (mut decoded, mut rest) = (Vec::with_capacity(field.len()), field.as_bytes());
+pub(crate) fn unescape(field: impl AsRef<[u8]>) -> Vec<u8> {
+    let mut rest = field.as_ref();
+    let mut decoded = Vec::with_capacity(rest.len());
     loop {
         let (byte, tail) = match rest {
             [b'\\', high @ b'0'..=b'3', middle @ b'0'..=b'7', low @ b'0'..=b'7', tail @ ..] => {

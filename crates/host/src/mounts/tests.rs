@@ -78,3 +78,13 @@ proptest! {
         prop_assert_eq!(&*Mount::parse(&line).unwrap().point, &point[..]);
     }
 }
+
+#[test]
+fn only_a_umount_says_that_a_path_is_being_unmounted() {
+    let tree = Tree::new();
+    for (pid, program, path) in [(7, "umount.nfs4", "/mnt/hung"), (8, "ls", "/mnt/listed")] {
+        tree.write(&format!("/proc/{pid}/comm"), format!("{program}\n"));
+        tree.write(&format!("/proc/{pid}/cmdline"), format!("/sbin/{program}\0{path}\0"));
+    }
+    assert_eq!(being_unmounted(&tree.root), ["/mnt/hung".to_owned()].into());
+}

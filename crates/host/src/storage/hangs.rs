@@ -7,6 +7,7 @@ use std::{
 
 use nodewise_proto::v1::{Kubelet, UnresponsiveMount, VolumeMount};
 
+use super::nfs_stalls::{NfsStalls, Stall};
 use crate::{
     HostRoot,
     cgroups::{self, Names},
@@ -16,8 +17,8 @@ use crate::{
 
 /// A FUSE queue that has not shrunk for this long counts as stalled.
 const STALLED_AFTER: Duration = Duration::from_secs(30);
-/// Threads are checked less often than FUSE queues, because that takes a read for each of them.
-const THREAD_CHECK_INTERVAL: Duration = Duration::from_secs(60);
+/// Threads and NFS servers are checked less often than FUSE queues, because that takes far more reading.
+const SLOW_CHECK_INTERVAL: Duration = Duration::from_secs(60);
 
 /// A mount that depends on a server or a daemon.
 #[derive(Clone, Debug)]
@@ -77,7 +78,8 @@ pub struct HangDetector {
     blocked_threads: BTreeMap<u32, String>,
     /// By pod UID, the command of a thread that did not wake between two checks.
     stuck: BTreeMap<String, String>,
-    threads_checked: Option<Instant>,
+    nfs_stalls: NfsStalls,
+    last_slow_check: Option<Instant>,
 }
 
 impl HangDetector {
@@ -89,9 +91,10 @@ impl HangDetector {
         now: Instant,
     ) -> Vec<UnresponsiveMount> {
         self.check_fuse_queues(root, watched, now);
-        if self.threads_checked.is_none_or(|seen| now - seen >= THREAD_CHECK_INTERVAL) {
-            self.threads_checked = Some(now);
+        if self.last_slow_check.is_none_or(|seen| now - seen >= SLOW_CHECK_INTERVAL) {
+            self.last_slow_check = Some(now);
             self.check_threads(root, kubelet, watched);
+            self.nfs_stalls.check(root, kubelet, watched);
         }
         watched.iter().filter_map(|watched| self.judge(root, watched, now)).collect()
     }
@@ -99,6 +102,11 @@ impl HangDetector {
     fn judge(&self, root: &HostRoot, watched: &WatchedMount, now: Instant) -> Option<UnresponsiveMount> {
         if let Some(fault) = watched.connection_fault(root) {
             return Some(watched.unresponsive(fault, true));
+        }
+        if let Some(Stall { was_connected }) = self.nfs_stalls.of(watched) {
+            let connection = if was_connected { "" } else { ", and the node cannot connect to it" };
+            let sign = format!("requests to its NFS server have had no reply for a minute{connection}");
+            return Some(watched.unresponsive(sign, !was_connected));
         }
         let sign = if self.queues.get(&watched.device).is_some_and(|(_, since)| now - *since >= STALLED_AFTER) {
             format!("requests to its FUSE daemon have been waiting for over {} s", STALLED_AFTER.as_secs())

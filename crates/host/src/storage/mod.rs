@@ -13,6 +13,7 @@ mod idle_folders;
 mod kubelet_dir;
 mod mount_index;
 mod mounted_volumes;
+mod nfs_stalls;
 mod node_folders;
 mod node_mounts;
 mod pinned;
