@@ -27,6 +27,13 @@ impl Lab {
         self.node(name)
     }
 
+    /// Creates a node that is a virtual machine, without booting it. Its files can be read and written from here only
+    /// before its first boot, and through [`LabNode::exec`] after that.
+    pub fn add_guest<'a>(&'a self, name: &'a str) -> LabNode<'a> {
+        script(&["add-guest", name]);
+        self.node(name)
+    }
+
     /// Creates and boots nodes side by side, each given as its name and zone.
     pub fn boot_nodes(&self, nodes: &[(&str, &str)]) {
         thread::scope(|scope| {
@@ -56,6 +63,11 @@ impl LabNode<'_> {
     /// A graceful shutdown. Returns when the node is off.
     pub fn poweroff(&self) {
         script(&["poweroff", self.name]);
+    }
+
+    /// A guest's `systemctl reboot`. Returns when it is Ready again.
+    pub fn reboot(&self) {
+        script(&["reboot", self.name]);
     }
 
     /// A power cut.
