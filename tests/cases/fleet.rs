@@ -29,6 +29,7 @@ fn a_dump_with_hosts_gives_plans_and_no_verdicts() {
         ("status --since yesterday", FIXED, 2),
         ("status --zone nowhere", FIXED, 2),
         ("status -n nowhere", FIXED, 2),
+        ("status -l pool=none", FIXED, 2),
     ] {
         let outcome = shutdown(arguments, source);
         assert_eq!(outcome.code, Some(status), "{outcome}");

@@ -128,7 +128,7 @@ fn shutdowns<'a>(world: &'a World, node: &'a str, seen: &[NodeBoot], is_gone: bo
         let is_completed = next.is_some_and(|next| !next.is_empty());
         (
             boot_id == current,
-            is_completed && next == current,
+            is_completed && next == current && next != boot_id,
             !is_completed && boot_id == previous,
             shutdown.no_later_than,
         )

@@ -15,7 +15,7 @@ use crate::{
     View,
     answers::shutdown::require_node,
     caveat::Caveat,
-    lookup::{not_found, require},
+    lookup::{node_selector, not_found, require},
 };
 
 pub struct Selection<'a> {
@@ -37,6 +37,9 @@ impl<'a> Selection<'a> {
         }
         if names(world).is_empty() {
             require(&world.cluster, Kind::Node)?;
+        }
+        if !world.past.boots.iter().any(|known| !known.labels.is_empty() && selector.matches(&known.labels)) {
+            node_selector(&world.cluster, &filter.node_selector)?;
         }
         if !filter.node.is_empty() {
             require_node(view, &filter.node)?;

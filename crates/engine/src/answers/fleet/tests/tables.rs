@@ -23,6 +23,7 @@ fn filters_find_a_deleted_node_by_the_labels_that_it_had_and_keep_one_whose_labe
     assert_eq!(names(of_pool), ["a", "lost"]);
     assert_eq!(names(fleet.ask(ShutdownFilter { zone: "c".into(), ..since(0) })), ["c", "lost"]);
     assert_eq!(names(fleet.ask(since(1))), ["a", "b"]);
+    assert_eq!(names(fleet.ask(ShutdownFilter { node_selector: "pool=c".into(), ..since(0) })), ["c", "lost"]);
     let misspelt = GetShutdownStatusRequest {
         filter: Some(ShutdownFilter { zone: "d".into(), ..since(0) }),
         ..Default::default()
