@@ -69,12 +69,14 @@ fn find_beginning(entries: &mut Entries, last: u64, end: Stamp, journal: &mut Sh
                 return beginning(Some((index, stamp)), oldest.saturating_sub(MAX_LAG));
             }
             Event::Kubelet(_) | Event::LogindActed(_) | Event::HostStopping => first = Some((index, stamp)),
+            Event::HostFinished => journal.host_finished = true,
             _ => {}
         }
     }
     // A busy node reaches the limit before half an hour has been read. That is no loss if no step was just seen.
     let silence = first.map_or(end, |(_, first)| first).monotonic.saturating_sub(oldest);
-    let is_enough = silence > if last > entries.limit() { MAX_LAG } else { MAX_SILENCE };
+    let is_amid_host_stop = journal.host_finished && first.is_none();
+    let is_enough = !is_amid_host_stop && silence > if last > entries.limit() { MAX_LAG } else { MAX_SILENCE };
     journal.incomplete |= !is_enough;
     beginning(first, if is_enough { 0 } else { oldest })
 }
