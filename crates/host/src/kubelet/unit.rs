@@ -69,7 +69,24 @@ pub(crate) fn environment_file(root: &HostRoot, path: &str) -> Environment {
         let inner = ['"', '\''].into_iter().find_map(|quote| value.strip_prefix(quote)?.strip_suffix(quote));
         inner.unwrap_or(value).replace("\\\"", "\"")
     };
-    assignments(root, path).into_iter().map(|(name, value)| (name, unquote(&value))).collect()
+    let lines = lines(root, path);
+    let (mut environment, mut start) = (Environment::new(), 0_usize);
+    while let Some(line) = lines.get(start) {
+        let length = lines_of_value(line, &lines[start + 1..]);
+        if let Some((name, value)) = assignment(&lines[start..start + length].join(" ")) {
+            environment.insert(name, unquote(&value));
+        }
+        start += length;
+    }
+    environment
+}
+
+/// How many lines an assignment takes. A quoted value goes on until its quote is closed, with no need of a backslash.
+fn lines_of_value(line: &str, later: &[String]) -> usize {
+    let value = line.split_once('=').map_or("", |(_, value)| value.trim_start());
+    let is_open = |quote: &char| value.strip_prefix(*quote).is_some_and(|rest| !rest.contains(*quote));
+    let Some(quote) = ['"', '\''].into_iter().find(is_open) else { return 1 };
+    later.iter().position(|line| line.ends_with(quote)).map_or(1, |last| last + 2)
 }
 
 /// As systemd does: `$NAME` alone gives any number of words, and `${NAME}` is part of one.
@@ -103,9 +120,14 @@ fn files(root: &HostRoot, unit: &str) -> Vec<String> {
 }
 
 fn assignments(root: &HostRoot, path: &str) -> Vec<(String, String)> {
+    lines(root, path).iter().filter_map(|line| assignment(line)).collect()
+}
+
+/// A file's lines without its comments. One that ends in a backslash is joined to the next.
+fn lines(root: &HostRoot, path: &str) -> Vec<String> {
     let text = root.read_text(path, MAX_CONFIG_BYTES).unwrap_or_default();
     let lines: Vec<_> = text.lines().map(str::trim).filter(|line| !line.starts_with(['#', ';'])).collect();
-    lines.join("\n").replace("\\\n", " ").lines().filter_map(assignment).collect()
+    lines.join("\n").replace("\\\n", " ").lines().map(String::from).collect()
 }
 
 fn assignment(text: &str) -> Option<(String, String)> {

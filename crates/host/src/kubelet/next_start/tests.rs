@@ -86,6 +86,15 @@ fn flags_that_are_not_the_kubelets_to_refuse_are_no_fault() {
 }
 
 #[test]
+fn a_quoted_variable_may_take_several_lines() {
+    let unit = "EnvironmentFile=/a\nExecStart=/bin/kubelet $A $B";
+    let variables = "A=\"--config=/c --eviction-soft=memory.available<1Gi\n  \
+        --eviction-soft-grace-period=memory.available=1m\n\"\nB='--v=2\n--max-pods=many'\n";
+    let files = [("/etc/systemd/system/kubelet.service", unit), ("/a", variables), ("/c", HEAD)];
+    assert_eq!(faults(&files), ["/a --max-pods"]);
+}
+
+#[test]
 fn a_later_drop_in_mends_an_earlier_one_but_not_the_main_file() {
     let (bad, good) = (format!("{HEAD}maxPods: many"), format!("{HEAD}maxPods: 9"));
     let process = ("/proc/7/cmdline", "kubelet\0--config=/c\0--config-dir=/d\0");
