@@ -56,6 +56,8 @@ pub enum RecordGap {
     JournalIncomplete,
     #[error("the journal ends while {subject} is being stopped")]
     StillStopping { subject: String },
+    #[error("the journal does not show whether {pod} was killed, or its sandbox took all of its short grace to stop")]
+    KilledOrSlow { pod: String },
     #[error("the kubelet's configuration was not known, so there was no plan")]
     NoPlan,
     #[error("whether the kubelet finished is known only once the node has booted again")]

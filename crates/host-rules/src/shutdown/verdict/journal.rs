@@ -18,6 +18,8 @@ use crate::shutdown::{
 
 /// The runtime allows a container this long, whatever its grace.
 const MIN_GRACE_SECONDS: i64 = 2;
+/// The kubelet logs a pod's stop once its sandbox and network are gone too, which alone can use up a grace this short.
+const SHORT_GRACE_SECONDS: i64 = 5;
 /// journald stamps a line when it reads it, so the kubelet's own span can be this much longer than the journal's.
 const TOLERANCE_SECONDS: f64 = 0.25;
 /// A pod that stops later than this before its stage's end leaves too little time to tell that an unmount was stuck.
@@ -44,6 +46,8 @@ pub fn deadlines(record: &ShutdownRecord) -> Option<CheckResult> {
             result.violations.push(Violation { fault: Fault::Overran(owner), evidence });
         } else if pod.stopped_time.is_none() {
             result.gaps.push(RecordGap::StillStopping { subject: name(pod) });
+        } else if used_its_grace(pod, journal) {
+            result.gaps.push(RecordGap::KilledOrSlow { pod: name(pod) });
         }
     }
     if journal.incomplete || journal.kubelet_end_time.is_none() {
@@ -87,10 +91,15 @@ fn allowed_seconds(pod: &JournalPod) -> i64 {
 }
 
 fn has_overrun(pod: &JournalPod, record: &ShutdownRecord, journal: &ShutdownJournal) -> bool {
+    let may_be_its_sandbox = pod.stopped_time.is_some() && pod.grace_seconds <= SHORT_GRACE_SECONDS;
+    used_its_grace(pod, journal) && !may_be_its_sandbox && !is_nodewise(record, pod)
+}
+
+fn used_its_grace(pod: &JournalPod, journal: &ShutdownJournal) -> bool {
     // The kubelet says nothing more of a pod once systemd has stopped it, and a missing line may have been dropped.
     let silent_until = journal.kubelet_end_time.or(journal.host_stop_time).filter(|_| !journal.incomplete);
     let taken = seconds_between(pod.stop_time, pod.stopped_time.or(silent_until));
-    taken.is_some_and(|taken| taken + TOLERANCE_SECONDS >= allowed_seconds(pod) as f64) && !is_nodewise(record, pod)
+    taken.is_some_and(|taken| taken + TOLERANCE_SECONDS >= allowed_seconds(pod) as f64)
 }
 
 /// The lines that the journal adds to the timeline. Pods are among them only if they were judged from it.

@@ -101,6 +101,16 @@ fn the_kubelets_lines_judge_deadlines_where_no_witness_did() {
 }
 
 #[test]
+fn a_slow_sandbox_does_not_fail_a_pod_with_a_short_grace() {
+    for (stopped, expected) in [(Some(1.0), Passed), (Some(2.5), Unknown), (None, Failed)] {
+        let mut pods = web(stopped);
+        pods[0].grace_seconds = 1;
+        let journal = ShutdownJournal { pods, kubelet_end_time: at(20.0), ..journal() };
+        assert_eq!(verdicts(&unwitnessed(journal))[1], expected, "{stopped:?}");
+    }
+}
+
+#[test]
 fn a_stage_that_ran_out_long_after_its_pods_had_stopped_was_waiting_for_an_unmount() {
     for (stopped, expected) in [(Some(5.0), Failed), (Some(19.0), Passed), (None, Passed)] {
         let journal =
