@@ -16,8 +16,8 @@ pub static RULE: Rule = Rule {
     explanation: "The agent records each pod's exit and each volume's unmount while its node shuts down, and completes \
         the record after boot from the kubelet's state file and the journal. This fires when a pod exited before one \
         that needed it, a pod lasted until its deadline, a volume stayed mounted, the kubelet did not begin or finish \
-        its stages, an unmount hung, or systemd killed a unit at its timeout. It is info where graceful shutdown is \
-        not known to have been configured, and stays until the node's next shutdown.",
+        its stages, an unmount hung, or systemd killed a unit at its timeout. Unless an unmount failed, it is info \
+        where graceful shutdown is not known to have been configured. It stays until the node's next shutdown.",
     fix: "Read the timeline with `nodewise shutdown verify NODE`, fix what the other shutdown rules name, and reboot.",
     needs: &[Kind::Node],
     reads: &[],
@@ -45,14 +45,18 @@ fn check(world: &World, node: &Node, outcome: &mut Outcome) {
         outcome.not_checked(Gap::ShutdownSeenInPart);
     }
     let when = time::from_proto(record.start_time).unwrap_or_default();
+    let was_configured = record.plan.as_ref().is_some_and(|plan| plan.configured == Some(true))
+        || record.kubelet.as_ref().is_some_and(|kubelet| kubelet.start_time.is_some())
+        || record.journal.as_ref().is_some_and(|journal| journal.kubelet_start_time.is_some());
     for Violation { fault, evidence } in violations {
         let (cause, subject, message, advice) = explain(&fault, node.name());
         outcome
             .found(cause, subject, message)
-            .severity(if matches!(fault, Fault::NotConfigured | Fault::NoStagesRun) {
-                Severity::Info
-            } else {
-                Severity::Warning
+            .severity(match fault {
+                Fault::NotConfigured | Fault::NoStagesRun => Severity::Info,
+                // With no graceful shutdown, systemd is left to kill every container that ignores SIGTERM.
+                Fault::UnitTimedOut(_) if !was_configured => Severity::Info,
+                _ => Severity::Warning,
             })
             .evidence(format!("{}, {when:.0}: {evidence}", node.name()))
             .fix(format!("{advice} See what happened, and what would happen now:"))
