@@ -89,7 +89,8 @@ fn lines_of_value(line: &str, later: &[String]) -> usize {
     later.iter().position(|line| line.ends_with(quote)).map_or(1, |last| last + 2)
 }
 
-/// As systemd does: `$NAME` alone gives any number of words, and `${NAME}` is part of one.
+/// As systemd does: `$NAME` alone gives any number of words, and `${NAME}` is part of one. A flag whose value needs a
+/// variable that was not found is left out, since the file that sets it may be written at boot, or missing from a copy.
 pub(super) fn expand(command: &str, environment: &Environment) -> Vec<String> {
     let value = |name: &str| environment.get(name).map_or("", String::as_str);
     let substitute = |word: &str| {
@@ -103,7 +104,9 @@ pub(super) fn expand(command: &str, environment: &Environment) -> Vec<String> {
         Some(name) => flags::words(value(name)),
         None => vec![substitute(&word)],
     };
-    flags::words(command).into_iter().flat_map(expand_word).collect()
+    let is_found = |part: &str| part.split_once('}').is_none_or(|(name, _)| environment.contains_key(name));
+    let is_known = |word: &String| !word.starts_with("--") || word.split("${").skip(1).all(is_found);
+    flags::words(command).into_iter().filter(is_known).flat_map(expand_word).collect()
 }
 
 /// The paths of the unit's file and then of its drop-ins, in name order.

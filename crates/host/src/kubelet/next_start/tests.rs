@@ -73,7 +73,8 @@ fn flags_that_are_not_the_kubelets_to_refuse_are_no_fault() {
     let unit = |command: &'static str| [("/etc/systemd/system/kubelet.service", command), ("/c", HEAD)];
     assert_eq!(faults(&unit("ExecStart=/bin/docker run --net=host image /kubelet --config=/c")), [""; 0]);
 
-    let escaped = "ExecStart=/bin/kubelet --config=/c --eviction-hard=nodefs.available<5%%,memory.available<${UNSEEN}";
+    let escaped =
+        "ExecStart=/bin/kubelet --config=/c --eviction-hard=nodefs.available<5%% --kube-reserved=cpu=${UNSEEN}x";
     assert_eq!(faults(&unit(escaped)), [""; 0]);
 
     let vendors = unit("ExecStart=/bin/wrapper /bin/kubelet --config=/c --vendor-flag");
