@@ -5,6 +5,7 @@ use serde_json::json;
 
 const LONGHORN: &str = "--from tests/cases/reports/15-reboot-with-storage-engine-volumes/input";
 const FIXED: &str = "--from tests/cases/reports/15-reboot-with-storage-engine-volumes-fixed/input";
+const ONE_HOST_OF_TWO: &str = "--from tests/cases/reports/16-shutdown-settings-given-as-flags/input";
 const SNAPSHOT: &str = "--from tests/cases/fixtures/snapshot-v1.json.gz";
 
 fn shutdown(arguments: &str, source: &str) -> Outcome {
@@ -23,6 +24,8 @@ fn a_dump_with_hosts_gives_plans_and_no_verdicts() {
         ("status --fail-on critical", LONGHORN, 0),
         ("status --fail-on --silence rule=shutdown-not-configured,reason=drained", LONGHORN, 0),
         ("status --fail-on", FIXED, 0),
+        ("status --fail-on", ONE_HOST_OF_TWO, 1),
+        ("status --fail-on", &ONE_HOST_OF_TWO.replace("/input", "-fixed/input"), 3),
         ("status", &format!("{FIXED}/cluster.yaml.gz"), 3),
         ("status --since 1h --fail-on", FIXED, 3),
         ("list", FIXED, 3),

@@ -1,15 +1,19 @@
 //! `shutdown status` and `shutdown list`.
 
 use jiff::{SignedDuration, Timestamp};
-use nodewise_model::parse_duration;
+use nodewise_model::{parse_duration, units};
 use nodewise_proto::{
     Severity, Verdict, all_pages,
     time::to_proto,
-    v1::{GetShutdownStatusRequest, ListFindingsRequest, ListShutdownsRequest, ShutdownFilter, ShutdownStatus},
+    v1::{
+        GetShutdownStatusRequest, ListFindingsRequest, ListShutdownsRequest, NodeShutdownStatus, ShutdownFilter,
+        ShutdownStatus,
+    },
 };
 use nodewise_terminal::Format;
 
-use crate::{exit::Exit, session::Session, stderr::warn};
+use super::findings;
+use crate::{exit::Exit, fail_on, session::Session, stderr::warn};
 
 const STATUS_HELP: &str = "\
 With --since and --fail-on, the exit status is 1 if any node that went down in that time failed, else 3 if any has no
@@ -117,6 +121,15 @@ impl StatusOptions {
             }
             return Ok(exit);
         }
+        let unknown = Vec::from_iter(reply.nodes.iter().filter(|node| lacks_plan(node)).map(|node| &node.name));
+        if let Some(least) = session.fail_on().filter(|_| !unknown.is_empty()) {
+            let scope = self.fail_on_scope(findings::Options::default().request(session));
+            if fail_on::check(session, least, scope, false).await? == Exit::Failed {
+                return Ok(Exit::Failed);
+            }
+            warn(&format!("it is not known how these nodes will shut down: {}", units::list(unknown, 5)));
+            return Ok(Exit::NoEvidence);
+        }
         printed?;
         Ok(if self.has_evidence(&reply) { Exit::Answered } else { Exit::NoEvidence })
     }
@@ -132,6 +145,11 @@ impl StatusOptions {
         let rules = nodewise_rules::shutdown::rules().map(String::from).collect();
         ListFindingsRequest { zone: self.filter.zone.clone().unwrap_or_default(), rules, ..all }
     }
+}
+
+/// Whether a node that could have a shutdown plan has none that is known.
+fn lacks_plan(node: &NodeShutdownStatus) -> bool {
+    node.arming == "unknown" && !node.causes.iter().any(|cause| cause == "runs-no-agent")
 }
 
 #[derive(Debug, clap::Args)]
