@@ -31,6 +31,17 @@ fn a_blocker_is_reported_on_a_busy_node_and_with_no_room_and_with_no_cluster() {
 }
 
 #[test]
+fn a_volume_with_no_source_is_an_empty_dir() {
+    let bare = web(json!({"volumes": [{"name": "cache"}]}));
+    let mut valueless = bare.clone();
+    valueless["spec"]["template"]["spec"]["volumes"][0]["emptyDir"] = Value::Null;
+    for manifests in [[bare], [valueless]] {
+        assert_eq!(warnings(&check(&[], &manifests)), [LOCAL_STORAGE]);
+        assert_no_difference(&check(&cluster_with(empty_dirs(&["cache"])), &manifests));
+    }
+}
+
+#[test]
 fn a_blocker_is_only_info_where_nothing_scales_down() {
     let mut fixed = cluster();
     fixed.retain(|object| object["metadata"]["name"] != "cluster-autoscaler");

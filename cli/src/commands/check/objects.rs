@@ -8,7 +8,7 @@ use nodewise_dump::{
 };
 use nodewise_model::{Kind, Object, owner};
 use nodewise_proto::v1::{ManifestObject, ReplicaRange, SourceLocation, Subject};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 /// A cluster writes these itself, or no rule reads what a manifest would put in them.
 const IGNORED_KINDS: &[Kind] = &[
@@ -66,6 +66,7 @@ impl<'a> Objects<'a> {
                 metadata.insert("namespace".into(), namespace.into());
             }
         }
+        default_volumes(kind, &mut value);
         let object =
             Object::from_json(kind, value.to_string().as_bytes()).map_err(|invalid| mistake(invalid.to_string()))?;
         let subject = owner::subject(kind, object.metadata());
@@ -144,14 +145,29 @@ fn is_judged(kind: Kind, document: &Document) -> bool {
     !IGNORED_KINDS.contains(&kind) && !is_made && hook.is_none_or(stays)
 }
 
+/// The pointer to the spec of the pods, in a kind that has one.
+fn pod_spec(kind: Kind) -> Option<&'static str> {
+    match kind {
+        Kind::Pod => Some("/spec"),
+        Kind::CronJob => Some("/spec/jobTemplate/spec/template/spec"),
+        _ => Kind::WORKLOADS.contains(&kind).then_some("/spec/template/spec"),
+    }
+}
+
 fn lacks_containers(kind: Kind, object: &Value) -> bool {
-    let containers = match kind {
-        Kind::Pod => "/spec/containers",
-        Kind::CronJob => "/spec/jobTemplate/spec/template/spec/containers",
-        _ if Kind::WORKLOADS.contains(&kind) => "/spec/template/spec/containers",
-        _ => return false,
-    };
-    object.pointer(containers).and_then(Value::as_array).is_none_or(Vec::is_empty)
+    let Some(spec) = pod_spec(kind) else { return false };
+    object.pointer(&format!("{spec}/containers")).and_then(Value::as_array).is_none_or(Vec::is_empty)
+}
+
+/// The API server makes an emptyDir of a volume that has no source, as when a chart renders `emptyDir:` with no value.
+fn default_volumes(kind: Kind, object: &mut Value) {
+    let Some(spec) = pod_spec(kind) else { return };
+    let Some(volumes) = object.pointer_mut(&format!("{spec}/volumes")).and_then(Value::as_array_mut) else { return };
+    for volume in volumes.iter_mut().filter_map(Value::as_object_mut) {
+        if volume.iter().all(|(key, source)| key == "name" || source.is_null()) {
+            volume.insert("emptyDir".into(), json!({}));
+        }
+    }
 }
 
 /// The workload that a HorizontalPodAutoscaler or KEDA's ScaledObject scales. One that may go to zero is judged awake.
