@@ -53,7 +53,13 @@ pub fn computed_status(cluster: &Cluster, budget: &PodDisruptionBudget) -> Budge
     let pods = cluster.pods.in_namespace(&budget.metadata.namespace);
     let covered: Vec<&Pod> = pods.filter(|pod| budget.selects(&pod.metadata.labels)).collect();
     let current_healthy = covered.iter().filter(|pod| pod.is_ready() && !pod.is_terminating()).count() as i32;
-    let expected_pods = if needs_scale(budget) { expected_scale(cluster, &covered) } else { covered.len() as i32 };
+    let expected_pods = if needs_scale(budget) {
+        expected_scale(cluster, &covered)
+    } else if has_no_limit(budget) {
+        0
+    } else {
+        covered.len() as i32
+    };
     let count = |amount: &CountOrPercent| match amount {
         CountOrPercent::Count(count) => *count,
         CountOrPercent::Percent(percent) => {
@@ -73,6 +79,11 @@ pub fn computed_status(cluster: &Cluster, budget: &PodDisruptionBudget) -> Budge
         expected_pods,
         conditions: Vec::new(),
     }
+}
+
+/// With neither `minAvailable` nor `maxUnavailable` the disruption controller expects no pods, so it allows no eviction.
+pub fn has_no_limit(budget: &PodDisruptionBudget) -> bool {
+    budget.spec.max_unavailable.is_none() && budget.spec.min_available.is_none()
 }
 
 /// Whether the budget is a share of its pods' controllers' replicas, and not a plain number of pods to keep.

@@ -80,6 +80,7 @@ fn budgets_of_zero() {
     assert_mended(&cluster(), vec![budget("web", json!({"minAvailable": 2}))], BUDGET, "minAvailable: 2");
     assert_mended(&[], vec![budget("web", json!({"minAvailable": "100%"})), web(json!({}))], BUDGET, "100%");
     assert_mended(&[], vec![budget("elsewhere", json!({"maxUnavailable": 0}))], BUDGET, "maxUnavailable: 0");
+    assert_mended(&cluster(), vec![budget("web", json!({}))], BUDGET, "spec:");
 }
 
 #[test]

@@ -5,7 +5,7 @@ use nodewise_findings::{Found, Outcome, fix};
 use nodewise_model::{
     Condition, CountOrPercent, Kind, Phase, Pod, PodDisruptionBudget, SignedDuration, Workload, owner, units,
 };
-use nodewise_placement::budgets::{Budgets, status};
+use nodewise_placement::budgets::{Budgets, has_no_limit, status};
 use nodewise_proto::Severity;
 use serde_json::json;
 
@@ -105,7 +105,7 @@ fn check_spent(world: &World, budget: &PodDisruptionBudget, pods: &[&Pod], outco
             .fix(
                 "maxUnavailable and percentages need a controller with a scale. Use minAvailable with a whole number.",
             );
-    } else if expected > 0 && (status.desired_healthy >= expected || spares_none(budget)) {
+    } else if has_no_limit(budget) || (expected > 0 && (status.desired_healthy >= expected || spares_none(budget))) {
         let message = "The budget allows no eviction even when every pod is healthy.";
         let (_, steps, effect) = budgets::loosen(budget, pods).into_parts("");
         let nodes: BTreeSet<&str> = pods.iter().map(|pod| &*pod.node_name).collect();
@@ -126,6 +126,7 @@ pub fn spares_none(budget: &PodDisruptionBudget) -> bool {
     is(&budget.spec.max_unavailable, "0")
         || is(&budget.spec.max_unavailable, "0%")
         || is(&budget.spec.min_available, "100%")
+        || has_no_limit(budget)
 }
 
 fn check_unready(
@@ -217,7 +218,7 @@ fn report<'a>(
     let limit = match (&budget.spec.max_unavailable, &budget.spec.min_available) {
         (Some(most), _) => format!("maxUnavailable: {most}"),
         (_, Some(least)) => format!("minAvailable: {least}"),
-        _ => "no limit".into(),
+        _ => "neither minAvailable nor maxUnavailable".into(),
     };
     let (healthy, expected) = (budget.status.current_healthy, budget.status.expected_pods);
     let names = units::list(pods.iter().map(|pod| &pod.metadata.name), 3);
