@@ -20,6 +20,7 @@ fn input_that_is_not_manifests_is_refused_with_its_place() {
         (&CLOSED.replace("PodDisruptionBudget", "poddisruptionbudget"), "write `kind: PodDisruptionBudget`"),
         (&patch.replace("apps/v1", "extensions/v1beta1"), "and `apiVersion: apps/v1`"),
         (&patch.replace("Deployment", "Deploymnet"), "line 1: Kubernetes has no such kind"),
+        (&CLOSED.replace("Budget", "Buget"), "line 1: Kubernetes has no such kind"),
         (&CLOSED.replace(": 0", ": [0]"), "line 1: PodDisruptionBudget default/web could not be read"),
         (patch, "line 1: Deployment default/web has no containers"),
         ("\0\x01", "line 1: this is not text"),

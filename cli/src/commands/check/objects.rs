@@ -121,6 +121,7 @@ fn why_no_such_kind(api_version: &str, name: &str) -> Option<String> {
             Some(format!("Kubernetes has no such type: write `kind: {kind}` and `apiVersion: {}`", kind.api_version()))
         }
         _ if ["apps", "batch"].contains(&group)
+            || (group == "policy" && !["Eviction", "PodSecurityPolicy"].contains(&name))
             || !name.chars().all(|one| one.is_ascii_alphanumeric() || one == '-') =>
         {
             Some("Kubernetes has no such kind: check its spelling".into())
