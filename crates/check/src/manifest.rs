@@ -86,8 +86,12 @@ impl Manifest {
     }
 
     /// `helm template` leaves the namespace out of most charts, and an upgrade would then pass for a new install.
+    /// So it would with a mistyped namespace, which has nothing in it.
     pub fn namespace_hint(&self, cluster: &Cluster) -> Option<String> {
-        if self.subject.namespace != "default" || find_workload(cluster, &self.subject).is_some() {
+        let namespace = &self.subject.namespace;
+        let is_in_use =
+            cluster.namespaces.named(namespace).is_some() || cluster.pods.in_namespace(namespace).next().is_some();
+        if (namespace != "default" && is_in_use) || find_workload(cluster, &self.subject).is_some() {
             return None;
         }
         let table = cluster.workloads(self.kind())?;

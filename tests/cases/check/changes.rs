@@ -181,6 +181,8 @@ fn the_namespace_comes_from_the_flag_and_a_likely_slip_is_named() {
         as_new.code == Some(1) && as_new.stdout.contains("If it is the one in shop, give that namespace with -n"),
         "{as_new}"
     );
+    let mistyped = check_text(&held, &rendered, &["-n", "shpo"]);
+    assert!(mistyped.stdout.contains("If it is the one in shop"), "{mistyped}");
 }
 
 #[test]
