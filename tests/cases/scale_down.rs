@@ -42,6 +42,13 @@ fn a_real_run_is_read_from_its_status_taints_and_events() {
 }
 
 #[test]
+fn a_mistyped_kind_is_refused_and_one_that_did_not_happen_is_not() {
+    let mistyped = ask("decisions/initializing.json.gz", &["decisions", "--kind", "ScaleDwon"]);
+    assert!(mistyped.code == Some(2) && mistyped.stderr.contains("did you mean \"ScaleDown\""), "{mistyped}");
+    assert_eq!(decisions("initializing", &["--kind", "ScaleUpFailed,scaleupbackoff"]), [""; 0]);
+}
+
+#[test]
 fn the_real_autoscaler_marked_only_nodes_that_are_judged_removable() {
     for moment in ["candidates", "deleting", "cluster-unhealthy"] {
         let dump = format!("decisions/{moment}.json.gz");

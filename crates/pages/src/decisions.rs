@@ -63,7 +63,6 @@ pub(crate) async fn page(visit: Visit) -> Page {
             since_seconds: since::seconds(&visit)?,
             ..unfiltered.clone()
         };
-        require_kind(visit.get("kind"), &all.decisions)?;
         let reply = if request == unfiltered { all } else { newest_first(&visit, request).await? };
         let events = reply.decisions.iter().map(|one| Event { lane: decisions::kind(one), time: one.time });
         let axis = TimeAxis::new(&visit, events, DECISIONS_IN_A_PAGE, reply.basis.as_ref(), reply.coverage.as_ref());
@@ -71,15 +70,6 @@ pub(crate) async fn page(visit: Visit) -> Page {
         render(Decisions { visit: &visit, form: &form, reply: &reply, axis, paged })
     };
     form.keep(list).await
-}
-
-/// Refuses a mistyped kind, for which an empty list would read as "the autoscaler never did that".
-fn require_kind(kind: &str, all: &[Decision]) -> Result<(), Status> {
-    let mut known = all.iter().flat_map(|one| one.steps.iter().chain([one]));
-    match kind.is_empty() || known.any(|one| one.kind.eq_ignore_ascii_case(kind)) {
-        true => Ok(()),
-        false => Err(Status::not_found(format!("no decision that is known has the kind {kind:?}"))),
-    }
 }
 
 pub(crate) async fn newest_first(

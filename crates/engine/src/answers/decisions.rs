@@ -1,4 +1,4 @@
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use jiff::{SignedDuration, Timestamp};
 use nodewise_autoscalers::decisions::{is_trouble, sort_key};
@@ -16,6 +16,48 @@ use crate::{
     paging::Cursor,
 };
 
+/// Kinds that may be asked for although no decision has them. Each release of an autoscaler adds some, so any kind that
+/// a decision has counts too.
+const USUAL_KINDS: &[&str] = &[
+    "CandidatesPresent",
+    "ClusterUnhealthy",
+    "ConsolidationCandidate",
+    "DeleteUnregistered",
+    "Deleting",
+    "DisruptionBlocked",
+    "DisruptionCandidate",
+    "DisruptionLaunching",
+    "DisruptionTerminating",
+    "Drifted",
+    "Evicted",
+    "FailedDraining",
+    "FailedScheduling",
+    "FailedToScaleUpGroup",
+    "Initializing",
+    "InsufficientCapacityError",
+    "LaunchFailed",
+    "Launched",
+    "MarkedForDeletion",
+    "MarkedUnneeded",
+    "MaxNodesTotalReached",
+    "NodeGroupUnhealthy",
+    "NodeLaunch",
+    "NodeRemoval",
+    "NodeReplacement",
+    "Nominated",
+    "NotTriggerScaleUp",
+    "ScaleDown",
+    "ScaleDownEmpty",
+    "ScaleDownFailed",
+    "ScaleUpBackoff",
+    "ScaleUpFailed",
+    "ScaleUpInProgress",
+    "ScaleUpTimedOut",
+    "ScaledUpGroup",
+    "TriggeredScaleUp",
+    "Unconsolidatable",
+];
+
 /// What history remembers and what the cluster shows, each decision once, oldest first.
 struct Timeline(Vec<Decision>);
 
@@ -29,6 +71,7 @@ pub fn list(view: &View, request: ListDecisionsRequest) -> Result<ListDecisionsR
         view.node(&request.node)?;
     }
     require_places(world, &request, &timeline)?;
+    require_kinds(&request, &timeline)?;
     let wanted = timeline.0.iter().filter(|decision| matches(&request, decision, world));
     let (listed, next_page_token) =
         Cursor::new("ListDecisions", &request.page_token)?.page(wanted, |decision| sort_key(decision));
@@ -69,6 +112,16 @@ fn require_places(world: &World, request: &ListDecisionsRequest, timeline: &Time
         return Err(not_found("node group", &request.node_group, groups()));
     }
     Ok(())
+}
+
+/// Refuses a mistyped kind, for which an empty list would read as "the autoscaler never did that".
+fn require_kinds(request: &ListDecisionsRequest, timeline: &Timeline) -> Result<(), Status> {
+    let mut known: BTreeSet<&str> = USUAL_KINDS.iter().copied().collect();
+    known.extend(timeline.0.iter().flat_map(with_steps).map(|one| one.kind.as_str()));
+    match request.kinds.iter().find(|kind| !known.iter().any(|other| kind.eq_ignore_ascii_case(other))) {
+        Some(kind) => Err(not_found("known kind of decision", kind, known.into_iter())),
+        None => Ok(()),
+    }
 }
 
 fn timeline(world: &World) -> Timeline {
