@@ -9,7 +9,10 @@ use nodewise_findings::{
     fix::{self, Risk, advice, read_only_command},
 };
 use nodewise_model::{BudgetStatus, Kind, Pod, PodDisruptionBudget, RefusedBy, owner, units};
-use nodewise_placement::{admission::Answer, budgets::sync_failure};
+use nodewise_placement::{
+    admission::Answer,
+    budgets::{has_no_limit, sync_failure},
+};
 use nodewise_proto::v1::{DrainStall, FixStep, StuckPod, Subject};
 
 use super::{Rehearsed, workloads};
@@ -116,6 +119,10 @@ fn explain_budget<'a>(
         false => pod.metadata.name.clone(),
     };
     match shortfall {
+        Shortfall::Uncomputable if has_no_limit(budget) => (
+            "The budget has neither minAvailable nor maxUnavailable, so it allows no eviction.".into(),
+            vec![advice("Give it one, such as maxUnavailable: 1.")],
+        ),
         Shortfall::Uncomputable => {
             let why =
                 sync_failure(status).map_or("its pods have no controller with a scale", |failure| &failure.message);
