@@ -69,7 +69,7 @@ impl Options {
             !global.watch && global.selector.is_none(),
             "`check` judges the whole cluster once: leave out -w and -l"
         );
-        let namespace = global.namespace.as_deref().filter(|name| !name.is_empty()).unwrap_or("default");
+        let namespace = global.namespace.as_deref().map(str::trim).filter(|name| !name.is_empty()).unwrap_or("default");
         let input = Input::read(&self.paths, self.file_type, namespace);
         input.problems.iter().take(MAX_PROBLEMS_SHOWN).for_each(|problem| warn(&problem.to_string()));
         if let more @ 1.. = input.problems.len().saturating_sub(MAX_PROBLEMS_SHOWN) {
