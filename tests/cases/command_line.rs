@@ -115,3 +115,9 @@ fn what_needs_no_cluster_works_without_one() {
     let alone = nodewise(&[]);
     assert!(alone.code == Some(2) && alone.stderr.contains("--from"), "{}", alone.stderr);
 }
+
+#[test]
+fn a_selector_that_matches_no_pod_is_not_a_plain_all_clear() {
+    let said = |selector| nodewise_on(EXAMPLE, &["pending", "-l", selector]).text().contains("No pod at all matches");
+    assert_eq!([said("app=nope"), said("app!=nope")], [true, false]);
+}

@@ -53,6 +53,7 @@ pub(crate) enum Caveat {
         now: Timestamp,
     },
     NoNodeSelected,
+    NoPodSelected,
     /// The number of selected nodes that cannot run an agent.
     NodesWithoutAgent(usize),
     /// The number of nodes that a filter kept because their labels are not known.
@@ -98,6 +99,7 @@ impl Caveat {
             Self::NodesNotCurrent => "nodes-not-current",
             Self::SinceIsInTheFuture { .. } => "since-in-future",
             Self::NoNodeSelected => "no-node-selected",
+            Self::NoPodSelected => "no-pod-selected",
             Self::NodesWithoutAgent(_) => "runs-no-agent",
             Self::LabelsLost(_) => "labels-lost",
             Self::EvictionsWithout(Kind::Event) => "no-events",
@@ -179,6 +181,7 @@ impl fmt::Display for Caveat {
                 &format!("The time asked about has not come: this answer is as of {now:.0}. Check its time zone.")
             }
             Self::NoNodeSelected => "No node that can run an agent matches the filters.",
+            Self::NoPodSelected => "No pod at all matches the selector, waiting or not: check its spelling.",
             Self::NodesWithoutAgent(count) => {
                 &format!("The roll leaves out {} on which no agent can run.", units::count(*count, "node"))
             }

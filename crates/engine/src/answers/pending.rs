@@ -6,6 +6,7 @@ use tonic::Status;
 
 use crate::{
     View,
+    caveat::{self, Caveat},
     lookup::{not_found, require},
     paging::Cursor,
 };
@@ -26,6 +27,12 @@ pub fn explain(view: &View, request: ExplainPendingRequest) -> Result<ExplainPen
         refuse_unknown(cluster, &request, cluster.pods.iter().find(is_asked))?;
     }
     pods.retain(|pod| selector.matches(&pod.metadata.labels));
+    let mut basis = view.basis();
+    // This is no error, since a workload may have been scaled to zero.
+    let is_selected = |pod: &Pod| selector.matches(&pod.metadata.labels);
+    if !request.pod_selector.is_empty() && !cluster.pods.iter().filter(is_asked).any(is_selected) {
+        caveat::prepend(&mut basis, [Caveat::NoPodSelected]);
+    }
     // A space sorts before every character of a name, as the end of a namespace does.
     let key = |pod: &&Pod| format!("{} {}", pod.metadata.namespace, pod.metadata.name);
     let (pods, next_page_token) = cursor.page(pods, key);
@@ -39,7 +46,7 @@ pub fn explain(view: &View, request: ExplainPendingRequest) -> Result<ExplainPen
     Ok(ExplainPendingResponse {
         pods: pods.into_iter().map(|pod| explainer.explain(pod)).collect(),
         scheduler_version: explainer.version().to_string(),
-        basis: Some(view.basis()),
+        basis: Some(basis),
         next_page_token,
         starting_pods: starting.into_iter().map(|pod| explainer.explain_starting(pod)).collect(),
     })
