@@ -125,7 +125,9 @@ fn each_eviction_for_storage_is_foretold_and_explained_afterwards() {
     let left_over = items(&node_fs["shares"]).iter().find(|share| share["kind"] == "OTHER").unwrap();
     assert!(number(&left_over["usedBytes"]) < number(&node_fs["disk"]["capacityBytes"]) / 20, "{node_fs}");
 
-    let excess = (number(&node_fs["disk"]["availableBytes"]) - THRESHOLD / 2) / MIB;
+    // The kubelet may look again when it has deleted the pod's emptyDir but not yet its layer. Unless those 40 MiB end the
+    // pressure, it then evicts the next pod too.
+    let excess = (number(&node_fs["disk"]["availableBytes"]) - THRESHOLD) / MIB + 20;
     exec(&lab, "growing", &format!("zeros {excess} > /more"));
     wait_for_eviction(&lab, "growing", "The node was low on resource: ephemeral-storage");
     lab.wait_until_clear("node-disk-pressure");
@@ -138,7 +140,9 @@ fn each_eviction_for_storage_is_foretold_and_explained_afterwards() {
 
 /// Deletes the evicted pods, their Events and the aggregator's pod, and asks the new aggregator.
 fn assert_explained_from_history(lab: &Lab) {
-    lab.wait_for_answer(&["evictions"], "three evictions", |answer| items(&answer["evictions"]).len() == 3);
+    lab.wait_for_answer(&["evictions", "-n", "default"], "three evictions", |answer| {
+        items(&answer["evictions"]).len() == 3
+    });
     lab.kubectl(&["delete", "pod", "volume", "layer", "growing"]);
     lab.kubectl(&["delete", "events", "--all"]);
     // Under pressure the kubelet deletes the sandbox image, which containerd 1.6 does not pin, and the lab has no registry.
