@@ -97,6 +97,8 @@ pub struct NodeClaimTemplateSpec {
     pub requirements: Vec<PoolRequirement>,
     pub taints: Vec<Taint>,
     pub node_class_ref: NodeClassReference,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub expire_after: Option<String>,
 }
 
 /// A node selector's requirement, which may also use `Gte` and `Lte`.

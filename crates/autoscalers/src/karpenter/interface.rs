@@ -7,7 +7,7 @@ use nodewise_proto::v1::Decision;
 use super::{
     decisions,
     method::{self, Candidate},
-    nodes,
+    node_pools, nodes,
     setup::Karpenter,
     simulator::Simulator,
 };
@@ -30,7 +30,11 @@ impl<'a> Autoscaler<'a> for Karpenter<'a> {
 
     fn missing_evidence(&self, node: &Node, assessment: &Assessment) -> Vec<MissingEvidence> {
         let (claim, pool) = (nodes::claim_of(self.cluster, node), self.node_pool(node));
-        let own_kinds = [(Kind::NodePool, pool.is_some()), (Kind::NodeClaim, claim.is_some())];
+        // Under closed budgets only an expiry removes a node, so its NodeClaim cannot change the verdict before then.
+        let is_kept_anyway = pool.is_some_and(|pool| {
+            node_pools::allows_no_disruption(*self, pool) && !nodes::may_have_expired(node, pool, self.now)
+        });
+        let own_kinds = [(Kind::NodePool, pool.is_some()), (Kind::NodeClaim, claim.is_some() || is_kept_anyway)];
         let lacking = own_kinds.into_iter().filter(|(kind, is_found)| {
             !self.cluster.has_all(*kind) && (!is_found || self.cluster.coverage(*kind).problem().is_some())
         });

@@ -99,6 +99,13 @@ pub(super) fn budget_blocker(karpenter: Karpenter, pool: &NodePool, reason: Disr
     Some(blocker)
 }
 
+/// Whether the pool's budgets are zero now, for every reason.
+pub(super) fn allows_no_disruption(karpenter: Karpenter, pool: &NodePool) -> bool {
+    [DisruptionReason::Empty, DisruptionReason::Underutilized, DisruptionReason::Drifted]
+        .into_iter()
+        .all(|reason| matches!(karpenter.allowance(pool, reason), Allowance::Closed { .. }))
+}
+
 /// The pool's `consolidationPolicy`, if no mirrored release has it.
 pub(super) fn unknown_policy(pool: &NodePool) -> Option<&str> {
     let policy = pool.spec.disruption.consolidation_policy.as_str();

@@ -1,8 +1,8 @@
 //! What keeps Karpenter from disrupting a node, whatever runs on it (`StateNode.ValidateNodeDisruptable`).
 
 use nodewise_model::{
-    CAPACITY_TYPE_LABEL, Cluster, Condition, INSTANCE_TYPE_LABEL, Kind, Node, NodeClaim, SignedDuration, Timestamp,
-    ZONE_LABEL, annotations::DO_NOT_DISRUPT, owner, parse_go_duration,
+    CAPACITY_TYPE_LABEL, Cluster, Condition, INSTANCE_TYPE_LABEL, Kind, Node, NodeClaim, NodePool, SignedDuration,
+    Timestamp, ZONE_LABEL, annotations::DO_NOT_DISRUPT, owner, parse_go_duration,
 };
 
 use super::{
@@ -87,6 +87,15 @@ pub(super) fn is_being_removed(node: Option<&Node>, claim: Option<&NodeClaim>) -
 pub(super) fn lifetime(claim: &NodeClaim, now: Timestamp) -> Option<(SignedDuration, SignedDuration)> {
     let limit = parse_go_duration(claim.spec.expire_after.as_ref()?).ok()?;
     Some((now.duration_since(claim.metadata.creation_timestamp?), limit))
+}
+
+/// Judges by the pool's `expireAfter`, for a node whose claim was not collected.
+pub(super) fn may_have_expired(node: &Node, pool: &NodePool, now: Timestamp) -> bool {
+    // A claim is older than its node by at most the time that Karpenter waits for it to register.
+    let head_start = SignedDuration::from_mins(15);
+    let limit = pool.spec.template.spec.expire_after.as_ref().and_then(|text| parse_go_duration(text).ok());
+    let age = node.metadata.creation_timestamp.map(|created| now.duration_since(created));
+    limit.is_some_and(|limit| age.is_none_or(|age| age + head_start >= limit))
 }
 
 /// What Karpenter orders its candidates by: the cost of evicting the pods, less as the node nears its expiry.
