@@ -121,6 +121,7 @@ impl<'a> Assessor<'a> {
     }
 
     pub fn assess(&mut self, node: &Node) -> Assessment<'a> {
+        nodewise_model::cancellation::check();
         if let Some(autoscaler) = self.autoscalers.of_node(node.name()) {
             return autoscaler.assess(
                 node,

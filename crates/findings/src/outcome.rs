@@ -40,6 +40,8 @@ impl Outcome {
             outcome = Self::new(rule, node);
             outcome.missing_evidence(Gap::RulePanicked);
         }
+        // A rule that was cancelled has not failed, and its outcome must not be kept.
+        nodewise_model::cancellation::check();
         outcome
     }
 

@@ -42,6 +42,7 @@ mod volume;
 mod workload;
 
 pub mod annotations;
+pub mod cancellation;
 pub mod local_data;
 pub mod node_context;
 pub mod node_layout;

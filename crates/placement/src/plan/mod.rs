@@ -270,6 +270,7 @@ impl<'a> Plan<'a> {
     }
 
     pub fn checkpoint(&mut self) -> Checkpoint {
+        nodewise_model::cancellation::check();
         self.open_checkpoints += 1;
         Checkpoint { undo_log_len: self.undo_log.len(), depth: self.open_checkpoints }
     }

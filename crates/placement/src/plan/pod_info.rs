@@ -73,6 +73,7 @@ impl<'a> PodInfos<'a> {
 
     /// For a pod that is being scheduled. It counts at its spec, whatever a resize has left it with.
     pub fn of_new(&mut self, pod: &'a Pod) -> PodInfo<'a> {
+        nodewise_model::cancellation::check();
         let scheduler = self.scheduler;
         let resources = self.of_new_pods.entry(resources::spec_key(&pod.spec)).or_insert_with(|| {
             intern(&mut self.distinct, scheduler, pod, scheduler.free.requests_of_new(&scheduler.snapshot, pod))

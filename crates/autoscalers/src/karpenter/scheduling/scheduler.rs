@@ -64,6 +64,7 @@ impl<'a> Scheduler<'a> {
     }
 
     fn demand(&mut self, position: usize, policies: Policies) -> Rc<Demand<'a>> {
+        nodewise_model::cancellation::check();
         let State { nodes, topology, .. } = &mut self.state;
         let (pod, class, respects) =
             (topology.pods[position].pod, topology.pods[position].class, !policies.has(Switch::IgnorePreferences));
