@@ -21,6 +21,8 @@ pub(crate) struct Choices {
     size: Bias,
     /// At `High`, old pods stop at once and new ones start slowly, which is when a workload goes down.
     haste: Bias,
+    /// At `High`, the pod that has waited least gets new room. The scheduler passes over a pod that is backing off.
+    overtaking: Bias,
     /// Whether what cannot be read from the API goes badly, such as the answer of a webhook.
     pub doubts_go_badly: bool,
 }
@@ -33,7 +35,8 @@ impl Choices {
         let mut any = || [Low, High, Either, Either][rng.usize(..4)];
         let extremes = [[High, Low, High], [Low, High, Low], [Either, Either, High], [High, High, Low]];
         let [room, size, haste] = extremes.get(run).copied().unwrap_or_else(|| [any(), any(), any()]);
-        Self { rng, room, size, haste, doubts_go_badly: matches!(run % 4, 1 | 2) }
+        let overtaking = [Low, High, Either][run % 3];
+        Self { rng, room, size, haste, overtaking, doubts_go_badly: matches!(run % 4, 1 | 2) }
     }
 
     pub fn number(&mut self) -> usize {
@@ -68,7 +71,25 @@ impl Choices {
 
     /// Whether the next pod stops at once, or starts slowly.
     pub fn is_hasty(&mut self) -> bool {
-        match self.haste {
+        self.toss(self.haste)
+    }
+
+    /// Whether pods that have just been made are tried before those that wait for room.
+    pub fn overtakes(&mut self) -> bool {
+        self.toss(self.overtaking)
+    }
+
+    /// Puts waiting pods, given with the longest waiting first, in the order in which they are tried.
+    pub fn order_waiting<T>(&mut self, pods: &mut [T]) {
+        match self.overtaking {
+            Bias::Low => {}
+            Bias::High => pods.reverse(),
+            Bias::Either => self.rng.shuffle(pods),
+        }
+    }
+
+    fn toss(&mut self, bias: Bias) -> bool {
+        match bias {
             Bias::Low => false,
             Bias::High => true,
             Bias::Either => self.rng.bool(),

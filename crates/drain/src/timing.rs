@@ -12,6 +12,9 @@ pub(crate) const NODE_START: i64 = 120;
 pub(crate) const NODE_MONITOR_GRACE: i64 = 50;
 /// The Job controller waits this long before it replaces a failed pod.
 pub(crate) const JOB_BACKOFF: i64 = 10;
+/// A pod that is terminating on another node is taken to stop within this long, so that its grace period, which may be
+/// hours, does not count as the drain's.
+pub(crate) const LONGEST_WAIT_FOR_ROOM: i64 = 60;
 /// A longer time from a pod's start until it last became ready means that it has been unready since, and tells nothing.
 const LONGEST_START: i64 = 600;
 /// For a pod whose own start tells nothing.

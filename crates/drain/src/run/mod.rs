@@ -26,8 +26,8 @@ use crate::{
 
 /// A pod of the cluster together with the replacements that follow it, of which there is one at a time.
 ///
-/// A pod leaves the plan as soon as it is deleted. That it takes a while to stop only delays its replacement, so the
-/// clock alone accounts for it.
+/// A pod that the procedure deletes leaves the plan at once. That it takes a while to stop only delays its replacement,
+/// so the clock alone accounts for it.
 #[derive(Clone, Copy, Debug)]
 struct Replica<'a> {
     pod: &'a Pod,
@@ -63,6 +63,8 @@ enum Event<'a> {
     Ready(&'a Pod, u32),
     /// The taint manager deletes a pod from a lost node.
     Delete(&'a Pod, usize),
+    /// A pod that was terminating at the start gives up its room on this node.
+    Stopped(&'a Pod, usize),
 }
 
 /// How a workload's count of ready pods has fared.
@@ -213,6 +215,7 @@ impl<'r, 'a> Run<'r, 'a> {
                         self.set_ready(pod, true)
                     }
                     Event::Delete(pod, node) if self.replica(pod).deletions == 0 => drop(self.delete(pod, node)),
+                    Event::Stopped(pod, node) => self.free_room(pod, node),
                     Event::Ready(..) | Event::Delete(..) => {}
                 }
             }

@@ -73,7 +73,11 @@ impl<'a> Run<'_, 'a> {
         for &pod in &scene.unsettled {
             match self.replica(pod).state {
                 State::On(node) if pod.is_terminating() => {
-                    self.delete(pod, node);
+                    if selected.contains(node) {
+                        self.delete(pod, node);
+                    } else {
+                        self.finish_terminating(pod, node);
+                    }
                     // A pod stops being ready as it shuts down, which says nothing about its replacement.
                     let replica = self.replica_mut(pod);
                     (replica.is_healthy, replica.is_disrupted) = (true, selected.contains(node));

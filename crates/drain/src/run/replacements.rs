@@ -6,20 +6,37 @@ use super::{Event, Run, State};
 use crate::{
     NoReplacement, Obstacle,
     controllers::{Controller, ordinal},
-    timing::{self, JOB_BACKOFF},
+    timing::{self, JOB_BACKOFF, LONGEST_WAIT_FOR_ROOM},
     volumes,
 };
 
 impl<'a> Run<'_, 'a> {
     /// Deletes a pod from its node, and returns when it is gone if nothing keeps it.
     pub(super) fn delete(&mut self, pod: &'a Pod, node: usize) -> i64 {
+        self.free_room(pod, node);
+        self.tell_controller(pod, node)
+    }
+
+    /// Ends a pod that is terminating on a node which stays. Until it has stopped, replacements cannot have its room,
+    /// and then they race the pods that were waiting for it.
+    pub(super) fn finish_terminating(&mut self, pod: &'a Pod, node: usize) {
+        self.tell_controller(pod, node);
+        match self.replica(pod).volumes_free_at.map(|stopped_at| stopped_at - self.now) {
+            Some(..=1) => self.free_room(pod, node),
+            Some(seconds) => self.at(self.now + seconds.min(LONGEST_WAIT_FOR_ROOM), Event::Stopped(pod, node)),
+            None => {}
+        }
+    }
+
+    /// Has a deleted pod replaced, and returns when it is gone if nothing keeps it.
+    fn tell_controller(&mut self, pod: &'a Pod, node: usize) -> i64 {
         let was_terminating = pod.is_terminating() && self.replica(pod).deletions == 0;
         let stop = timing::to_stop(pod);
         let gone_at = self.now + if self.choices.is_hasty() { *stop.start() } else { *stop.end() };
         let stays = self.why_it_stays(pod, node);
         // A finalizer keeps the pod's name, but the pod stops and lets go of its volumes.
         let stops = stays.as_ref().is_none_or(|obstacle| matches!(obstacle, Obstacle::Finalizer(_)));
-        self.take_off(pod, node);
+        self.count_deletion(pod);
         self.replica_mut(pod).volumes_free_at = stops.then_some(gone_at);
 
         let controller = Controller::of(self.scene.cluster, pod);
@@ -49,11 +66,14 @@ impl<'a> Run<'_, 'a> {
         gone_at
     }
 
-    fn take_off(&mut self, pod: &'a Pod, node: usize) {
-        self.plan.remove_pod(pod, node);
+    fn count_deletion(&mut self, pod: &'a Pod) {
         self.set_ready(pod, false);
         let replica = self.replica_mut(pod);
         (replica.deletions, replica.is_disrupted) = (replica.deletions + 1, true);
+    }
+
+    pub(super) fn free_room(&mut self, pod: &'a Pod, node: usize) {
+        self.plan.remove_pod(pod, node);
         if self.plan.cordoned().contains(node) || self.lost_nodes.contains(node) {
             self.queue.pods_moved();
         } else {
@@ -91,7 +111,8 @@ impl<'a> Run<'_, 'a> {
         }
         for other in self.siblings(pod).into_iter().filter(|other| !std::ptr::eq(*other, pod)) {
             if let State::On(node) = self.replica(other).state {
-                self.take_off(other, node);
+                self.free_room(other, node);
+                self.count_deletion(other);
             }
             self.replica_mut(other).state = State::NotReplaced(NoReplacement::JobFails);
         }

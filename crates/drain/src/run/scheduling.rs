@@ -73,9 +73,10 @@ impl<'a> Run<'_, 'a> {
     /// Gives a node to every pod that can have one now.
     pub(super) fn schedule(&mut self) {
         while !self.queue.new.is_empty() || self.queue.change != Change::Nothing {
-            // Pods that were waiting get new room first.
-            let change = mem::take(&mut self.queue.change);
-            self.retry(change, false);
+            if self.queue.new.is_empty() || !self.choices.overtakes() {
+                let change = mem::take(&mut self.queue.change);
+                self.retry(change, false);
+            }
             for pod in mem::take(&mut self.queue.new) {
                 let known = self.queue.positions.get(&likeness(pod)).copied();
                 let is_behind_others =
@@ -96,7 +97,8 @@ impl<'a> Run<'_, 'a> {
         let all = self.queue.unschedulable.iter().enumerate().filter(|(_, like)| like.needs <= change);
         let mut helped: Vec<_> =
             all.filter_map(|(position, like)| Some((Reverse(like.pods.front()?.spec.priority), position))).collect();
-        helped.sort_unstable();
+        self.choices.order_waiting(&mut helped);
+        helped.sort_by_key(|(priority, _)| *priority);
         let nodes_with_room = mem::take(&mut self.queue.nodes_with_room);
         for (_, position) in helped {
             // An upgrade adds a few nodes at a time, and most of a long queue need not be tried on every node again.
@@ -172,8 +174,16 @@ impl<'a> Run<'_, 'a> {
 
     fn preempt(&mut self, pod: &'a Pod) -> Option<usize> {
         let candidates = (PREEMPTION_CANDIDATES / self.size.max(1)).clamp(1, 100);
-        let preemption = self.plan.preemption(pod, candidates, &mut || self.choices.number())?;
+        let mut preemption = self.plan.preemption(pod, candidates, &mut || self.choices.number())?;
         let node = preemption.node;
+        // A victim that is stopping anyway is no loss.
+        for victim in preemption
+            .victims
+            .extract_if(.., |victim| victim.is_terminating() && !self.is_on(victim, node))
+            .collect::<Vec<_>>()
+        {
+            self.plan.remove_pod(victim, node);
+        }
         for &victim in &preemption.victims {
             // A new node has the DaemonSet pods of another, and those stay where they are.
             if !self.is_on(victim, node) {
