@@ -8,7 +8,11 @@ use nodewise_proto::{
     v1::{ListFindingsRequest, ListFindingsResponse},
 };
 
-use crate::{exit::Exit, session::Session, stderr::warn};
+use crate::{
+    exit::Exit,
+    session::Session,
+    stderr::{UPGRADE_ADVICE, warn},
+};
 
 /// How many reasons the warning lists. `nodewise findings` lists them all.
 const MAX_REASONS: usize = 8;
@@ -26,12 +30,12 @@ pub async fn check(
     let reply = session.queries().list_findings(request).await?.into_inner();
     anyhow::ensure!(
         reply.what_if || !has_changes,
-        "the aggregator is too old for --fail-on with --set or --with: upgrade it"
+        "the aggregator is too old for --fail-on with --set or --with\n{UPGRADE_ADVICE}"
     );
     if !reply.findings.is_empty() {
         return Ok(Exit::Failed);
     }
-    let mut reasons = missing_evidence(&reply, names_rules);
+    let mut reasons = [session.missing_evidence.clone(), missing_evidence(&reply, names_rules)].concat();
     if reasons.is_empty() {
         return Ok(Exit::Answered);
     }

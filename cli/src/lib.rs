@@ -1,5 +1,6 @@
 //! The `nodewise` command line: it finds a source, asks its `QueryService`, and prints the reply.
 
+mod answer;
 mod arguments;
 mod commands;
 mod exit;
@@ -9,9 +10,9 @@ mod session;
 mod source;
 mod stderr;
 
-use std::{process::ExitCode, time::Duration};
+use std::{env, process::ExitCode, time::Duration};
 
-use clap::{CommandFactory, FromArgMatches};
+use clap::CommandFactory;
 
 use crate::{
     arguments::Arguments,
@@ -30,8 +31,7 @@ const WATCH_INTERVAL: Duration = Duration::from_secs(2);
 /// Runs the program. `name` is the name that its help shows.
 pub fn main(name: &'static str) -> ExitCode {
     let _ = rustls::crypto::aws_lc_rs::default_provider().install_default();
-    let matches = Arguments::command().bin_name(name).get_matches();
-    let arguments = Arguments::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+    let arguments = Arguments::read(name, env::args_os().collect()).unwrap_or_else(|error| error.exit());
     let result = tokio::runtime::Runtime::new().map_err(Into::into).and_then(|runtime| {
         let result = runtime.block_on(run(arguments));
         // Freeing a large cluster object by object takes longer than some answers do.

@@ -5,11 +5,13 @@ use std::io::{self, IsTerminal};
 use nodewise_model::Kind;
 use nodewise_proto::{
     QueryClient, Severity,
-    v1::{Basis, GetSummaryRequest},
+    v1::{Basis, GetSummaryRequest, ListFindingsRequest, Summary},
 };
-use nodewise_terminal::{Format, Output, Render};
+use nodewise_terminal::{Format, Output};
+use nodewise_wording::older::{self, IgnoredFilter};
 
 use crate::{
+    answer::Answer,
     exit::Exit,
     global::Global,
     source::{self, Needs},
@@ -22,6 +24,8 @@ pub struct Session {
     pub output: Output,
     /// Under `--watch`, what was last shown, so that only a change is printed.
     shown: Option<String>,
+    /// What the answer lacks that no rule reports, and which keeps `--fail-on` from passing.
+    pub missing_evidence: Vec<String>,
 }
 
 impl Session {
@@ -32,7 +36,8 @@ impl Session {
             Needs::Nothing if global.fail_on.is_some() => Needs::OneAnswer,
             needs => needs,
         };
-        Ok(Self { queries: source.connect(needs).await?, output: Output::new(global.output), global, shown: None })
+        let (queries, output) = (source.connect(needs).await?, Output::new(global.output));
+        Ok(Self { queries, output, global, shown: None, missing_evidence: Vec::new() })
     }
 
     /// After a lost connection, the next call connects again.
@@ -62,12 +67,29 @@ impl Session {
         self.global.namespace.as_ref().is_none_or(|wanted| wanted.is_empty() || wanted == namespace)
     }
 
-    /// Refuses a mistyped `-n`, for a command whose own call does not.
-    pub async fn require_namespace(&self) -> Result<(), tonic::Status> {
-        if let Some(namespace) = self.global.namespace.clone() {
-            self.queries().get_summary(GetSummaryRequest { namespace, node_selector: String::new() }).await?;
+    /// Refuses a mistyped `-n`, for a command whose own call does not. The source is asked only if the namespace is not
+    /// among those `seen` in the answer, and then for as little as can be.
+    pub async fn require_namespace(&self, seen: &[&str]) -> Result<(), tonic::Status> {
+        let namespace = self.namespace();
+        if !namespace.is_empty() && !seen.contains(&namespace.as_str()) {
+            let rules = nodewise_rules::shutdown::rules().take(1).map(String::from).collect();
+            self.queries().list_findings(ListFindingsRequest { namespace, rules, ..Default::default() }).await?;
         }
         Ok(())
+    }
+
+    /// Refuses the reply of an aggregator that is too old to have applied `-n` to this call.
+    pub fn require_narrowed(&self, basis: &Option<Basis>) -> Result<(), IgnoredFilter> {
+        IgnoredFilter::Namespace.refuse(&self.namespace(), basis)
+    }
+
+    /// The summary of what `-n` and `-l` select.
+    pub async fn summary(&self) -> anyhow::Result<Summary> {
+        let request = GetSummaryRequest { namespace: self.namespace(), node_selector: self.selector() };
+        let summary = self.queries().get_summary(request).await?.into_inner();
+        self.require_narrowed(&summary.basis)?;
+        IgnoredFilter::NodeSelector.refuse(&self.selector(), &summary.basis)?;
+        Ok(summary)
     }
 
     /// `-l`, or empty.
@@ -97,7 +119,7 @@ impl Session {
         self.global.watch
     }
 
-    pub fn print<R: Render + prost::Name>(&mut self, reply: &R) -> io::Result<()> {
+    pub fn print(&mut self, reply: &impl Answer) -> io::Result<()> {
         if self.global.watch {
             // Every reply differs in its timestamp, so the rendered tables are compared instead.
             let table = self.output.table(reply);
@@ -114,7 +136,10 @@ impl Session {
             self.output.write(separator.as_bytes())?;
             self.shown = Some(table);
         }
-        self.output.print(reply)
+        let printed = self.output.print(reply);
+        // This goes to standard error in every format, since JSON shows what such an aggregator left out as empty.
+        reply.basis().and_then(older::note).into_iter().for_each(warn);
+        printed
     }
 
     pub fn warn_once(&mut self, message: String) {

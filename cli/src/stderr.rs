@@ -4,7 +4,12 @@ use std::io::{self, Write};
 
 use nodewise_model::text::printable;
 use nodewise_proto::status::is_connection_lost;
+use nodewise_wording::older::IgnoredFilter;
 use tonic::{Code, Status};
+
+/// A snapshot is judged by this program, so it answers what its aggregator cannot.
+pub const UPGRADE_ADVICE: &str =
+    "Upgrade the aggregator. Until then, run `nodewise snapshot FILE`, and ask again with `--from FILE`.";
 
 /// Unlike `eprintln!`, this does not panic if standard error is closed.
 pub fn warn(message: &str) {
@@ -16,12 +21,13 @@ pub fn warn(message: &str) {
 pub fn describe(error: &anyhow::Error) -> String {
     let headline = match error.chain().next().and_then(|first| first.downcast_ref::<Status>()) {
         Some(status) if status.code() == Code::Unimplemented => {
-            "the server does not offer this call: check that it is a nodewise aggregator, or upgrade it".into()
+            format!("the aggregator is too old for this question, or the server is no aggregator\n{UPGRADE_ADVICE}")
         }
         Some(status) if is_connection_lost(status) => {
             "the aggregator does not answer: check that it runs and can be reached, and try again".into()
         }
         Some(status) => status.message().into(),
+        None if error.is::<IgnoredFilter>() => format!("{error}\n{UPGRADE_ADVICE}"),
         None => error.to_string(),
     };
     let root = error.root_cause();

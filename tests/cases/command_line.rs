@@ -2,7 +2,9 @@
 
 use std::{fs, process::Stdio};
 
-use nodewise_tests::{EXAMPLE, items, nodewise, nodewise_command, nodewise_on, nodewise_on_objects, rules_found};
+use nodewise_tests::{
+    EXAMPLE, items, nodewise, nodewise_command, nodewise_on, nodewise_on_objects, repository, rules_found, run,
+};
 use serde_json::{Value, json};
 
 /// A pod that causes exactly one finding.
@@ -44,6 +46,45 @@ fn exit_statuses_tell_a_finding_from_a_bad_call_from_no_evidence() {
         assert!(outcome.stderr.contains(said), "{arguments:?}: {}", outcome.stderr);
     }
     assert_eq!(nodewise_on_objects(&[json!({"kind": "List", "items": []})], &[]).code, Some(3));
+}
+
+#[test]
+fn a_flag_means_the_same_before_and_after_the_command() {
+    let ask = |words: &str| {
+        let words = words.replace("DUMP", EXAMPLE);
+        run(nodewise_command().current_dir(repository()).args(words.split(' ')))
+    };
+    const NOW: &str = "2031-01-01T00:00:00Z";
+    for words in [
+        format!("--from DUMP zones --now {NOW} --assume-empty pdb -o json"),
+        format!("--now={NOW} -oyaml zones --from DUMP -o json"),
+        format!("--from DUMP shutdown --assume-empty pdb status --now {NOW} -o json"),
+    ] {
+        assert_eq!(ask(&words).json()["basis"]["now"], NOW, "{words}");
+    }
+    let silenced = |words| ask(words).json()["counts"]["silenced"].clone();
+    assert_eq!(
+        silenced(
+            "--silence rule=static-pod-priority-unset,reason=a findings --silence namespace=shop,reason=b --from DUMP -o json"
+        ),
+        silenced(
+            "findings --silence rule=static-pod-priority-unset,reason=a --silence namespace=shop,reason=b --from DUMP -o json"
+        ),
+    );
+    for (words, said) in [
+        ("--from /nonexistent/first zones --from DUMP", "/nonexistent/first"),
+        ("-n zones zones --from DUMP", r#"no namespace named "zones""#),
+        ("--server 127.0.0.1:1 zones --token-file token", "never sent in plain text"),
+        ("--from DUMP zones --watch", "cannot be used with"),
+        ("zones --from DUMP -n shop -n default", "multiple times"),
+        ("-o json zones --assume-empty pdb", "--from <PATH>"),
+        ("--from DUMP zonez", "similar subcommand"),
+    ] {
+        let refusal = ask(words);
+        assert!(refusal.code == Some(2) && refusal.stderr.contains(said), "{refusal}");
+    }
+    assert!(ask("--from DUMP help zones").text().contains("nodewise zones"));
+    assert!(ask("--version zones").text().starts_with("nodewise 0"));
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! `shutdown status` and `shutdown list` on dumps, and on the snapshot of a release that did not follow boots.
 
-use nodewise_tests::{Outcome, items, nodewise_command, repository, run, text};
+use nodewise_tests::{Outcome, items, nodewise_command, nodewise_on, repository, run, run_with_input, text};
 use serde_json::json;
 
 const LONGHORN: &str = "--from tests/cases/reports/15-reboot-with-storage-engine-volumes/input";
@@ -51,4 +51,29 @@ fn each_listed_shutdown_can_be_verified_and_the_worst_decides_a_roll() {
     assert_eq!(shutdown("status --since 52w --fail-on", SNAPSHOT).code, Some(1));
     let quiet = shutdown("status --since 0s --fail-on", SNAPSHOT);
     assert!(quiet.code == Some(3) && quiet.stdout.contains("has not followed"), "{quiet}");
+}
+
+#[test]
+fn only_a_node_that_could_have_a_plan_keeps_the_gate_from_passing() {
+    for (labels, cause, status) in [
+        (json!({"kubernetes.io/os": "windows"}), "runs-no-agent", 0),
+        (json!({"eks.amazonaws.com/compute-type": "fargate"}), "runs-no-agent", 0),
+        (json!({"kubernetes.io/os": "linux"}), "no-history", 3),
+    ] {
+        let node = json!({"kind": "Node", "metadata": {"name": "other", "labels": labels}});
+        let mut command = nodewise_command();
+        command.current_dir(repository()).args("shutdown status --fail-on -o json --from -".split(' '));
+        let gate = run_with_input(command.args(FIXED.split(' ')), node.to_string());
+        assert_eq!(gate.try_json().unwrap()["nodes"][1]["causes"], json!([cause]), "{gate}");
+        let is_explained = gate.stderr.contains("cannot be decided") && gate.stderr.contains("will shut down: other");
+        assert_eq!((gate.code, is_explained), (Some(status), status == 3), "{gate}");
+    }
+}
+
+#[test]
+fn a_snapshot_of_the_release_does_not_claim_to_have_recorded_evictions() {
+    let evictions =
+        nodewise_on(SNAPSHOT.trim_start_matches("--from "), &["evictions", "--since=1s", "-o", "json"]).json();
+    assert_eq!(evictions["coverage"]["since"], evictions["basis"]["now"]);
+    assert_eq!(evictions["coverage"]["reachesBeforeHistory"], true);
 }

@@ -2,7 +2,7 @@
 
 use std::{fs, process::Stdio};
 
-use nodewise_tests::{AgentStream, Aggregator, FakeApi, PATIENCE, eventually, nodewise, nodewise_command};
+use nodewise_tests::{AgentStream, Aggregator, FakeApi, PATIENCE, eventually, nodewise, nodewise_command, text};
 
 const NONE: &[&str] = &[];
 
@@ -29,6 +29,29 @@ fn a_restart_neither_clears_nor_reopens_what_has_not_been_checked_again() {
     let row: Vec<&str> = table.lines().nth(1).unwrap().split_whitespace().skip(1).take(6).collect();
     assert_eq!(row, ["cleared", "static-pod-invalid", "File", "/goes", "Cleared", "after"], "{table}");
     assert!(table.contains("History goes back to") && !table.contains("/stays"), "{table}");
+}
+
+#[test]
+fn a_node_or_an_id_that_nothing_knows_gets_a_note_and_one_that_is_gone_does_not() {
+    let api = FakeApi::with_nodes(&["quiet", "worker"]);
+    let aggregator = Aggregator::start(&api, &[]);
+    let stream = AgentStream::settled(&api, &aggregator, "worker");
+    stream.report_invalid("worker", &["/broken"]);
+    aggregator.wait_for_file_history(&["opened /broken"]);
+    let listed = aggregator.ask(&["history", "--rule=static-pod-invalid", "-o", "json"]).json();
+    let id = text(&listed["entries"][0]["finding"]["id"]);
+    let note = |filter: &[&str]| {
+        let answer = aggregator.ask(&[&["history", "--kind=decision"], filter].concat());
+        assert!(answer.succeeded(), "{answer}");
+        answer.stderr
+    };
+    assert!(note(&["--node=wroker"]).contains(r#"has a node named "wroker"; did you mean "worker"?"#));
+    assert!(note(&[&format!("{id}x")]).contains(&format!(r#"did you mean "{id}"?"#)));
+
+    drop(stream);
+    api.delete("Node", "", "worker");
+    eventually(PATIENCE, "the node to go", || aggregator.ask(&["findings", "--node=worker"]).code == Some(2));
+    assert_eq!([note(&["--node=quiet"]), note(&["--node=worker"]), note(&[id])], ["", "", ""]);
 }
 
 #[test]

@@ -21,6 +21,7 @@ mod inspect;
 mod instance_types;
 mod kube_context;
 mod map_pages;
+mod older_aggregator;
 mod page_frame;
 mod pages;
 mod platforms;

@@ -10,6 +10,7 @@ pub mod journals;
 mod lab;
 mod loopback;
 pub mod manifest_samples;
+pub mod older_aggregator;
 mod outcome;
 mod processes;
 mod programs;

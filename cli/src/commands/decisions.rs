@@ -53,6 +53,7 @@ impl Options {
             |whole, page| whole.decisions.extend(page.decisions),
         );
         let reply = reply.await?;
+        session.require_narrowed(&reply.basis)?;
         session.print(&reply)?;
         Ok(session.exit_for(reply.basis.as_ref()))
     }

@@ -12,8 +12,7 @@ use nodewise_proto::{
 };
 use nodewise_terminal::Format;
 
-use super::findings;
-use crate::{exit::Exit, fail_on, session::Session, stderr::warn};
+use crate::{exit::Exit, session::Session, stderr::warn};
 
 const STATUS_HELP: &str = "\
 With --since and --fail-on, the exit status is 1 if any node that went down in that time failed, else 3 if any has no
@@ -122,16 +121,13 @@ impl StatusOptions {
             return Ok(exit);
         }
         let unknown = Vec::from_iter(reply.nodes.iter().filter(|node| lacks_plan(node)).map(|node| &node.name));
-        if let Some(least) = session.fail_on().filter(|_| !unknown.is_empty()) {
-            let scope = self.fail_on_scope(findings::Options::default().request(session));
-            if fail_on::check(session, least, scope, false).await? == Exit::Failed {
-                return Ok(Exit::Failed);
-            }
-            warn(&format!("it is not known how these nodes will shut down: {}", units::list(unknown, 5)));
-            return Ok(Exit::NoEvidence);
+        let is_left_to_gate = session.fail_on().is_some() && !unknown.is_empty();
+        if is_left_to_gate {
+            let nodes = units::list(unknown, 5);
+            session.missing_evidence.push(format!("it is not known how these nodes will shut down: {nodes}"));
         }
         printed?;
-        Ok(if self.has_evidence(&reply) { Exit::Answered } else { Exit::NoEvidence })
+        Ok(if is_left_to_gate || self.has_evidence(&reply) { Exit::Answered } else { Exit::NoEvidence })
     }
 
     fn has_evidence(&self, reply: &ShutdownStatus) -> bool {

@@ -5,11 +5,12 @@ use jiff::Timestamp;
 use nodewise_model::parse_duration;
 use nodewise_proto::{
     Severity, all_pages,
+    status::Suggestion,
     time::{from_proto, to_proto},
     v1::{HistoryEntry, HistoryFilter, ListFindingsRequest, ListHistoryRequest, ListHistoryResponse, WatchRequest},
 };
 use nodewise_terminal::Format;
-use tonic::Status;
+use tonic::{Code, Status};
 
 use crate::{
     exit::Exit,
@@ -66,6 +67,7 @@ impl Options {
             let HistoryFilter { namespace, zone, rules, .. } = request.filter.clone().unwrap_or_default();
             let names = ListFindingsRequest { namespace, zone, rules, ..ListFindingsRequest::default() };
             session.queries().list_findings(names).await?;
+            self.note_unknown_names(session).await?;
         }
         if self.follow || session.is_watching() {
             Follower { session, request, printed: None }.run(reply).await?;
@@ -73,6 +75,22 @@ impl Options {
             session.print(&reply)?;
         }
         Ok(Exit::Answered)
+    }
+
+    /// A node that is gone, or a finding that cleared, before history began cannot be told from a typing mistake. So a
+    /// name that nothing knows gets a note, and is not refused.
+    async fn note_unknown_names(&self, session: &Session) -> Result<(), Status> {
+        let (node, id) = (self.node.clone().unwrap_or_default(), self.id.clone().unwrap_or_default());
+        if !node.is_empty() && !has_entry(session, HistoryFilter { node: node.clone(), ..Default::default() }).await? {
+            let request = ListFindingsRequest { node: node.clone(), ..Default::default() };
+            note_if_unknown(session, request, &format!("a node named {node:?}")).await;
+        }
+        if !id.is_empty() && !has_entry(session, HistoryFilter { finding_id: id.clone(), ..Default::default() }).await?
+        {
+            let request = ListFindingsRequest { id: id.clone(), ..Default::default() };
+            note_if_unknown(session, request, &format!("a finding with the id {id:?}")).await;
+        }
+        Ok(())
     }
 
     fn request(&self, session: &Session) -> ListHistoryRequest {
@@ -87,6 +105,20 @@ impl Options {
         };
         let (since, tail) = (self.since.map(to_proto), self.tail.unwrap_or(0));
         ListHistoryRequest { filter: Some(filter), since, tail, page_token: String::new() }
+    }
+}
+
+async fn has_entry(session: &Session, filter: HistoryFilter) -> Result<bool, Status> {
+    let request = ListHistoryRequest { filter: Some(filter), tail: 1, ..Default::default() };
+    Ok(!list(session, request).await?.entries.is_empty())
+}
+
+async fn note_if_unknown(session: &Session, request: ListFindingsRequest, what: &str) {
+    if let Err(status) = session.queries().list_findings(request).await
+        && status.code() == Code::NotFound
+    {
+        let nearest = Suggestion::of(&status).map(|known| format!("; did you mean {:?}?", known.nearest));
+        warn(&format!("neither history nor the cluster has {what}{}", nearest.unwrap_or_default()));
     }
 }
 

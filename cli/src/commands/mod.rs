@@ -16,9 +16,7 @@ mod ui;
 mod zones;
 
 use clap::Subcommand;
-use nodewise_proto::v1::{
-    ExplainRulesRequest, GetNodeRequest, GetSummaryRequest, ListEvictionsRequest, ListFindingsRequest, WhatIf,
-};
+use nodewise_proto::v1::{ExplainRulesRequest, GetNodeRequest, ListEvictionsRequest, ListFindingsRequest, WhatIf};
 
 use crate::{exit::Exit, session::Session, source::Needs};
 
@@ -78,15 +76,16 @@ impl Command {
         let mut queries = session.queries();
         match self {
             Self::Summary => {
-                let request = GetSummaryRequest { namespace: session.namespace(), node_selector: session.selector() };
-                let summary = queries.get_summary(request).await?.into_inner();
+                let summary = session.summary().await?;
                 session.print(&summary)?;
                 return Ok(session.exit_for(summary.basis.as_ref()));
             }
             Self::Node { node } => {
                 let request =
                     GetNodeRequest { name: node.clone(), namespace: session.namespace(), uncapped: session.is_wide() };
-                session.print(queries.get_node(request).await?.get_ref())?;
+                let details = queries.get_node(request).await?.into_inner();
+                session.require_narrowed(&details.basis)?;
+                session.print(&details)?;
             }
             Self::Explain { rule } => {
                 let request = ExplainRulesRequest { rule: rule.clone().unwrap_or_default() };

@@ -51,7 +51,9 @@ impl Options {
         let namespace = session.namespace();
         if self.by_fix {
             let request = RankFixesRequest { node_selector, namespace, what_if, uncapped: session.is_wide() };
-            session.print(queries.rank_fixes(request).await?.get_ref())?;
+            let reply = queries.rank_fixes(request).await?.into_inner();
+            session.require_narrowed(&reply.basis)?;
+            session.print(&reply)?;
             return Ok(Exit::Answered);
         }
         if let Some(label) = &self.by_owner {
@@ -70,7 +72,9 @@ impl Options {
             |reply| &mut reply.next_page_token,
             |whole, page| whole.nodes.extend(page.nodes),
         );
-        session.print(&reply.await?)?;
+        let reply = reply.await?;
+        session.require_narrowed(&reply.basis)?;
+        session.print(&reply)?;
         Ok(Exit::Answered)
     }
 

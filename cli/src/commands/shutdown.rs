@@ -78,11 +78,12 @@ impl Options {
 
     /// `-n` shortens the lists of pods. The stages' times and the verdict remain those of the whole node.
     pub async fn run(&self, session: &mut Session) -> anyhow::Result<Exit> {
-        session.require_namespace().await?;
         match &self.command {
             Command::Plan { node } => {
                 let mut plan =
                     session.queries().plan_shutdown(PlanShutdownRequest { node: node.clone() }).await?.into_inner();
+                let pods = plan.stages.iter().flat_map(|stage| &stage.pods);
+                session.require_namespace(&Vec::from_iter(pods.map(|pod| pod.namespace.as_str()))).await?;
                 for stage in &mut plan.stages {
                     stage.pods.retain(|pod| session.wants_namespace(&pod.namespace));
                 }
@@ -101,6 +102,8 @@ impl Verify {
         let request =
             VerifyShutdownRequest { node: self.node.clone(), boot_id: self.boot_id.clone().unwrap_or_default() };
         let mut verification = session.queries().verify_shutdown(request).await?.into_inner();
+        let pods = verification.exits.iter().chain(&verification.still_running);
+        session.require_namespace(&Vec::from_iter(pods.map(|pod| pod.namespace.as_str()))).await?;
         if self.wait {
             verification = self.wait_for_next(session.queries(), verification).await?;
         }

@@ -2,7 +2,6 @@ use std::net::Ipv4Addr;
 
 use anyhow::Context;
 use nodewise_pages::Scope;
-use nodewise_proto::v1::GetSummaryRequest;
 use tokio::net::TcpListener;
 
 use crate::{exit::Exit, session::Session};
@@ -27,9 +26,8 @@ impl Options {
     pub async fn run(&self, session: &mut Session) -> anyhow::Result<Exit> {
         let scope = Scope { namespace: session.namespace(), node_selector: session.selector() };
         if scope != Scope::default() {
-            // A mistyped -n or -l is refused here, and not on every page.
-            let Scope { namespace, node_selector } = scope.clone();
-            session.queries().get_summary(GetSummaryRequest { namespace, node_selector }).await?;
+            // An -n or -l that is mistyped, or that the aggregator ignores, is refused here, and not on every page.
+            session.summary().await?;
         }
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, self.port)).await;
         let listener =

@@ -12,6 +12,7 @@ use tonic::Status;
 
 use crate::{
     form::{Field, Form},
+    limits::require_narrowed,
     page::{Page, render},
     paging::Paged,
     show, since,
@@ -76,13 +77,14 @@ pub(crate) async fn newest_first(
     visit: &Visit,
     request: ListDecisionsRequest,
 ) -> Result<ListDecisionsResponse, Status> {
-    let mut queries = visit.queries();
+    let (mut queries, namespace) = (visit.queries(), request.namespace.clone());
     let mut reply = all_pages(
         async move |page_token| queries.list_decisions(ListDecisionsRequest { page_token, ..request.clone() }).await,
         |reply| &mut reply.next_page_token,
         |whole, page| whole.decisions.extend(page.decisions),
     )
     .await?;
+    require_narrowed(&namespace, &reply.basis)?;
     reply.decisions.reverse();
     Ok(reply)
 }

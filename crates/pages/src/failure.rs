@@ -102,6 +102,10 @@ impl From<Status> for Failure {
             Code::FailedPrecondition => Cause::NoEvidence,
             Code::Unavailable => Cause::Unreachable,
             Code::Unauthenticated | Code::PermissionDenied => Cause::Refused,
+            // A server that lacks a call sends no message.
+            Code::Unimplemented if status.message().is_empty() => {
+                return Self::new(Cause::OlderAggregator, "the aggregator is too old for this question".into());
+            }
             Code::Unimplemented => Cause::OlderAggregator,
             _ => Cause::Fault,
         };

@@ -13,6 +13,7 @@ use nodewise_wording::{Detail, Note, cost};
 
 use crate::{
     form::{Field, Form},
+    limits::require_narrowed,
     page::{Page, render},
     paging::Paged,
     show,
@@ -81,6 +82,7 @@ pub(crate) async fn fixes(visit: Visit) -> Page {
     let request =
         RankFixesRequest { namespace: visit.namespace(), node_selector: visit.node_selector(), ..Default::default() };
     let reply = visit.queries().rank_fixes(request).await?.into_inner();
+    require_narrowed(&visit.namespace(), &reply.basis)?;
     let unpriced = cost::unpriced_nodes(reply.pricing.as_ref(), cost::savings(&reply), Detail::Full);
     render(Fixes { visit, reply, unpriced })
 }

@@ -1,6 +1,7 @@
 //! What limits a page that rests on several replies. Its footer shows each limit once.
 
 use nodewise_proto::v1::{Basis, NotChecked};
+use nodewise_wording::older::IgnoredFilter;
 use tonic::{Code, Status};
 
 #[derive(Default)]
@@ -24,6 +25,11 @@ impl Limits {
 fn extend_with_new<T: Clone + PartialEq>(known: &mut Vec<T>, more: &[T]) {
     let new: Vec<T> = more.iter().filter(|one| !known.contains(one)).cloned().collect();
     known.extend(new);
+}
+
+/// Refuses the reply of an aggregator that is too old to have applied the request's namespace.
+pub(crate) fn require_narrowed(namespace: &str, basis: &Option<Basis>) -> Result<(), Status> {
+    IgnoredFilter::Namespace.refuse(namespace, basis).map_err(|ignored| Status::unimplemented(ignored.to_string()))
 }
 
 /// A reply that only a part of a page rests on. Where there is none to be had, that part says why, and the rest is shown.

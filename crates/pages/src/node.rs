@@ -17,7 +17,7 @@ use tonic::{Code, Status};
 
 use crate::{
     decisions::{DecisionList, newest_first},
-    limits::{Limits, answer_or_reason},
+    limits::{Limits, answer_or_reason, require_narrowed},
     page::{Page, render},
     show,
     shutdown::fleet::{self, ShutdownList},
@@ -60,6 +60,7 @@ pub(crate) async fn node(visit: Visit) -> Page {
         Err(status) if status.code() == Code::NotFound => return gone(&visit, name, status).await,
         Err(status) => return Err(status.into()),
     };
+    require_narrowed(&namespace, &node.basis)?;
     limits.add(&node.not_checked, &node.basis);
     let request = GetStorageRequest { node: name.clone(), namespace, ..GetStorageRequest::default() };
     let storage = queries.get_storage(request).await?.into_inner();
@@ -90,7 +91,10 @@ async fn cost(visit: &Visit, node: &NodeDetails) -> Option<Result<RankOwnersResp
     };
     let (node_selector, namespace) = (format!("{HOSTNAME}={hostname}"), visit.namespace());
     let reply = visit.queries().rank_owners(RankOwnersRequest { node_selector, namespace, ..Default::default() }).await;
-    Some(reply.map(|reply| reply.into_inner()).map_err(|status| format!("It is not known: {}", status.message())))
+    Some(reply.map(|reply| reply.into_inner()).map_err(|status| match status.code() {
+        Code::Unimplemented => "It is not known: the aggregator is too old to be asked.".into(),
+        _ => format!("It is not known: {}", status.message()),
+    }))
 }
 
 impl NodePage<'_> {

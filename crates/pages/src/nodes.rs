@@ -14,6 +14,7 @@ use tonic::Status;
 use crate::{
     form::{Field, Form},
     grid::or_none,
+    limits::require_narrowed,
     page::{Page, render},
     paging::Paged,
     show::{self, Category, category},
@@ -77,13 +78,16 @@ fn one_of<'a>(what: &str, given: &'a str, known: &BTreeSet<&str>) -> Result<&'a 
 /// The verdict on every node in the visit's scope that runs a pod of `namespace`, or on all of them if that is empty.
 pub(crate) async fn verdicts(visit: &Visit, namespace: String) -> Result<ExplainScaleDownResponse, Status> {
     let mut queries = visit.queries();
-    let request = ExplainScaleDownRequest { namespace, node_selector: visit.node_selector(), ..Default::default() };
-    all_pages(
+    let node_selector = visit.node_selector();
+    let request = ExplainScaleDownRequest { namespace: namespace.clone(), node_selector, ..Default::default() };
+    let reply = all_pages(
         async move |page_token| {
             queries.explain_scale_down(ExplainScaleDownRequest { page_token, ..request.clone() }).await
         },
         |reply| &mut reply.next_page_token,
         |whole, page| whole.nodes.extend(page.nodes),
     )
-    .await
+    .await?;
+    require_narrowed(&namespace, &reply.basis)?;
+    Ok(reply)
 }

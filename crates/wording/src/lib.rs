@@ -12,6 +12,7 @@ pub mod evictions;
 pub mod findings;
 pub mod kubelet;
 pub mod node;
+pub mod older;
 mod parts;
 pub mod pending;
 pub mod scale_down;

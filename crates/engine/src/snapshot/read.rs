@@ -98,6 +98,7 @@ impl Reader {
         self.now = Some(header.now);
         self.unreadable = header.caveats.values().map(|caveat| without_secrets(caveat)).collect();
 
+        let is_of_first_release = header.coverage.is_empty();
         let mut kinds: BTreeMap<Kind, Coverage> = untyped_coverage(&header).collect();
         for coverage in header.coverage {
             kinds.extend(kind_coverage::from_proto(&message(coverage)?));
@@ -110,6 +111,10 @@ impl Reader {
 
         world.past.since = header.history_since;
         world.past.limits = header.history_limits;
+        if is_of_first_release && header.history_since.is_some() {
+            // It kept a history, but recorded no evictions in it.
+            Arc::make_mut(&mut world.past.limits).evictions_removed_until = Some(header.now);
+        }
         world.agents = header.agents_expected_since.map_or(Agents::Copied, |since| Agents::Expected { since });
         let options = Arc::make_mut(&mut world.options);
         options.autoscaler_flags = header.autoscaler_flags;

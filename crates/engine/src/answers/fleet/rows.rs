@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 
+use nodewise_findings::Gap;
 use nodewise_host_rules::Host;
 use nodewise_proto::{
     Verdict,
@@ -43,9 +44,14 @@ impl<'a> PlanFaults<'a> {
 impl Row {
     /// In a roll every shutdown counts, so that a clean reboot does not hide a failure before it.
     pub fn of(world: &World, node: &NodePast, faults: &PlanFaults, is_roll: bool) -> Self {
-        let runs_no_agent = world.past.since.is_some()
-            && world.past.boots.named(node.name).is_none()
-            && world.cluster.nodes.named(node.name).is_some_and(|node| !world.expects_report(node));
+        let runs_no_agent = match world.past.since {
+            Some(_) => {
+                world.past.boots.named(node.name).is_none()
+                    && world.cluster.nodes.named(node.name).is_some_and(|node| !world.expects_report(node))
+            }
+            // Such a source expects no report from any node, so only the kind of node tells.
+            None => matches!(world.report(node.name), Err(Gap::NodeRunsNoAgent)),
+        };
         let judged = node.shutdowns.iter().rev().take(if is_roll { usize::MAX } else { 1 }).map(Shutdown::judge);
         let worst = judged.min_by_key(|shutdown| (Verdict::of(&shutdown.verdict), shutdown.replaced_cleanly));
         let shutdown = worst.unwrap_or_else(|| no_shutdown(world, node, is_roll, runs_no_agent));
@@ -78,8 +84,8 @@ impl Row {
 fn no_shutdown(world: &World, node: &NodePast, is_roll: bool, runs_no_agent: bool) -> ShutdownSummary {
     let unknown = Verdict::Unknown.as_str();
     let (verdict, cause, summary) = match is_roll {
-        _ if world.past.since.is_none() => (unknown, "no-history", "This source keeps no shutdown records."),
         _ if runs_no_agent => (unknown, "runs-no-agent", "No agent can run on this node."),
+        _ if world.past.since.is_none() => (unknown, "no-history", "This source keeps no shutdown records."),
         true if node.is_down => ("", "down-before", "The node went down before that time, and has not come back."),
         true => ("", "stayed-up", "The node was not seen to go down in that time."),
         false => (unknown, "none-recorded", "No shutdown of this node has been recorded."),
