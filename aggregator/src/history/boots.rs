@@ -19,7 +19,7 @@ pub fn changes(known: &Table<NodeBoots>, world: &World, before: Option<&World>, 
     let mut changed: Vec<NodeBoots> = all.filter_map(|(name, known)| boots::advance(known, world, name, now)).collect();
     for deleted in changed.iter_mut().filter(|changed| boots::is_deleted(changed)) {
         if let Some(node) = before.and_then(|before| before.cluster.nodes.named(&deleted.node)) {
-            deleted.labels.clone_from(&node.metadata.labels);
+            deleted.labels = node.metadata.labels.as_ref().into();
         }
     }
     changed

@@ -170,7 +170,9 @@ fn describe(settings: &Settings, description: &NodeDescription, name: &str) -> N
         .extend(DEPRECATED_LABELS.iter().filter_map(|(key, old)| Some((String::from(*old), given.get(*key)?.clone()))));
     labels.insert(HOSTNAME_LABEL.into(), name.into());
     for (resource, millis) in [("cpu", KUBE_PROXY_MILLICORES), ("pods", 1000)] {
-        allocatable.entry(resource.into()).and_modify(|amount| *amount = *amount + Quantity::from_millis(-millis));
+        if let Some(amount) = allocatable.get_mut(resource) {
+            *amount = *amount + Quantity::from_millis(-millis);
+        }
     }
     let node = Node {
         metadata: Meta { labels: Arc::new(labels), ..Meta::default() },

@@ -60,19 +60,6 @@ impl Manifest {
         format!("{}:{}", self.location.file, self.location.line)
     }
 
-    pub fn workload(&self) -> Option<&Workload> {
-        match &self.object {
-            Object::ReplicationController(workload)
-            | Object::Deployment(workload)
-            | Object::ReplicaSet(workload)
-            | Object::StatefulSet(workload)
-            | Object::DaemonSet(workload)
-            | Object::Job(workload)
-            | Object::CronJob(workload) => Some(workload),
-            _ => None,
-        }
-    }
-
     /// Whether it only brings pods that take room, unlike a DaemonSet, an autoscaler or an object with settings.
     pub fn is_ordinary_load(&self) -> bool {
         let runs_autoscaler = |workload: &Workload| {
@@ -81,7 +68,7 @@ impl Manifest {
         match self.kind() {
             Kind::DaemonSet => false,
             Kind::Pod => true,
-            _ => self.workload().is_some_and(|workload| !runs_autoscaler(workload)),
+            _ => self.object.workload().is_some_and(|workload| !runs_autoscaler(workload)),
         }
     }
 

@@ -82,14 +82,14 @@ impl ManifestRule {
             matches!(kind, Kind::PersistentVolume | Kind::PersistentVolumeClaim | Kind::StorageClass | Kind::CSIDriver);
         let spec = match &manifest.object {
             Object::Pod(pod) => Some(&pod.spec),
-            _ => manifest.workload().map(|workload| &workload.template().spec),
+            _ => manifest.object.workload().map(|workload| &workload.template().spec),
         };
         let mut volumes = spec.iter().flat_map(|spec| &spec.volumes);
         match self.input {
             Input::Volumes => {
                 is_of_storage
                     || volumes.any(|volume| volume.claim_name("").is_some() || volume.source.csi.is_some())
-                    || manifest.workload().is_some_and(|set| !set.spec.volume_claim_templates.is_empty())
+                    || manifest.object.workload().is_some_and(|set| !set.spec.volume_claim_templates.is_empty())
             }
             Input::Admission => spec.is_some() || kind == Kind::Service || Kind::ADMISSION.contains(&kind),
             Input::Templates | Input::Load => !is_of_storage && kind != Kind::Service,

@@ -1,10 +1,8 @@
 //! Dynamic resource allocation: the devices that drivers publish, and the claims that pods make on them.
 
-use std::collections::BTreeMap;
-
 use serde::{Deserialize, Serialize};
 
-use crate::{Meta, NodeSelector, Present, Quantity, Taint, Toleration, redact::redact};
+use crate::{Meta, NodeSelector, Present, Quantity, SortedMap, Taint, Toleration, redact::redact};
 
 /// Some or all of the devices of one pool.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -49,8 +47,8 @@ pub struct ResourcePool {
 pub struct Device {
     pub name: String,
     /// A name without a domain is in the driver's.
-    pub attributes: BTreeMap<String, DeviceAttribute>,
-    pub capacity: BTreeMap<String, DeviceAmount>,
+    pub attributes: SortedMap<DeviceAttribute>,
+    pub capacity: SortedMap<DeviceAmount>,
     pub consumes_counters: Vec<CounterSet>,
     pub taints: Vec<Taint>,
     pub allow_multiple_allocations: bool,
@@ -78,7 +76,7 @@ pub struct DeviceAmount {
 pub struct CounterSet {
     #[serde(alias = "counterSet")]
     pub name: String,
-    pub counters: BTreeMap<String, DeviceAmount>,
+    pub counters: SortedMap<DeviceAmount>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]

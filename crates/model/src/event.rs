@@ -140,7 +140,9 @@ impl StatusData {
         if as_text == self.status {
             return;
         }
-        self.status = match crate::yaml::parse(&self.status, Default::default()) {
+        // The autoscaler writes no aliases, and with them a few bytes in each of many ConfigMaps could take minutes.
+        let options = serde_saphyr::options! { budget: serde_saphyr::budget! { max_aliases: 0 } };
+        self.status = match crate::yaml::parse(&self.status, options) {
             Ok(mut document @ Value::Object(_)) if !self.status.trim_start().starts_with("Cluster-autoscaler") => {
                 redact_document(&mut document);
                 document.to_string()

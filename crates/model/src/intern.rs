@@ -2,7 +2,9 @@
 
 use std::{collections::HashSet, hash::Hash, mem, sync::Arc};
 
-use crate::{Container, ContainerStatus, Labels, Meta, Object, OwnerReference, PodSpec};
+use crate::{
+    CommonStatus, Container, ContainerStatus, Labels, Meta, Object, OwnerReference, Pod, PodSpec, Toleration, size,
+};
 
 /// Stores equal parts of objects in one allocation.
 #[derive(Debug, Default)]
@@ -10,44 +12,69 @@ pub struct Interner {
     labels: Pool<Labels>,
     annotations: Pool<Labels>,
     owners: Pool<[OwnerReference]>,
+    finalizers: Pool<Box<[String]>>,
+    node_names: Pool<str>,
     specs: Pool<PodSpec>,
     containers: Pool<[Container]>,
     init_containers: Pool<[Container]>,
+    tolerations: Pool<[Toleration]>,
+    common_statuses: Pool<CommonStatus>,
     statuses: Pool<[ContainerStatus]>,
     init_statuses: Pool<[ContainerStatus]>,
+    total_bytes: usize,
 }
 
 impl Interner {
     /// Replaces each part of the object with an equal one that it has seen before.
     pub fn share(&mut self, object: &mut Object) {
-        self.share_metadata(object.metadata_mut());
+        let mut saved = self.share_metadata(object.metadata_mut());
         if let Object::Pod(pod) = object {
-            let pod = Arc::make_mut(pod);
-            self.share_spec(&mut pod.spec);
-            self.statuses.share(&mut pod.status.container_statuses, Arc::clone);
-            self.init_statuses.share(&mut pod.status.init_container_statuses, Arc::clone);
+            let Pod { node_name, spec, status, .. } = Arc::make_mut(pod);
+            saved += self.node_names.share(&mut node_name.0, Arc::clone);
+            saved += self.share_spec(spec) + self.share_status(&mut status.common);
         } else if let Some(template) = object.template_mut() {
-            self.share_metadata(&mut template.metadata);
-            self.share_spec(&mut template.spec);
+            saved += self.share_metadata(&mut template.metadata) + self.share_spec(&mut template.spec);
         }
+        self.total_bytes = self.total_bytes.saturating_add(object.approximate_size().saturating_sub(saved));
     }
 
-    fn share_metadata(&mut self, metadata: &mut Meta) {
-        self.labels.share(&mut metadata.labels, Arc::clone);
-        self.annotations.share(&mut metadata.annotations, Arc::clone);
-        self.owners.share(&mut metadata.owner_references, Arc::clone);
+    /// About how much memory all the objects so far take together, if none of them has been dropped.
+    pub fn total_bytes(&self) -> usize {
+        self.total_bytes
+    }
+
+    /// Like the other methods that share a part, this returns about how many bytes that saved.
+    fn share_metadata(&mut self, metadata: &mut Meta) -> usize {
+        self.labels.share(&mut metadata.labels, |new| Arc::new(Labels::clone(new)))
+            + self.annotations.share(&mut metadata.annotations, Arc::clone)
+            + self.owners.share(&mut metadata.owner_references, Arc::clone)
+            + metadata.finalizers.0.as_mut().map_or(0, |names| self.finalizers.share(names, Arc::clone))
     }
 
     /// A new spec is copied before it is stored, which drops the spare capacity that parsing leaves in its lists.
-    fn share_spec(&mut self, spec: &mut Arc<PodSpec>) {
+    fn share_spec(&mut self, spec: &mut Arc<PodSpec>) -> usize {
         let copy = |containers: &Arc<[Container]>| Arc::from(&**containers);
-        self.specs.share(spec, |new| {
+        let mut of_parts = 0;
+        let of_whole = self.specs.share(spec, |new| {
             // A StatefulSet's pods differ in their claims and still share their containers.
             let mut own = PodSpec::clone(new);
-            self.containers.share(&mut own.containers, copy);
-            self.init_containers.share(&mut own.init_containers, copy);
+            of_parts = self.containers.share(&mut own.containers, copy)
+                + self.init_containers.share(&mut own.init_containers, copy)
+                + self.tolerations.share(&mut own.tolerations, Arc::clone);
             Arc::new(own)
         });
+        of_whole + of_parts
+    }
+
+    fn share_status(&mut self, status: &mut Arc<CommonStatus>) -> usize {
+        let mut of_parts = 0;
+        let of_whole = self.common_statuses.share(status, |new| {
+            let mut own = CommonStatus::clone(new);
+            of_parts = self.statuses.share(&mut own.container_statuses, Arc::clone)
+                + self.init_statuses.share(&mut own.init_container_statuses, Arc::clone);
+            Arc::new(own)
+        });
+        of_whole + of_parts
     }
 }
 
@@ -68,16 +95,20 @@ impl<T: ?Sized> Default for Pool<T> {
 }
 
 impl<T: ?Sized + Eq + Hash> Pool<T> {
-    /// Replaces `value` with the shared equal one. If there is none yet, `keep` makes it.
-    fn share(&mut self, value: &mut Arc<T>, keep: impl FnOnce(&Arc<T>) -> Arc<T>) {
+    /// Replaces `value` with the shared equal one. If there is none yet, `keep` makes it, and no byte is saved.
+    fn share(&mut self, value: &mut Arc<T>, keep: impl FnOnce(&Arc<T>) -> Arc<T>) -> usize {
         if let Some((given, shared)) = &self.last
             && (Arc::ptr_eq(given, value) || given == value)
         {
             *value = Arc::clone(shared);
-            return;
+            return size::approximate(value);
         }
-        let shared = self.values.get(value).cloned().unwrap_or_else(|| self.add(keep(value)));
+        let (shared, saved) = match self.values.get(value) {
+            Some(known) => (Arc::clone(known), size::approximate(known)),
+            None => (self.add(keep(value)), 0),
+        };
         self.last = Some((mem::replace(value, Arc::clone(&shared)), shared));
+        saved
     }
 
     fn add(&mut self, value: Arc<T>) -> Arc<T> {
@@ -93,12 +124,12 @@ impl<T: ?Sized + Eq + Hash> Pool<T> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::{Kind, Pod};
+    use crate::Kind;
 
     fn shared_pod(interner: &mut Interner, image: &str, claim: &str) -> Arc<Pod> {
         let volumes = serde_json::json!([{"name": "data", "persistentVolumeClaim": {"claimName": claim}}]);
-        let spec = serde_json::json!({"containers": [{"image": image}], "volumes": volumes});
-        let json = serde_json::json!({"metadata": {"name": "a"}, "spec": spec}).to_string();
+        let spec = serde_json::json!({"containers": [{"image": image}], "volumes": volumes, "nodeName": "one", "tolerations": [{}]});
+        let json = serde_json::json!({"metadata": {"name": "a", "finalizers": ["b"]}, "spec": spec}).to_string();
         let parsed = Object::from_json(Kind::Pod, json.as_bytes()).unwrap();
         let mut object = parsed.clone();
         interner.share(&mut object);
@@ -115,5 +146,19 @@ mod tests {
         let same_spec = [&next, &other, &later, &own_claim].map(|pod| Arc::ptr_eq(&pod.spec, &first.spec));
         assert_eq!(same_spec, [true, false, true, false]);
         assert!(Arc::ptr_eq(&own_claim.spec.containers, &first.spec.containers));
+        assert!(Arc::ptr_eq(&other.spec.tolerations, &first.spec.tolerations));
+        assert!(Arc::ptr_eq(&other.status.common, &first.status.common));
+        assert!(Arc::ptr_eq(&other.node_name.0, &first.node_name.0));
+        assert!(std::ptr::eq(&*other.metadata.finalizers, &*first.metadata.finalizers));
+    }
+
+    #[test]
+    fn a_shared_part_is_counted_once() {
+        let (mut interner, long) = (Interner::default(), "a".repeat(100_000));
+        let counted = [(&*long, "x"), (&long, "x"), (&long, "y"), ("b", &long)].map(|(image, claim)| {
+            shared_pod(&mut interner, image, claim);
+            interner.total_bytes() / long.len()
+        });
+        assert_eq!(counted, [1, 1, 1, 2]);
     }
 }

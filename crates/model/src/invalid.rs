@@ -1,5 +1,6 @@
 //! Explains why an object could not be read, without quoting its values, which may be secret.
 
+use serde::Deserialize;
 use serde_json::Value;
 
 use crate::{Kind, drop_nulls};
@@ -27,6 +28,12 @@ impl InvalidObject {
         }
     }
 
+    /// Reads no more than the name, since the rest is too large to hold.
+    pub(crate) fn past_limit(kind: Kind, json: &[u8], reason: String) -> Self {
+        let Identity { namespace, name } = Identity::of(json);
+        Self { kind, name: namespace.into_iter().chain(name).collect::<Vec<_>>().join("/"), reason }
+    }
+
     /// If `json` is valid JSON, the position in `error` refers to a compact copy of it without nulls.
     pub(crate) fn new(kind: Kind, json: &[u8], error: &serde_json::Error) -> Self {
         let message = error.to_string();
@@ -43,6 +50,24 @@ impl InvalidObject {
         };
         let place = last_field(&tree.to_string(), error.column()).map(|field| format!(", at or near {field}"));
         Self { kind, name: parts.join("/"), reason: fault + &place.unwrap_or_default() }
+    }
+}
+
+/// The namespace and name that an object's text gives.
+#[derive(Debug, Default, Deserialize)]
+pub struct Identity {
+    pub namespace: Option<String>,
+    pub name: Option<String>,
+}
+
+impl Identity {
+    /// Both are absent if either cannot be read.
+    pub fn of(json: &[u8]) -> Self {
+        #[derive(Deserialize)]
+        struct Head {
+            metadata: Identity,
+        }
+        serde_json::from_slice(json).map(|Head { metadata }| metadata).unwrap_or_default()
     }
 }
 

@@ -1,14 +1,14 @@
 //! Object metadata, and references between objects.
 
-use std::{collections::BTreeMap, num::NonZeroU64, sync::Arc};
+use std::{num::NonZeroU64, sync::Arc};
 
 use jiff::Timestamp;
 use serde::{Deserialize, Deserializer, Serialize};
 
-use crate::{Location, Rare, annotations};
+use crate::{Location, Rare, SortedMap, annotations};
 
 /// Labels or annotations.
-pub type Labels = BTreeMap<String, String>;
+pub type Labels = SortedMap<String>;
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]

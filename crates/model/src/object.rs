@@ -11,7 +11,7 @@ use crate::{
     CsiStorageCapacity, Custom, DeviceClass, Event, InvalidObject, Kind, Location, Meta, Namespace, Node, NodeClaim,
     NodePool, PersistentVolume, PersistentVolumeClaim, Pod, PodDisruptionBudget, PodTemplate, PriorityClass,
     ResourceClaim, ResourceSlice, Service, StorageClass, Table, VolumeAttachment, WebhookConfiguration, Workload,
-    drop_nulls, kind::with_kinds,
+    drop_nulls, kind::with_kinds, size,
 };
 
 #[derive(Serialize)]
@@ -26,7 +26,7 @@ struct Typed<'a, T> {
 macro_rules! define_object {
     ($($kind:ident, $table:ident, $model:ident, $api_version:literal, $plural:literal, $namespaced:literal;)*) => {
         /// An object of any kind that nodewise reads.
-        #[derive(Clone, Debug, PartialEq)]
+        #[derive(Clone, Debug, PartialEq, Hash)]
         pub enum Object {
             $($kind(Arc<$model>),)*
         }
@@ -100,6 +100,31 @@ macro_rules! define_object {
 }
 with_kinds!(define_object);
 
+/// The pattern of every kind that is a [`Workload`].
+macro_rules! any_workload {
+    ($workload:ident) => {
+        Object::ReplicationController($workload)
+            | Object::Deployment($workload)
+            | Object::ReplicaSet($workload)
+            | Object::StatefulSet($workload)
+            | Object::DaemonSet($workload)
+            | Object::Job($workload)
+            | Object::CronJob($workload)
+    };
+}
+
+/// The pattern of every kind that is a [`Custom`].
+macro_rules! any_custom {
+    ($custom:ident) => {
+        Object::ClusterAutoscaler($custom)
+            | Object::Machine($custom)
+            | Object::MachineSet($custom)
+            | Object::MachineDeployment($custom)
+            | Object::MachineTemplate($custom)
+            | Object::MachinePool($custom)
+    };
+}
+
 /// The API treats `null` as absent, but serde refuses it in place of a list or a map. That is rare, so the slow way
 /// through a `Value` is taken only after a failure.
 fn parse<T: DeserializeOwned>(json: &[u8]) -> serde_json::Result<Arc<T>> {
@@ -116,6 +141,7 @@ fn parse<T: DeserializeOwned>(json: &[u8]) -> serde_json::Result<Arc<T>> {
 impl Object {
     /// Converts an API object of a known kind, and keeps only what some rule reads.
     pub fn from_json(kind: Kind, json: &[u8]) -> Result<Self, InvalidObject> {
+        size::MAX_OBJECT.check(json).map_err(|too_many| InvalidObject::past_limit(kind, json, too_many.to_string()))?;
         let mut object = Self::parse(kind, json).map_err(|error| InvalidObject::new(kind, json, &error))?;
         let metadata = object.metadata_mut();
         if metadata.name.is_empty() {
@@ -133,6 +159,13 @@ impl Object {
             _ => {}
         }
         object.prune();
+        if object.approximate_size() > size::UNCHECKED_GROWTH_BYTES.max(json.len() * size::MAX_GROWTH) {
+            let reason = format!(
+                "it has so many empty entries that it passes the limit of {} times its size in memory",
+                size::MAX_GROWTH
+            );
+            return Err(InvalidObject::past_limit(kind, json, reason));
+        }
         // Pods are skipped because the interner compacts the parts that hold their lists.
         Ok(if kind == Kind::Pod { object } else { object.compact() })
     }
@@ -145,6 +178,24 @@ impl Object {
             _ => None,
         };
         of_conditions.max(self.metadata().creation_timestamp)
+    }
+
+    /// The object, if it is of a kind that owns pods through a template.
+    pub fn workload(&self) -> Option<&Workload> {
+        match self {
+            any_workload!(workload) => Some(workload),
+            _ => None,
+        }
+    }
+
+    /// About how many bytes it takes, with the parts that it shares.
+    pub(crate) fn approximate_size(&self) -> usize {
+        match self {
+            any_custom!(custom) => {
+                size::approximate(&custom.metadata) + size::of_value(&custom.spec) + size::of_value(&custom.status)
+            }
+            _ => size::approximate(self),
+        }
     }
 
     /// Records where in a file the object was read.
@@ -166,13 +217,7 @@ impl Object {
 
     pub(crate) fn template_mut(&mut self) -> Option<&mut PodTemplate> {
         match self {
-            Self::ReplicationController(workload)
-            | Self::Deployment(workload)
-            | Self::ReplicaSet(workload)
-            | Self::StatefulSet(workload)
-            | Self::DaemonSet(workload)
-            | Self::Job(workload)
-            | Self::CronJob(workload) => Some(Arc::make_mut(workload).template_mut()),
+            any_workload!(workload) => Some(Arc::make_mut(workload).template_mut()),
             Self::ControllerRevision(revision) => Some(Arc::make_mut(revision).data.template_mut()),
             _ => None,
         }
@@ -192,19 +237,8 @@ impl Object {
                 Arc::make_mut(budget).status.conditions.iter_mut().for_each(Condition::prune);
             }
             Self::ControllerRevision(revision) => Arc::make_mut(revision).data.prune(),
-            Self::ReplicationController(workload)
-            | Self::Deployment(workload)
-            | Self::ReplicaSet(workload)
-            | Self::StatefulSet(workload)
-            | Self::DaemonSet(workload)
-            | Self::Job(workload)
-            | Self::CronJob(workload) => Arc::make_mut(workload).prune(),
-            Self::ClusterAutoscaler(custom)
-            | Self::Machine(custom)
-            | Self::MachineSet(custom)
-            | Self::MachineDeployment(custom)
-            | Self::MachineTemplate(custom)
-            | Self::MachinePool(custom) => Arc::make_mut(custom).prune(kind),
+            any_workload!(workload) => Arc::make_mut(workload).prune(),
+            any_custom!(custom) => Arc::make_mut(custom).prune(kind),
             Self::NodePool(pool) => Arc::make_mut(pool).prune(),
             Self::DeviceClass(class) => Arc::make_mut(class).redact(),
             Self::ResourceSlice(slice) => Arc::make_mut(slice).redact(),

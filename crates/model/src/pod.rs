@@ -2,10 +2,12 @@
 
 use std::sync::Arc;
 
-use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use crate::{Condition, ContainerStatus, Meta, PodConditions, PodSpec, Rare, redact::redacted};
+use crate::{
+    CommonStatus, Condition, Meta, Phase, PodSpec, PodStatus, Rare, SharedName, pod_status::ApiPodStatus,
+    redact::redacted,
+};
 
 const MIRROR_ANNOTATION: &str = "kubernetes.io/config.mirror";
 
@@ -14,7 +16,7 @@ const MIRROR_ANNOTATION: &str = "kubernetes.io/config.mirror";
 pub struct Pod {
     pub metadata: Meta,
     /// Empty until the pod is bound.
-    pub node_name: String,
+    pub node_name: SharedName,
     /// Pods of one cluster that have equal specs share one allocation, so its address can be the key of a cache.
     pub spec: Arc<PodSpec>,
     pub status: PodStatus,
@@ -65,7 +67,8 @@ impl Pod {
     /// The message of a crash loop names its pod, which would keep replicas from sharing their statuses.
     fn prune_waiting_containers(&mut self) {
         let is_starting = self.is_starting();
-        for statuses in [&mut self.status.init_container_statuses, &mut self.status.container_statuses] {
+        let common = &mut *self.status;
+        for statuses in [&mut common.init_container_statuses, &mut common.container_statuses] {
             if statuses.iter().any(|status| status.state.waiting.is_some()) {
                 for waiting in Arc::make_mut(statuses).iter_mut().filter_map(|status| status.state.waiting.as_mut()) {
                     waiting.reason = redacted(&waiting.reason);
@@ -76,7 +79,7 @@ impl Pod {
     }
 
     pub(crate) fn prune(&mut self) {
-        let PodStatus { reason, message, .. } = &mut self.status;
+        let CommonStatus { reason, message, .. } = &mut *self.status;
         *message = if reason.is_none() { Rare::default() } else { redacted(message).into_boxed_str().into() };
         self.prune_waiting_containers();
         let spec = Arc::make_mut(&mut self.spec);
@@ -90,78 +93,6 @@ impl Pod {
     }
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub enum Phase {
-    #[default]
-    Pending,
-    Running,
-    Succeeded,
-    Failed,
-    #[serde(other)]
-    Unknown,
-}
-
-impl Phase {
-    /// The phase as the API spells it.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Pending => "Pending",
-            Self::Running => "Running",
-            Self::Succeeded => "Succeeded",
-            Self::Failed => "Failed",
-            Self::Unknown => "Unknown",
-        }
-    }
-}
-
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-pub struct PodStatus {
-    pub phase: Phase,
-    /// Why the kubelet stopped the pod, and its account of that. Both are empty unless it was an eviction.
-    #[serde(skip_serializing_if = "StopReason::is_none")]
-    pub reason: StopReason,
-    pub message: Rare<str>,
-    #[serde(rename = "podIP")]
-    pub pod_ip: Box<str>,
-    pub nominated_node_name: Rare<str>,
-    pub start_time: Option<Timestamp>,
-    pub conditions: PodConditions,
-    pub container_statuses: Arc<[ContainerStatus]>,
-    pub init_container_statuses: Arc<[ContainerStatus]>,
-    #[serde(skip_serializing_if = "<[_]>::is_empty")]
-    pub resource_claim_statuses: Rare<[crate::PodResourceClaim]>,
-}
-
-/// The values of `status.reason` with which the kubelet ends a pod that it evicts, preempts or stops for a shutdown.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub enum StopReason {
-    Evicted,
-    Preempting,
-    Shutdown,
-    Terminated,
-    #[default]
-    #[serde(other)]
-    None,
-}
-
-impl StopReason {
-    pub fn is_none(&self) -> bool {
-        *self == Self::None
-    }
-
-    /// As the kubelet spells it, also in its Events.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Evicted => "Evicted",
-            Self::Preempting => "Preempting",
-            Self::Shutdown => "Shutdown",
-            Self::Terminated => "Terminated",
-            Self::None => "",
-        }
-    }
-}
-
 /// A pod in the API's shape, with `nodeName` inside the spec. Each field has its own default, because serde would build
 /// a default for the whole struct for every pod that it reads.
 #[derive(Serialize, Deserialize)]
@@ -171,17 +102,19 @@ struct ApiPod {
     #[serde(default)]
     spec: PodSpec,
     #[serde(default)]
-    status: PodStatus,
+    status: ApiPodStatus,
 }
 
 impl From<ApiPod> for Pod {
     fn from(ApiPod { metadata, mut spec, status }: ApiPod) -> Self {
-        Self { metadata, node_name: std::mem::take(&mut spec.node_name), spec: Arc::new(spec), status }
+        let node_name = std::mem::take(&mut spec.node_name).into();
+        Self { metadata, node_name, spec: Arc::new(spec), status: status.into() }
     }
 }
 
 impl From<Pod> for ApiPod {
     fn from(Pod { metadata, node_name, spec, status }: Pod) -> Self {
-        Self { metadata, spec: PodSpec { node_name, ..Arc::unwrap_or_clone(spec) }, status }
+        let spec = PodSpec { node_name: node_name.to_string(), ..Arc::unwrap_or_clone(spec) };
+        Self { metadata, spec, status: status.into() }
     }
 }

@@ -34,7 +34,7 @@ pub struct PodSpec {
     pub resource_claims: Vec<crate::PodResourceClaim>,
     pub node_selector: Labels,
     pub affinity: Affinity,
-    pub tolerations: Vec<Toleration>,
+    pub tolerations: Arc<[Toleration]>,
     pub topology_spread_constraints: Vec<SpreadConstraint>,
 }
 

@@ -1,11 +1,13 @@
 //! Kubernetes quantities, parsed exactly.
 
-use std::{collections::BTreeMap, fmt, iter::Sum, ops::Add, str::FromStr};
+use std::{fmt, iter::Sum, ops::Add, str::FromStr};
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
+use crate::SortedMap;
+
 /// Amounts by resource name.
-pub type Resources = BTreeMap<String, Quantity>;
+pub type Resources = SortedMap<Quantity>;
 
 /// An amount in thousandths, rounded up as the scheduler and the autoscaler round it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]

@@ -1,12 +1,13 @@
 //! A string or a list that nearly every object lacks.
 
-use std::{fmt, ops::Deref};
+use std::{fmt, ops::Deref, sync::Arc};
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 /// It takes one pointer where a `Box<str>` or a `Box<[T]>` takes two, which counts in a struct that exists 150,000 times.
+/// Its clones share their contents.
 #[derive(Debug, PartialEq, Eq, Hash)]
-pub struct Rare<T: ?Sized>(Option<Box<Box<T>>>);
+pub struct Rare<T: ?Sized>(pub(crate) Option<Arc<Box<T>>>);
 
 impl<T: ?Sized> Default for Rare<T> {
     fn default() -> Self {
@@ -14,10 +15,7 @@ impl<T: ?Sized> Default for Rare<T> {
     }
 }
 
-impl<T: ?Sized> Clone for Rare<T>
-where
-    Box<T>: Clone,
-{
+impl<T: ?Sized> Clone for Rare<T> {
     fn clone(&self) -> Self {
         Self(self.0.clone())
     }
@@ -41,7 +39,7 @@ impl<T> Deref for Rare<[T]> {
 
 impl<T: ?Sized> From<Box<T>> for Rare<T> {
     fn from(value: Box<T>) -> Self {
-        Self((size_of_val(&*value) > 0).then(|| Box::new(value)))
+        Self((size_of_val(&*value) > 0).then(|| Arc::new(value)))
     }
 }
 

@@ -60,9 +60,9 @@ fn a_volume_of_unknown_size_is_not_too_small() {
     assert_eq!(capacities.map(is_too_small), [true, false, true, false]);
 }
 
-/// With its two reference counts, a pod fills mimalloc's size class of 384 bytes. The next class is 448 bytes, which
+/// With its two reference counts, a pod fills mimalloc's size class of 320 bytes. The next class is 384 bytes, which
 /// would take 9 MiB more for 150,000 pods.
 #[test]
 fn a_pod_fits_its_allocation_size_class() {
-    assert!(size_of::<Pod>() + 2 * size_of::<usize>() <= 384, "{}", size_of::<Pod>());
+    assert!(size_of::<Pod>() + 2 * size_of::<usize>() <= 320, "{}", size_of::<Pod>());
 }

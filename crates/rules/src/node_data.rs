@@ -99,7 +99,7 @@ pub(crate) fn lost_on_restart(world: &World, pod: &Pod) -> Vec<DataAtRisk> {
 fn of_pod(kind: data_at_risk::Kind, pod: &Pod, volume: &Volume) -> DataAtRisk {
     DataAtRisk {
         kind: kind.into(),
-        node: pod.node_name.clone(),
+        node: pod.node_name.to_string(),
         holder: Some(owner::subject(Kind::Pod, &pod.metadata)),
         volume: volume.name.clone(),
         ..DataAtRisk::default()

@@ -142,7 +142,7 @@ impl<'a> Simulator<'a> {
 
     fn conclude(&self, command: Command<'_, 'a>, solution: Solution<'a>, templates: &Templates<'a>) -> Trial<'a> {
         let (karpenter, catalogue) = (self.karpenter, &templates.catalogue);
-        let is_own = |pod: &Pod| command.nodes.iter().any(|node| node.name() == pod.node_name);
+        let is_own = |pod: &Pod| command.nodes.iter().any(|node| pod.node_name == node.name());
         let unplaced = solution.unplaced.into_iter().find(|unplaced| !unplaced.pod.node_name.is_empty());
         let starting = solution.on_starting_nodes.into_iter().find(|(pod, _)| is_own(pod));
         let mut obstacle =

@@ -9,7 +9,7 @@ use crate::manifest::Manifest;
 
 /// Stores every object but workloads and new pods, which [`super::pods`] makes.
 pub(super) fn store(draft: &mut Draft, manifests: &[Manifest], now: Timestamp) {
-    for manifest in manifests.iter().filter(|manifest| manifest.workload().is_none()) {
+    for manifest in manifests.iter().filter(|manifest| manifest.object.workload().is_none()) {
         let old = manifest.as_stored(&draft.cluster).map(|stored| stored.object);
         let metadata = merged_metadata(manifest.object.metadata(), old.as_ref().map(Object::metadata), draft.created);
         let mut object = match (&manifest.object, &old) {

@@ -47,7 +47,7 @@ pub(super) fn make(draft: &mut Draft, before: &Cluster, manifests: &[Manifest]) 
         names_given: HashSet::new(),
     };
     for manifest in manifests {
-        match (&manifest.object, manifest.workload()) {
+        match (&manifest.object, manifest.object.workload()) {
             (_, Some(workload)) => {
                 controllers.reconcile(manifest, workload, running.remove(&manifest.subject).unwrap_or_default())?;
             }
@@ -70,7 +70,7 @@ struct Controllers<'a> {
 
 impl Controllers<'_> {
     fn create_bare(&mut self, pod: &Pod) {
-        let spec = PodSpec { node_name: pod.node_name.clone(), ..PodSpec::clone(&pod.spec) };
+        let spec = PodSpec { node_name: pod.node_name.to_string(), ..PodSpec::clone(&pod.spec) };
         let template = self.admitted(PodTemplate { metadata: pod.metadata.clone(), spec: Arc::new(spec) });
         let pod = self.new_pod(&pod.metadata.namespace, &template, Arc::default());
         self.add(pod.metadata.name.clone(), pod, &template.spec.node_name);
@@ -183,7 +183,7 @@ impl Controllers<'_> {
     fn spread_daemons(&mut self, name: &str, new_pod: &Pod, running: &mut Vec<&Pod>) {
         let mut lacking = scheduling::nodes_for_daemon(&self.nodes, &new_pod.spec);
         running.retain(|pod| {
-            let stays = lacking.remove(&pod.node_name) || pod.node_name.is_empty();
+            let stays = lacking.remove(&*pod.node_name) || pod.node_name.is_empty();
             if !stays {
                 self.draft.cluster.remove(Kind::Pod, &pod.metadata.namespace, &pod.metadata.name);
             }

@@ -43,7 +43,7 @@ pub(super) fn schedule(world: &World, cluster: &Cluster, mut pods: Vec<Pod>) -> 
         chosen.push(node.map(|node| nodes[node].name()));
     }
     let placed = pods.iter().zip(chosen).map(|(pod, node)| match node {
-        Some(node) if node == pod.node_name => pod.clone(),
+        Some(node) if pod.node_name == node => pod.clone(),
         Some(node) => started_on(pod.clone(), node),
         None => pending(pod),
     });
@@ -51,7 +51,7 @@ pub(super) fn schedule(world: &World, cluster: &Cluster, mut pods: Vec<Pod>) -> 
 }
 
 fn pending(pod: &Pod) -> Pod {
-    Pod { node_name: String::new(), status: PodStatus::default(), ..pod.clone() }
+    Pod { node_name: "".into(), status: PodStatus::default(), ..pod.clone() }
 }
 
 /// The pods, each running on a node like the one that it will get in the end, whether or not that has room.
@@ -74,7 +74,8 @@ fn can_be_scaled_down(world: &World, node: &Node) -> bool {
 }
 
 pub(super) fn started_on(pod: Pod, node: &str) -> Pod {
-    let mut status = PodStatus { phase: Phase::Running, ..PodStatus::default() };
+    let mut status = PodStatus::default();
+    status.phase = Phase::Running;
     status.conditions.is_ready = true;
     Pod { node_name: node.into(), status, ..pod }
 }

@@ -15,7 +15,7 @@ const OTHERWISE: &str = "If it needs more, have the autoscaler ignore DaemonSets
 
 /// Goes back to the requests that the DaemonSet has now. A new one is cut down to fit under the threshold on `nodes`.
 pub(super) fn lower_requests(manifest: &Manifest, nodes: &[String], change: &Change) -> Option<Edit> {
-    let new = &manifest.workload().filter(|_| manifest.kind() == Kind::DaemonSet)?.template().spec;
+    let new = &manifest.object.workload().filter(|_| manifest.kind() == Kind::DaemonSet)?.template().spec;
     let (cluster, subject) = (&change.world.cluster, &manifest.subject);
     let of_pods =
         || cluster.pods.in_namespace(&subject.namespace).find(|pod| owner::workload_of(cluster, pod) == *subject);

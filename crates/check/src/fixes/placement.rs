@@ -8,7 +8,7 @@ use crate::manifest::Manifest;
 
 /// `None` where something else may be what holds the pods, which only the workload's owner can loosen.
 pub(super) fn soften(manifest: &Manifest) -> Option<Edit> {
-    let spec = &manifest.workload()?.template().spec;
+    let spec = &manifest.object.workload()?.template().spec;
     let has_host_port = spec.all_containers().any(|container| !container.ports.is_empty());
     if has_host_port || !spec.affinity.pod_affinity.required.is_empty() {
         return None;

@@ -24,7 +24,7 @@ pub fn get(view: &View, GetNodeRequest { name, uncapped, namespace }: GetNodeReq
         ready: node.is_ready(),
         cordoned: node.spec.unschedulable,
         kubelet_version: node.status.node_info.kubelet_version.clone(),
-        labels: (*node.metadata.labels).clone(),
+        labels: node.metadata.labels.as_ref().into(),
         taints: node.spec.taints.iter().map(ToString::to_string).collect(),
         pod_count: world
             .cluster

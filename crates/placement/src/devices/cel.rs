@@ -1,8 +1,8 @@
 //! Evaluates a device selector. `None` stands both for an error and for what is not mirrored.
 
-use std::{borrow::Cow, cmp::Ordering, collections::BTreeMap};
+use std::{borrow::Cow, cmp::Ordering};
 
-use nodewise_model::{Device, DeviceAttribute, Quantity, Version};
+use nodewise_model::{Device, DeviceAttribute, Quantity, SortedMap, Version};
 use regex_lite::Regex;
 
 use super::cel_syntax::Expression;
@@ -31,7 +31,7 @@ pub(super) fn selects(selector: &Expression, driver: &str, device: &Device) -> O
 }
 
 /// An attribute or a capacity. A driver may leave out its own name as the domain.
-pub(super) fn entry<'a, T>(entries: &'a BTreeMap<String, T>, driver: &str, domain: &str, name: &str) -> Option<&'a T> {
+pub(super) fn entry<'a, T>(entries: &'a SortedMap<T>, driver: &str, domain: &str, name: &str) -> Option<&'a T> {
     entries.get(name).filter(|_| domain == driver).or_else(|| entries.get(&format!("{domain}/{name}")))
 }
 

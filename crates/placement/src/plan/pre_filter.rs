@@ -41,7 +41,7 @@ impl<'a> PreFilterStates<'a> {
         let spec = &*pod.spec;
         let key = (address(spec), address(&*pod.metadata.labels), pod.metadata.namespace.as_str());
         Rc::clone(self.states.entry(key).or_insert_with(|| {
-            let constraints = (&spec.node_selector, &spec.affinity.node_affinity, spec.tolerations.as_slice());
+            let constraints = (&spec.node_selector, &spec.affinity.node_affinity, &*spec.tolerations);
             let allowed = self.allowed.entry(constraints).or_insert_with(|| {
                 let mut allowed = node_affinity::allowed(scheduler.nodes(), spec);
                 scheduler.taints.remove_untolerated_lasting(&spec.tolerations, &mut allowed);

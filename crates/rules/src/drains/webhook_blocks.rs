@@ -135,7 +135,7 @@ fn report_refusals(cluster: &Cluster, check: &AdmissionCheck, outcome: &mut Outc
     // Some upgraders name only the node, whose drain goes on for as long as it is cordoned and has such a pod.
     let of_leaving_node = |pod: &Pod| {
         Departure::of(cluster.nodes.named(&pod.node_name)?)?;
-        let is_about_node = |event: &&Event| event.involved_object.name == pod.node_name;
+        let is_about_node = |event: &&Event| pod.node_name == event.involved_object.name;
         check.refusals.iter().copied().find(is_about_node).filter(|_| !check.has_refused_pods())
     };
     let refused = answers(cluster, check).into_iter().filter_map(|(pod, answer)| match answer {

@@ -135,9 +135,8 @@ fn merge_spec<'a>(own: &'a PodSpec, old: &'a PodSpec, new: &'a PodSpec) -> PodSp
         }
         // As in the API server, a limit alone is also the request.
         for resources in all.iter_mut().map(|container| &mut container.resources) {
-            for (resource, limit) in &resources.limits {
-                resources.requests.entry(resource.clone()).or_insert(*limit);
-            }
+            let requests = std::mem::replace(&mut resources.requests, resources.limits.clone());
+            resources.requests.extend(requests);
         }
         Arc::from(all)
     };
@@ -145,7 +144,7 @@ fn merge_spec<'a>(own: &'a PodSpec, old: &'a PodSpec, new: &'a PodSpec) -> PodSp
         containers: containers(&own.containers, &old.containers, &new.containers),
         init_containers: containers(&own.init_containers, &old.init_containers, &new.init_containers),
         volumes: with_added(&own.volumes, &old.volumes, &new.volumes, |volume| volume.name.clone()),
-        tolerations: with_added(&own.tolerations, &old.tolerations, &new.tolerations, Clone::clone),
+        tolerations: with_added(&own.tolerations, &old.tolerations, &new.tolerations, Clone::clone).into(),
         node_selector: if knows_old && old.node_selector == new.node_selector { own } else { new }
             .node_selector
             .clone(),

@@ -1,5 +1,7 @@
 //! Every time that a node is known to have gone down: from its records, and from the boots that ended without one.
 
+use std::sync::Arc;
+
 use jiff::Timestamp;
 use nodewise_host_rules::shutdown::verdict::judge;
 use nodewise_model::{Kind, Labels};
@@ -20,7 +22,7 @@ pub struct NodePast<'a> {
     pub is_down: bool,
     pub is_gone: bool,
     /// `None` if they were lost with the Node, or a dump has only the node's files.
-    pub labels: Option<&'a Labels>,
+    pub labels: Option<Arc<Labels>>,
     /// Oldest first.
     pub shutdowns: Vec<Shutdown<'a>>,
 }
@@ -74,7 +76,7 @@ impl<'a> NodePast<'a> {
             name,
             is_down: node.is_some_and(|node| boots::down_since(world, node, world.now).is_some()),
             is_gone,
-            labels: node.map(|node| &*node.metadata.labels).or(kept_labels),
+            labels: node.map(|node| Arc::clone(&node.metadata.labels)).or_else(|| Some(Arc::new(kept_labels?.into()))),
             shutdowns: shutdowns(world, name, seen, is_gone),
         }
     }

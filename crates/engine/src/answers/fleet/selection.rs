@@ -38,7 +38,7 @@ impl<'a> Selection<'a> {
         if names(world).is_empty() {
             require(&world.cluster, Kind::Node)?;
         }
-        if !world.past.boots.iter().any(|known| !known.labels.is_empty() && selector.matches(&known.labels)) {
+        if !world.past.boots.iter().any(|known| !known.labels.is_empty() && selector.matches(&(&known.labels).into())) {
             node_selector(&world.cluster, &filter.node_selector)?;
         }
         if !filter.node.is_empty() {
@@ -46,7 +46,8 @@ impl<'a> Selection<'a> {
         }
         view.require_namespace(&filter.namespace)?;
         if !filter.zone.is_empty() {
-            let of_deleted: Vec<String> = world.past.boots.iter().filter_map(|known| zone_in(&known.labels)).collect();
+            let of_deleted: Vec<String> =
+                world.past.boots.iter().filter_map(|known| zone_in(&(&known.labels).into())).collect();
             let zones =
                 || world.cluster.nodes.iter().filter_map(Node::zone).chain(of_deleted.iter().map(String::as_str));
             if zones().all(|zone| zone != filter.zone) {
@@ -76,7 +77,7 @@ impl<'a> Selection<'a> {
 
     fn may_have_labels(&self, node: &NodePast) -> bool {
         let zone = &self.filter.zone;
-        node.labels.is_none_or(|labels| {
+        node.labels.as_ref().is_none_or(|labels| {
             self.selector.matches(labels) && (zone.is_empty() || zone_of(self.world, node).as_ref() == Some(zone))
         })
     }
@@ -98,7 +99,7 @@ impl<'a> Selection<'a> {
 pub fn zone_of(world: &World, node: &NodePast) -> Option<String> {
     match world.cluster.nodes.named(node.name) {
         Some(node) => node.zone().map(String::from),
-        None => zone_in(node.labels?),
+        None => zone_in(node.labels.as_ref()?),
     }
 }
 

@@ -72,7 +72,7 @@ impl Model<'_> {
             cluster.remove(Kind::Pod, "default", &pod.metadata.name);
         }
         for (index, (pod, node)) in self.pods.iter().enumerate() {
-            let mut pod = Pod { node_name: format!("n{node}"), ..(*pod).clone() };
+            let mut pod = Pod { node_name: format!("n{node}").into(), ..(*pod).clone() };
             pod.metadata.name = format!("bound{index}");
             cluster.put(Object::Pod(pod.into()), interner);
         }

@@ -141,7 +141,7 @@ fn since_baseline(cluster: &Cluster, baseline: &Cluster) -> Vec<(Subject, Rise)>
 fn overhead(cluster: &Cluster) -> BTreeMap<(Kind, &str, &str), Amounts> {
     fn name_of(pod: &Pod) -> Option<(Kind, &str)> {
         if pod.is_mirror() {
-            return Some((Kind::Pod, pod.metadata.name.strip_suffix(&pod.node_name)?.strip_suffix('-')?));
+            return Some((Kind::Pod, pod.metadata.name.strip_suffix(&*pod.node_name)?.strip_suffix('-')?));
         }
         pod.metadata.controller().filter(|_| pod.is_owned_by_daemon_set()).map(|owner| (Kind::DaemonSet, &*owner.name))
     }

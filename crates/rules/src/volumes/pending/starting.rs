@@ -36,7 +36,7 @@ pub(super) fn explain<'a>(nodes: &NodeIndex, index: &VolumeIndex<'a>, pod: &'a P
         namespace: pod.metadata.namespace.clone(),
         name: pod.metadata.name.clone(),
         workload: Some(owner::workload_of(cluster, pod)),
-        node: pod.node_name.clone(),
+        node: pod.node_name.to_string(),
         since: start_of(pod).map(time::to_proto),
         cause: text::sentence(cause.to_string()),
         waits_for_volume: (!matches!(cause, Cause::Unknown)).then_some(matches!(cause, Cause::Volume(_))),

@@ -12,7 +12,7 @@ fn names(status: ShutdownStatus) -> Vec<String> {
 #[test]
 fn filters_find_a_deleted_node_by_the_labels_that_it_had_and_keep_one_whose_labels_were_lost() {
     let mut fleet = Fleet::of(&["a", "b", "c", "lost"]);
-    let labels = (*fleet.0.cluster.nodes.named("c").unwrap().metadata.labels).clone();
+    let labels = fleet.0.cluster.nodes.named("c").unwrap().metadata.labels.as_ref().into();
     fleet.delete("c");
     fleet.delete("lost");
     let deleted = NodeBoots { labels, ..fleet.at(1).0.past.boots.named("c").unwrap().clone() };
