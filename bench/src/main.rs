@@ -14,6 +14,7 @@ mod load;
 mod measure;
 mod soak;
 mod walk;
+mod yaml;
 
 use std::time::Duration;
 
@@ -38,7 +39,7 @@ enum Benchmark {
         #[arg(long)]
         alone: bool,
     },
-    /// `scale-down --from` against jq, at full size and a tenth of it, with room to spare and with none
+    /// `scale-down --from` against jq, at full size and a tenth of it, with room to spare and with none, as YAML, and with bare pods
     Dump {
         #[arg(long, default_value_t = 5000)]
         nodes: usize,
