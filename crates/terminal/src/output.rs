@@ -2,7 +2,7 @@
 
 use std::{
     env,
-    io::{self, IsTerminal, Write},
+    io::{self, BufWriter, IsTerminal, Write},
 };
 
 use nodewise_model::text::is_unprintable;
@@ -58,7 +58,13 @@ impl Output {
     pub fn print<R: Render + prost::Name>(&self, reply: &R) -> io::Result<()> {
         let text = match self.format {
             Format::Table | Format::Wide => self.table(reply),
-            Format::Json => escaped(&serde_json::to_string_pretty(&Json(reply))?) + "\n",
+            Format::Json => {
+                // The answer for a large cluster can be tens of megabytes, so it is not held as text.
+                let mut stdout = BufWriter::with_capacity(64 << 10, Escaping(io::stdout().lock()));
+                serde_json::to_writer_pretty(&mut stdout, &Json(reply))?;
+                stdout.flush()?;
+                "\n".into()
+            }
             Format::Yaml => escaped(&serde_saphyr::to_string(&Json(reply)).map_err(io::Error::other)?),
             Format::Csv => {
                 let sheet =
@@ -79,6 +85,19 @@ impl Output {
         let mut stdout = io::stdout().lock();
         stdout.write_all(bytes)?;
         stdout.flush()
+    }
+}
+
+/// Passes on each write [`escaped`]. serde_json writes whole characters, and a `BufWriter` splits no write.
+struct Escaping<W>(W);
+
+impl<W: Write> Write for Escaping<W> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.0.write_all(escaped(&String::from_utf8_lossy(bytes)).as_bytes()).map(|()| bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.0.flush()
     }
 }
 
