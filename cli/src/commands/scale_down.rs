@@ -4,16 +4,13 @@ use std::{
 };
 
 use anyhow::{bail, ensure};
-use nodewise_dump::Item;
+use nodewise_dump::{Item, Limit, limits::MAX_CHANGED_BYTES};
 use nodewise_proto::{
     all_pages,
     v1::{ExplainScaleDownRequest, RankFixesRequest, RankOwnersRequest, WhatIf},
 };
 
 use crate::{exit::Exit, session::Session};
-
-/// Leaves room below gRPC's limit of 4 MiB for a request.
-const MAX_CHANGED_BYTES: usize = 3 << 20;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -91,23 +88,26 @@ impl Options {
             objects.extend(changed_objects(path)?);
         }
         let bytes: usize = objects.iter().map(String::len).sum();
-        ensure!(bytes <= MAX_CHANGED_BYTES, "--with takes up to 3 MiB of objects: give only those that change");
+        ensure!(bytes <= MAX_CHANGED_BYTES, Limit::Changed);
         Ok(self.what_if.get_or_init(|| WhatIf { flags: self.set.clone(), objects }).clone())
     }
 }
 
 /// A what-if that left out part of its file would mislead, so any object that cannot be read is an error.
 fn changed_objects(path: &Path) -> anyhow::Result<Vec<String>> {
-    let mut items = Vec::new();
-    nodewise_dump::read(path, &|_| {}, &mut |item| items.push(item))?;
-    let mut objects = Vec::new();
-    for item in items {
+    let (mut texts, mut bytes, mut problem) = (Vec::new(), 0, None);
+    nodewise_dump::read_until_full(path, &|_| {}, &mut |item| {
         match item {
-            Item::Object(object) => objects.push(String::from_utf8(object.to_json()?)?),
-            Item::Skipped(why) => bail!("{why}"),
+            Item::Object(object) => texts.push(object.to_json().inspect(|json| bytes += json.len())),
+            Item::Skipped(why) => _ = problem.get_or_insert(why),
             _ => {}
         }
+        if bytes > MAX_CHANGED_BYTES { Err(Limit::Changed) } else { Ok(()) }
+    })?;
+    if let Some(why) = problem {
+        bail!("{why}");
     }
+    let objects = texts.into_iter().map(|json| Ok(String::from_utf8(json?)?)).collect::<anyhow::Result<Vec<_>>>()?;
     ensure!(
         !objects.is_empty(),
         "{} holds no object that nodewise reads: --with takes whole manifests",

@@ -13,11 +13,12 @@ use zip::{ZipArchive, result::ZipError};
 
 use crate::{
     Error, HostTree, Problem,
+    archive_headers::{HeaderLimit, Skipping},
     byte_counter::ByteCounter,
     collector::Collector,
     error::Limit,
     layout::{ROOT_FOLDERS, is_dump_file},
-    limits::{MAX_DEFLATE_EXPANSION, MAX_FILES},
+    limits::{MAX_DEFLATE_EXPANSION, MAX_DIRECTORY_BYTES, MAX_FILES, MAX_PATH_BYTES, MAX_TAR_HEADER_BYTES},
     stream::Stream,
     text,
 };
@@ -30,18 +31,19 @@ pub(crate) fn read_tar(
 ) -> Result<(), Error> {
     let failed = |error: io::Error| match error.to_string().as_str() {
         // The `tar` crate has no error kind for a truncated archive, so only its message identifies one.
-        "unexpected EOF during skip" | "failed to read entire block" => Problem::CutOff.in_file(name),
+        "failed to read entire block" => Problem::CutOff.in_file(name),
         _ => Problem::from(error).in_file(name),
     };
-    let mut hosts = HostTrees::default();
-    let mut archive = tar::Archive::new(reader);
-    for (index, entry) in archive.entries().map_err(failed)?.enumerate() {
+    let (mut hosts, mut paths, headers) = (HostTrees::default(), PathCounter::default(), HeaderLimit::default());
+    let mut archive = tar::Archive::new(headers.watch(Skipping::new(reader)));
+    let mut entries = archive.entries_with_seek().map_err(failed)?;
+    let mut next = || headers.within(MAX_TAR_HEADER_BYTES, Limit::TarHeader, || entries.next());
+    while let Some(entry) = next().map_err(|problem| problem.in_file(name))? {
         let mut entry = entry.map_err(failed)?;
         let path = entry.path().map_err(failed)?.into_owned();
         let kind = entry.header().entry_type();
-        if index == MAX_FILES {
-            return Err(Problem::from(Limit::Files).in_file(name));
-        } else if let Some(folder) = hosts.folder_for(&path).map_err(failed)? {
+        paths.add(&path).map_err(|limit| Problem::from(limit).in_file(name))?;
+        if let Some(folder) = hosts.folder_for(&path).map_err(failed)? {
             // `unpack_in` never writes outside the folder, whatever the entry's path or earlier links say.
             if kind.is_file() || kind.is_symlink() || kind.is_hard_link() || kind.is_gnu_sparse() {
                 entry.unpack_in(folder).map_err(failed)?;
@@ -64,17 +66,16 @@ pub(crate) fn read_zip(
     // A zip file's index is at its end, and standard input cannot seek, so the file is copied first.
     let mut copy = tempfile::tempfile().map_err(failed)?;
     io::copy(reader, &mut copy).map_err(failed)?;
-    let mut archive = ZipArchive::new(copy).map_err(|error| match error {
+    let (mut hosts, mut paths, headers) = (HostTrees::default(), PathCounter::default(), HeaderLimit::default());
+    let opened = headers.within(MAX_DIRECTORY_BYTES, Limit::Directory, || ZipArchive::new(headers.watch(copy)));
+    let mut archive = opened.map_err(|problem| problem.in_file(name))?.map_err(|error| match error {
         ZipError::InvalidArchive(_) => Problem::CutOff.in_file(name),
         other => failed(other.into()),
     })?;
-    if archive.len() > MAX_FILES {
-        return Err(Problem::from(Limit::Files).in_file(name));
-    }
-    let mut hosts = HostTrees::default();
     for index in 0..archive.len() {
         let entry = archive.by_index(index).map_err(|error| failed(error.into()))?;
         let Some(path) = entry.enclosed_name().filter(|_| entry.is_file()) else { continue };
+        paths.add(&path).map_err(|limit| Problem::from(limit).in_file(name))?;
         let mut contents = counter.expanded(entry, MAX_DEFLATE_EXPANSION);
         match hosts.folder_for(&path).map_err(failed)? {
             Some(folder) => write_new(&folder.join(path), &mut contents).map_err(failed)?,
@@ -105,6 +106,29 @@ fn read_entry(
 fn write_new(path: &Path, contents: &mut dyn Read) -> io::Result<()> {
     fs::create_dir_all(path.parent().unwrap_or(path))?;
     io::copy(contents, &mut File::create(path)?).map(drop)
+}
+
+/// Counts the paths of an archive, which are kept with its objects, lists and nodes.
+#[derive(Default)]
+struct PathCounter {
+    count: usize,
+    bytes: u64,
+}
+
+impl PathCounter {
+    fn add(&mut self, path: &Path) -> Result<(), Limit> {
+        let length = path.as_os_str().len();
+        (self.count, self.bytes) = (self.count + 1, self.bytes + length as u64);
+        if length > MAX_PATH_BYTES {
+            Err(Limit::Path)
+        } else if self.count > MAX_FILES {
+            Err(Limit::Files)
+        } else if self.bytes > MAX_DIRECTORY_BYTES {
+            Err(Limit::Directory)
+        } else {
+            Ok(())
+        }
+    }
 }
 
 /// The nodes' file trees that were found so far. They are unpacked under one temporary folder.

@@ -2,16 +2,17 @@
 
 use std::{path::Path, sync::Arc};
 
-use nodewise_model::{Kind, Location};
-use serde_json::Value;
+use nodewise_model::{Identity, Kind, Location};
 
 use crate::{
     Error, HostTree, Item, ListScope, Problem, TypedList,
     converter::{Converted, Converter},
     error::Limit,
     item::is_of_snapshot,
-    layout::{kind_of_list_file, kind_of_object_file, kind_sampled_by_insights},
+    layout::{is_in_support_bundle, kind_of_list_file, kind_of_object_file, kind_sampled_by_insights},
+    list::List,
     relevance::{file_may_matter, is_other_kind},
+    yaml_parser::YamlParser,
 };
 
 /// The `apiVersion` and `kind` of a document. Either may be empty.
@@ -21,19 +22,11 @@ pub(crate) struct TypeMeta<'a> {
     pub kind: &'a str,
 }
 
-/// A list that is being read. The items of an API list have no `kind`, and the list's own may come after them. Until it
-/// does, they wait here with their line numbers.
-#[derive(Default)]
-pub(crate) struct List {
-    kindless: Vec<(usize, Vec<u8>)>,
-    pub item_kind: Option<Kind>,
-    /// Whether the list has said that it is of a kind that nodewise does not read.
-    pub is_other_kind: bool,
-    has_items: bool,
-}
-
 pub(crate) struct Collector<'a> {
-    found: &'a mut dyn FnMut(Item),
+    found: &'a mut dyn FnMut(Item) -> Result<(), Limit>,
+    /// The limit with which the caller has refused an item. It gets no more after that.
+    refusal: Option<Limit>,
+    pub yaml: YamlParser,
     converter: Converter,
     file: Arc<str>,
     /// Whether any Kubernetes object or list was seen, even of a kind that nodewise does not read.
@@ -50,9 +43,11 @@ pub(crate) struct Collector<'a> {
 }
 
 impl<'a> Collector<'a> {
-    pub fn new(found: &'a mut dyn FnMut(Item)) -> Self {
+    pub fn new(found: &'a mut dyn FnMut(Item) -> Result<(), Limit>) -> Self {
         Self {
             found,
+            refusal: None,
+            yaml: YamlParser::default(),
             converter: Converter::default(),
             file: Arc::default(),
             has_documents: false,
@@ -80,13 +75,18 @@ impl<'a> Collector<'a> {
         self.emit(converted);
     }
 
+    /// Fails once the caller has refused an item.
+    pub fn check_room(&self) -> Result<(), Problem> {
+        self.refusal.map_or(Ok(()), |limit| Err(limit.into()))
+    }
+
     pub fn host(&mut self, host: HostTree) {
         self.has_documents = true;
-        (self.found)(Item::Host(host));
+        self.send(Item::Host(host));
     }
 
     pub fn mark_incomplete(&mut self, kind: Kind) {
-        (self.found)(Item::Incomplete(kind));
+        self.send(Item::Incomplete(kind));
     }
 
     /// Takes a document that is not a list. It is ignored if nodewise does not read its kind.
@@ -94,7 +94,7 @@ impl<'a> Collector<'a> {
         self.has_documents |= !of.kind.is_empty();
         if is_of_snapshot(of.api_version) {
             self.flush();
-            (self.found)(Item::Snapshot(json.to_vec()));
+            self.send(Item::Snapshot(json.to_vec()));
         } else if let Some(kind) = Kind::of(of.api_version, of.kind) {
             self.convert(line, kind, json);
         } else if of.kind.is_empty()
@@ -114,40 +114,66 @@ impl<'a> Collector<'a> {
         let path = Path::new(&*self.file);
         let candidates = [false, true].map(|is_namespaced| kind_of_object_file(path, is_namespaced));
         candidates.into_iter().flatten().find(|kind| {
-            let document: Value = serde_json::from_slice(json).unwrap_or_default();
-            let has = |field: &str| document["metadata"][field].as_str().is_some_and(|text| !text.is_empty());
-            has("name") && has("namespace") == kind.is_namespaced() && Kind::of(of.api_version, kind.name()).is_some()
+            let Identity { name, namespace } = Identity::of(json);
+            let has = |field: Option<String>| field.is_some_and(|text| !text.is_empty());
+            has(name) && has(namespace) == kind.is_namespaced() && Kind::of(of.api_version, kind.name()).is_some()
         })
     }
 
-    pub fn item(&mut self, list: &mut List, line: usize, of: TypeMeta, json: &[u8]) {
+    pub fn item(&mut self, list: &mut List, line: usize, of: TypeMeta, json: &[u8]) -> Result<(), Problem> {
         if !std::mem::replace(&mut list.has_items, true) {
             self.flush();
             self.list_scope = ListScope::Unknown;
         }
         match list.item_kind {
-            _ if !of.kind.is_empty() => self.object(line, of, json),
+            _ if !of.kind.is_empty() => {
+                list.has_known_items = list.has_known_items || Kind::of(of.api_version, of.kind).is_some();
+                self.object(line, of, json);
+            }
             Some(kind) => self.convert(line, kind, json),
             None if list.is_other_kind => {}
-            None => list.kindless.push((line, json.to_vec())),
+            None => list.kindless.push(line, json)?,
         }
+        self.check_room()
     }
 
     /// Finishes a list. Support bundles omit the list's kind too, and then the file's name gives it.
-    pub fn end_list(&mut self, list: List, of: TypeMeta) {
+    pub fn end_list(&mut self, list: List, of: TypeMeta) -> Result<(), Problem> {
         self.has_documents |= !of.kind.is_empty();
         let by_name = || kind_of_list_file(Path::new(&*self.file)).filter(|_| matches!(of.kind, "" | "List"));
-        let Some(kind) = of.item_kind().or_else(by_name) else { return };
+        let Some(kind) = of.item_kind().or_else(by_name) else {
+            self.report_kindless(&list, of);
+            return Ok(());
+        };
         self.has_documents = true;
-        for (line, json) in list.kindless {
-            self.convert(line, kind, &json);
-        }
+        list.kindless.try_for_each(|line, json| {
+            self.convert(line, kind, json);
+            self.check_room()
+        })?;
         self.flush();
         let scope = match list.has_items {
             true => std::mem::take(&mut self.list_scope),
             false => ListScope::of_path(Path::new(&*self.file), kind),
         };
-        (self.found)(Item::Listed(TypedList { kind, file: self.file.to_string(), scope }));
+        self.send(Item::Listed(TypedList { kind, file: self.file.to_string(), scope }));
+        Ok(())
+    }
+
+    /// Says that items were left out for want of a kind. A bare array may be any JSON, and a support bundle has such
+    /// lists of the kinds that nodewise does not read, so there it takes an item that nodewise reads to show a mistake.
+    fn report_kindless(&mut self, list: &List, of: TypeMeta) {
+        let is_of_objects = match of.kind {
+            "List" => list.has_known_items || !is_in_support_bundle(Path::new(&*self.file)),
+            "" => list.has_known_items,
+            _ => false,
+        };
+        if let Some(line) = list.kindless.first_line.filter(|_| is_of_objects) {
+            let reason = match list.kindless.count - 1 {
+                0 => "this item of a list has no `kind`, so it is left out".into(),
+                more => format!("this item of a list and {more} more have no `kind`, so they are left out"),
+            };
+            self.skip(line, reason);
+        }
     }
 
     /// Reports a problem with one object, after which the file is read on.
@@ -177,7 +203,7 @@ impl<'a> Collector<'a> {
                 .or_else(|| kind_of_object_file(path, true))
         };
         if let Some(kind) = kind_name.map_or_else(by_path, |name| Kind::of("", name)) {
-            (self.found)(Item::Lost { kind, namespace: String::new(), name: String::new() });
+            self.send(Item::Lost { kind, namespace: String::new(), name: String::new() });
         }
     }
 
@@ -192,7 +218,7 @@ impl<'a> Collector<'a> {
             _ if partly_read => return Err(error),
             Problem::CutOff
             | Problem::Invalid(_)
-            | Problem::Limit(Limit::ObjectSize | Limit::Nesting | Limit::Aliases)
+            | Problem::Limit(Limit::ObjectSize | Limit::Nesting | Limit::Aliases | Limit::AliasesInAll)
                 if !may_matter =>
             {
                 self.harmless_problem.get_or_insert(error);
@@ -207,21 +233,25 @@ impl<'a> Collector<'a> {
         Ok(())
     }
 
-    pub fn finish(self, name: &str) -> Result<(), Error> {
-        match self.first_problem {
+    pub fn finish(mut self, name: &str) -> Result<(), Error> {
+        match self.first_problem.take() {
             problem if !self.has_documents => {
                 return Err(problem.or(self.harmless_problem).unwrap_or_else(|| Problem::NoObjects.in_file(name)));
             }
-            Some(problem) => (self.found)(Item::Skipped(problem.to_string())),
+            Some(problem) => self.send(Item::Skipped(problem.to_string())),
             None => {}
         }
-        Ok(())
+        self.check_room().map_err(|problem| problem.in_file(name))
+    }
+
+    fn send(&mut self, item: Item) {
+        self.refusal = self.refusal.or_else(|| (self.found)(item).err());
     }
 
     fn report(&mut self, error: Error) {
         match self.first_problem {
             None => self.first_problem = Some(error),
-            Some(_) => (self.found)(Item::Skipped(error.to_string())),
+            Some(_) => self.send(Item::Skipped(error.to_string())),
         }
     }
 
@@ -240,11 +270,11 @@ impl<'a> Collector<'a> {
                 Ok(object) => {
                     self.file_has_objects = true;
                     self.list_scope.widen(&object.metadata().namespace);
-                    (self.found)(Item::Object(object));
+                    self.send(Item::Object(object));
                 }
                 Err((location, invalid)) => {
                     let (namespace, name) = invalid.key();
-                    (self.found)(Item::Lost { kind: invalid.kind, namespace: namespace.into(), name: name.into() });
+                    self.send(Item::Lost { kind: invalid.kind, namespace: namespace.into(), name: name.into() });
                     self.report(Error::invalid_at(&location, invalid.to_string()));
                 }
             }

@@ -9,7 +9,7 @@ use std::{
     thread,
 };
 
-use nodewise_model::{Interner, InvalidObject, Kind, Location, Object};
+use nodewise_model::{Interner, InvalidObject, Kind, Location, Object, ObjectReader};
 
 /// The amount of JSON that a worker gets at once. A smaller file is converted without starting a thread.
 const BATCH_BYTES: usize = 256 << 10;
@@ -17,6 +17,8 @@ const BATCH_BYTES: usize = 256 << 10;
 const MAX_WORKERS: usize = 4;
 /// Enough to keep a worker busy while the reader waits for a core.
 const MAX_BATCHES_PER_WORKER: usize = 4;
+/// Bounds the memory where single objects are many times as large as a batch should be.
+const MAX_BYTES_IN_FLIGHT: usize = 2 * BATCH_BYTES * MAX_WORKERS * MAX_BATCHES_PER_WORKER;
 
 /// An object that knows its location, or the reason why the one at a location could not be read.
 pub(crate) type Converted = Result<Object, (Location, InvalidObject)>;
@@ -25,8 +27,8 @@ pub(crate) type Converted = Result<Object, (Location, InvalidObject)>;
 pub(crate) struct Converter {
     filling: Batch,
     workers: Vec<Worker>,
-    /// For each batch that is being converted, oldest first, the index of its worker.
-    in_flight: VecDeque<usize>,
+    /// For each batch that is being converted, oldest first, the index of its worker and its size.
+    in_flight: VecDeque<(usize, usize)>,
 }
 
 #[derive(Default)]
@@ -42,7 +44,7 @@ struct Worker {
 }
 
 impl Converter {
-    /// Queues an object. If too many batches are in flight, waits for the oldest and returns its objects.
+    /// Queues an object. If too many batches are in flight, waits for the oldest and returns their objects.
     pub fn push(&mut self, location: Location, kind: Kind, json: &[u8]) -> Vec<Converted> {
         let start = self.filling.json.len();
         self.filling.json.extend_from_slice(json);
@@ -54,11 +56,17 @@ impl Converter {
             let count = thread::available_parallelism().map_or(1, NonZero::get).min(MAX_WORKERS);
             self.workers.resize_with(count, Worker::start);
         }
-        let worker = self.in_flight.back().map_or(0, |last| (last + 1) % self.workers.len());
+        let worker = self.in_flight.back().map_or(0, |(last, _)| (last + 1) % self.workers.len());
+        self.in_flight.push_back((worker, self.filling.json.len()));
         let next = Batch { json: Vec::with_capacity(2 * BATCH_BYTES), objects: Vec::new() };
         self.workers[worker].batches.send(mem::replace(&mut self.filling, next)).expect("a worker is running");
-        self.in_flight.push_back(worker);
-        if self.in_flight.len() > self.workers.len() * MAX_BATCHES_PER_WORKER { self.oldest() } else { Vec::new() }
+        let mut converted = Vec::new();
+        while self.in_flight.len() > self.workers.len() * MAX_BATCHES_PER_WORKER
+            || self.in_flight.iter().map(|(_, bytes)| bytes).sum::<usize>() > MAX_BYTES_IN_FLIGHT
+        {
+            converted.append(&mut self.oldest());
+        }
+        converted
     }
 
     /// Waits for all queued objects, and returns them.
@@ -68,7 +76,7 @@ impl Converter {
     }
 
     fn oldest(&mut self) -> Vec<Converted> {
-        let receive = |worker: usize| self.workers[worker].results.recv().expect("a worker is running");
+        let receive = |(worker, _): (usize, _)| self.workers[worker].results.recv().expect("a worker is running");
         self.in_flight.pop_front().map(receive).unwrap_or_default()
     }
 }
@@ -77,8 +85,8 @@ impl Batch {
     fn convert(self) -> Vec<Converted> {
         // Interning here frees each replica's duplicate parts at once and on the thread that allocated them, which is
         // cheapest.
-        let mut interner = Interner::default();
-        let convert = |(location, kind, range)| match Object::from_json(kind, &self.json[range]) {
+        let (mut interner, mut reader) = (Interner::default(), ObjectReader::default());
+        let convert = |(location, kind, range)| match reader.read(kind, &self.json[range]) {
             Ok(mut object) => {
                 object.set_location(location);
                 if kind == Kind::Pod {

@@ -2,7 +2,7 @@
 
 use std::{fmt, io};
 
-use nodewise_model::Location;
+use nodewise_model::{Location, size::TooMany};
 
 use crate::limits::*;
 
@@ -61,12 +61,38 @@ pub enum Limit {
     Nesting,
     #[error("its YAML aliases expand past the limit of {MAX_ALIASED_VALUES} values")]
     Aliases,
+    #[error(
+        "the YAML aliases up to here expand past the limit of {MAX_ALIASED_VALUES_IN_ALL} values in all, and \
+         {ALIASED_VALUES_PER_BYTE} for each byte: save it as JSON"
+    )]
+    AliasesInAll,
+    #[error("it has more than the limit of {MAX_YAML_NODES} keys and values: save it with `-o json` or `-o yaml`")]
+    YamlNodes,
+    #[error(transparent)]
+    TooMany(#[from] TooMany),
+    #[error("the objects up to here need more than the limit of {} GiB of memory", MAX_KEPT_BYTES >> 30)]
+    Kept,
     #[error("it expands past the limit of {0} times its size: if it really is a dump, unpack it first")]
     Expansion(u64),
     #[error("unpacking it needs more than the limit of {} MiB of memory: unpack it first", MAX_XZ_MEMORY_KIB >> 10)]
     DecoderMemory,
     #[error("it has more than the limit of {MAX_FILES} files")]
     Files,
+    #[error("the path of an entry is longer than the limit of {} KiB", MAX_PATH_BYTES >> 10)]
+    Path,
+    #[error("an entry's name, link, attributes or sparse map pass the limit of {} MiB", MAX_TAR_HEADER_BYTES >> 20)]
+    TarHeader,
+    #[error("it is cut off, or its list of files is larger than the limit of {} MiB", MAX_DIRECTORY_BYTES >> 20)]
+    Directory,
+    #[error("it has more than the limit of {MAX_MANIFESTS} documents")]
+    Manifests,
+    #[error(
+        "the manifests up to here need more than the limit of {} MiB of memory: check fewer at once",
+        MAX_PARSED_MANIFEST_BYTES >> 20
+    )]
+    ParsedManifests,
+    #[error("--with takes up to {} MiB of objects: give only those that change", MAX_CHANGED_BYTES >> 20)]
+    Changed,
 }
 
 /// A reader reports a [`Limit`] inside an I/O error, which passes through the decompressors and is unwrapped here.

@@ -19,6 +19,18 @@ use crate::{
 
 /// Reads a file, a folder, or standard input for `-`. `progress` is called with the number of bytes of each read.
 pub fn read(path: &Path, progress: &dyn Fn(u64), found: &mut dyn FnMut(Item)) -> Result<(), Error> {
+    read_until_full(path, progress, &mut |item| {
+        found(item);
+        Ok(())
+    })
+}
+
+/// As [`read`], for a caller that keeps the items. It ends the read by returning the limit that they have passed.
+pub fn read_until_full(
+    path: &Path,
+    progress: &dyn Fn(u64),
+    found: &mut dyn FnMut(Item) -> Result<(), Limit>,
+) -> Result<(), Error> {
     let mut collector = Collector::new(found);
     let name = if path == Path::new("-") { "standard input".into() } else { path.display().to_string() };
     if path == Path::new("-") {
@@ -67,7 +79,8 @@ fn read_folder(top: &Path, progress: &dyn Fn(u64), collector: &mut Collector) ->
             collector.host(HostTree { node, root: path, _unpacked: None });
             Ok(())
         } else if path == top || (path.is_dir() && !path.is_symlink() && !path.ends_with(".git")) {
-            let entries = fs::read_dir(&path).and_then(|entries| entries.map(|entry| Ok(entry?.path())).collect());
+            let entries = fs::read_dir(&path)
+                .and_then(|entries| entries.take(limits::MAX_FILES + 1).map(|entry| Ok(entry?.path())).collect());
             entries.map_err(|error| Problem::Io(error).in_file(&path.display().to_string())).map(
                 |mut entries: Vec<_>| {
                     entries.sort_by(|one, other| other.cmp(one));

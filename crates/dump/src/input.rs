@@ -16,8 +16,8 @@ pub(crate) struct Input<'a> {
 }
 
 impl<'a> Input<'a> {
-    pub fn new(reader: &'a mut dyn Read, first_line: usize) -> Self {
-        Self { reader, buffer: Vec::new(), start: 0, line: first_line }
+    pub fn new(reader: &'a mut dyn Read) -> Self {
+        Self { reader, buffer: Vec::new(), start: 0, line: 1 }
     }
 
     /// The line on which the window starts.
@@ -61,6 +61,18 @@ impl<'a> Input<'a> {
             }
         };
         Ok(&self.window()[..length])
+    }
+
+    /// The whole lines at the start of the window that are indented by more than `margin`.
+    pub fn peek_indented(&self, margin: usize) -> &[u8] {
+        let (window, mut length) = (self.window(), 0);
+        for end in memchr_iter(b'\n', window) {
+            if !window.get(length..=length + margin).is_some_and(|start| start.iter().all(|byte| *byte == b' ')) {
+                break;
+            }
+            length = end + 1;
+        }
+        &window[..length]
     }
 
     pub fn skip_line(&mut self) -> Result<(), Problem> {

@@ -2,10 +2,11 @@
 
 use crate::{
     Problem,
-    collector::{Collector, List, TypeMeta},
+    collector::{Collector, TypeMeta},
     error::Limit,
     input::Input,
     limits::MAX_OBJECT_BYTES,
+    list::List,
     scan::{self, Extent},
 };
 
@@ -20,32 +21,38 @@ pub(crate) fn starts(text: &[u8]) -> bool {
 
 pub(crate) fn read_document(input: &mut Input, collector: &mut Collector) -> Result<(), Problem> {
     if input.skip_space()? == Some(b'[') {
-        let list = read_items(input, List::default(), collector)?;
-        collector.end_list(list, TypeMeta::default());
-        return Ok(());
+        let mut list = List::default();
+        read_items(input, &mut list, collector)?;
+        return collector.end_list(list, TypeMeta::default());
     }
     let line = input.line();
     // The document without its items: all of an object, or the few fields of a list.
     let mut fields = b"{}".to_vec();
     let mut list = None;
+    // Whether a field was too large, in a document of a kind that nodewise does not read.
+    let mut is_discarded = false;
     for_each_member(input, b'}', |input| {
         let key = take_value(input)?;
         expect(input, b':')?;
-        if key == br#""items""# && input.skip_space()? == Some(b'[') {
-            let mut items = List::default();
+        if key == br#""items""# && list.is_none() && input.skip_space()? == Some(b'[') {
             let of = scan::type_of(&fields);
-            (items.item_kind, items.is_other_kind) = (of.item_kind(), of.is_other_kind());
-            list = Some(read_items(input, items, collector)?);
-            return Ok(());
+            list = Some(List { item_kind: of.item_kind(), is_other_kind: of.is_other_kind(), ..List::default() });
         }
+        if let Some(list) = list.as_mut().filter(|_| key == br#""items""#)
+            && input.skip_space()? == Some(b'[')
+        {
+            return read_items(input, list, collector);
+        }
+        let mut discard = || {
+            is_discarded = is_discarded || scan::type_of(&fields).is_other_kind();
+            is_discarded
+        };
         let value = match take_value(input) {
-            Err(problem) if is_too_large(&problem) && scan::type_of(&fields).is_other_kind() => {
-                return skip_value(input);
-            }
+            Err(problem) if is_too_large(&problem) && discard() => return skip_value(input),
             value => value?,
         };
         if fields.len() + key.len() + value.len() > MAX_OBJECT_BYTES {
-            return if scan::type_of(&fields).is_other_kind() { Ok(()) } else { Err(Limit::ObjectSize.into()) };
+            return if discard() { Ok(()) } else { Err(Limit::ObjectSize.into()) };
         }
         fields.pop();
         let comma: &[u8] = if fields.len() > 1 { b"," } else { b"" };
@@ -55,29 +62,12 @@ pub(crate) fn read_document(input: &mut Input, collector: &mut Collector) -> Res
     let of = scan::type_of(&fields);
     match list {
         None if !of.is_list() => collector.object(line, of, &fields),
-        list => collector.end_list(list.unwrap_or_default(), of),
+        list => collector.end_list(list.unwrap_or_default(), of)?,
     }
     Ok(())
 }
 
-/// Reads one item of a list. It may be a list itself, as in the output of `jq -s`.
-fn read_item(
-    list: &mut List,
-    line: usize,
-    of: TypeMeta,
-    json: &[u8],
-    collector: &mut Collector,
-) -> Result<(), Problem> {
-    if of.is_list() {
-        return read_document(&mut Input::new(&mut &*json, line), collector);
-    }
-    if json.starts_with(b"{") {
-        collector.item(list, line, of, json);
-    }
-    Ok(())
-}
-
-fn read_items(input: &mut Input, mut list: List, collector: &mut Collector) -> Result<List, Problem> {
+fn read_items(input: &mut Input, list: &mut List, collector: &mut Collector) -> Result<(), Problem> {
     for_each_member(input, b']', |input| {
         let is_other_kind = |input: &Input| list.is_other_kind || scan::type_of(input.window()).is_other_kind();
         let extent = match next_value(input) {
@@ -85,11 +75,15 @@ fn read_items(input: &mut Input, mut list: List, collector: &mut Collector) -> R
             extent => extent?,
         };
         let json = &input.window()[..extent.length];
-        read_item(&mut list, input.line(), extent.of(json), json, collector)?;
+        match extent.of(json) {
+            // An item may be a list itself, as in the output of `jq -s`.
+            of if of.is_list() => return read_document(input, collector),
+            of if json.starts_with(b"{") => collector.item(list, input.line(), of, json)?,
+            _ => {}
+        }
         input.consume(extent.length);
         Ok(())
-    })?;
-    Ok(list)
+    })
 }
 
 /// Walks the object or array that opens here, calling `read` at the start of each member.

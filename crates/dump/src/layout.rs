@@ -19,6 +19,10 @@ pub(crate) fn is_archive(path: &Path) -> bool {
     [".tar", ".tar.gz", ".tgz", ".tar.xz", ".txz", ".zip"].iter().any(|ending| path.to_string_lossy().ends_with(ending))
 }
 
+pub(crate) fn is_in_support_bundle(path: &Path) -> bool {
+    path.iter().any(|name| name == "cluster-resources")
+}
+
 /// The kind that a support bundle keeps in a file such as `nodes.json`, `pods/default.json` or `storage-classes.json`.
 pub(crate) fn kind_of_list_file(path: &Path) -> Option<Kind> {
     let stem = path.file_name()?.to_str()?.split('.').next()?;

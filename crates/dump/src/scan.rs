@@ -2,9 +2,11 @@
 //!
 //! It checks only brackets and quotes, so a malformed object can be skipped and the next one read.
 
-use std::ops::Range;
+use std::{array, ops::Range};
 
 use crate::{collector::TypeMeta, error::Limit, limits::MAX_NESTING};
+
+const BLOCK_BYTES: usize = u64::BITS as usize;
 
 #[derive(Debug, Default, PartialEq, Eq)]
 pub(crate) struct Extent {
@@ -27,7 +29,7 @@ pub(crate) fn value(json: &[u8]) -> Result<Option<Extent>, Limit> {
             let mut extent = Extent::default();
             return Ok(container(json, &mut extent)?.map(|length| Extent { length, ..extent }));
         }
-        Some(b'"') => string_end(json, 0).map(|end| end + 1),
+        Some(b'"') => string_end(json).map(|end| end + 1),
         _ => json.iter().position(|byte| b",]}".contains(byte)),
     };
     Ok(length.map(|length| Extent { length, ..Extent::default() }))
@@ -42,43 +44,46 @@ pub(crate) fn type_of(json: &[u8]) -> TypeMeta<'_> {
     extent.of(json)
 }
 
-/// Notes the type in `extent`, and returns the length.
+/// Notes the type in `extent`, and returns the length. It visits only the brackets, and the quotes at the top level.
 fn container(json: &[u8], extent: &mut Extent) -> Result<Option<usize>, Limit> {
-    let (mut depth, mut at) = (0, 0);
-    let mut last_string = 0..0;
-    while let Some(byte) = json.get(at) {
-        match byte {
-            // Most of what kubectl prints is indentation.
-            b' ' if json.get(at..at + 8) == Some(b"        ") => at += 7,
-            b'"' => {
-                let Some(end) = string_end(json, at) else { break };
-                if depth == 1 {
-                    let is_its_value = json.get(last_string.end + 1..at).is_some_and(|gap| gap.trim_ascii() == b":");
+    let (mut depth, mut strings) = (0, Strings::default());
+    let (mut string_start, mut last_string) = (0, 0..0);
+    for start in (0..json.len()).step_by(BLOCK_BYTES) {
+        let block = Block::at(&json[start..]);
+        let (quotes, in_string) = strings.next(&block);
+        let brackets = block.find(|byte| byte | 0x20 == b'{' || byte | 0x20 == b'}') & !in_string;
+        let mut ahead = u64::MAX;
+        while let marks @ 1.. = ahead & if depth == 1 { brackets | quotes } else { brackets } {
+            let index = marks.trailing_zeros();
+            let at = start + index as usize;
+            ahead = !1 << index;
+            match json[at] {
+                b'"' if (in_string >> index) & 1 == 1 => string_start = at,
+                b'"' => {
+                    let gap = json.get(last_string.end + 1..string_start);
+                    let is_its_value = gap.is_some_and(|gap| gap.trim_ascii() == b":");
                     match &json[last_string] {
-                        b"kind" if is_its_value => extent.kind = at + 1..end,
-                        b"apiVersion" if is_its_value => extent.api_version = at + 1..end,
+                        b"kind" if is_its_value => extent.kind = string_start + 1..at,
+                        b"apiVersion" if is_its_value => extent.api_version = string_start + 1..at,
                         _ => {}
                     }
-                    last_string = at + 1..end;
+                    last_string = string_start + 1..at;
                 }
-                at = end;
+                b'{' | b'[' if depth == MAX_NESTING => return Err(Limit::Nesting),
+                b'{' | b'[' => depth += 1,
+                _ if depth == 1 => return Ok(Some(at + 1)),
+                _ => depth -= 1,
             }
-            b'{' | b'[' if depth == MAX_NESTING => return Err(Limit::Nesting),
-            b'{' | b'[' => depth += 1,
-            b'}' | b']' if depth == 1 => return Ok(Some(at + 1)),
-            b'}' | b']' => depth -= 1,
-            _ => {}
         }
-        at += 1;
     }
     Ok(None)
 }
 
-/// The closing quote of the string that opens at `start`.
-fn string_end(json: &[u8], start: usize) -> Option<usize> {
-    let mut at = start + 1;
+/// The closing quote of the string with which `json` starts.
+fn string_end(json: &[u8]) -> Option<usize> {
+    let mut at = 1;
     loop {
-        at += quote_or_backslash(json.get(at..)?)?;
+        at += memchr::memchr2(b'"', b'\\', json.get(at..)?)?;
         if json[at] == b'"' {
             return Some(at);
         }
@@ -86,21 +91,51 @@ fn string_end(json: &[u8], start: usize) -> Option<usize> {
     }
 }
 
-/// Searches eight bytes at a time. Most strings are so short that a call to `memchr` would be slower.
-fn quote_or_backslash(text: &[u8]) -> Option<usize> {
-    const ONES: u64 = u64::from_le_bytes([1; 8]);
-    let (words, rest) = text.as_chunks::<8>();
-    for (index, word) in words.iter().enumerate() {
-        // In the result, the lowest set bit is the top bit of the first byte that equals `byte`.
-        let equal_to = |byte: u8| {
-            let difference = u64::from_le_bytes(*word) ^ (ONES * u64::from(byte));
-            difference.wrapping_sub(ONES) & !difference & (ONES << 7)
-        };
-        if let found @ 1.. = equal_to(b'"') | equal_to(b'\\') {
-            return Some(8 * index + found.trailing_zeros() as usize / 8);
-        }
+/// Bytes that are searched at once. A result has one bit for each, the lowest for the first.
+struct Block([u8; BLOCK_BYTES]);
+
+impl Block {
+    /// The end of the text is filled up with spaces.
+    fn at(text: &[u8]) -> Self {
+        Self(text.first_chunk().copied().unwrap_or_else(|| array::from_fn(|at| text.get(at).copied().unwrap_or(b' '))))
     }
-    memchr::memchr2(b'"', b'\\', rest).map(|at| 8 * words.len() + at)
+
+    /// The compiler turns the tests into vector instructions, and the multiplication gathers eight results in a byte.
+    fn find(&self, test: impl Fn(u8) -> bool) -> u64 {
+        let mut found = self.0;
+        found.iter_mut().for_each(|byte| *byte = u8::from(test(*byte)));
+        let gather = |word: &[u8; 8]| u64::from_le_bytes(*word).wrapping_mul(0x0102_0408_1020_4080) >> 56;
+        found.as_chunks().0.iter().rfold(0, |bits, word| (bits << 8) | gather(word))
+    }
+}
+
+/// Follows the strings from one block to the next.
+#[derive(Default)]
+struct Strings {
+    is_open: bool,
+    is_escaped: bool,
+}
+
+impl Strings {
+    /// The quotes that open or close a string, and the bytes from each opening quote to before the closing one.
+    fn next(&mut self, block: &Block) -> (u64, u64) {
+        let mut escaped = u64::from(std::mem::take(&mut self.is_escaped));
+        if block.0.iter().fold(false, |found, byte| found | (*byte == b'\\')) {
+            let mut backslashes = block.find(|byte| byte == b'\\') & !escaped;
+            while backslashes != 0 {
+                let index = backslashes.trailing_zeros();
+                escaped |= 0b10 << index;
+                backslashes &= !(0b11 << index);
+                self.is_escaped = index == u64::BITS - 1;
+            }
+        }
+        let quotes = block.find(|byte| byte == b'"') & !escaped;
+        // This sets each bit that has an odd number of quotes at or below it.
+        let odd = [1, 2, 4, 8, 16, 32].iter().fold(quotes, |bits, shift| bits ^ (bits << shift));
+        let in_string = if self.is_open { !odd } else { odd };
+        self.is_open = in_string >> (u64::BITS - 1) == 1;
+        (quotes, in_string)
+    }
 }
 
 #[cfg(test)]

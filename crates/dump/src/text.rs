@@ -28,8 +28,11 @@ const CLUSTER_INFO_KINDS: [Kind; 7] = [
 ];
 
 pub(crate) fn read(name: &str, reader: &mut dyn Read, collector: &mut Collector) -> Result<(), Error> {
-    let mut text = DecodeReaderBytesBuilder::new().encoding(Some(encoding_rs::UTF_8)).bom_override(true).build(reader);
-    let mut input = Input::new(&mut text, 1);
+    let mut decoder = DecodeReaderBytesBuilder::new();
+    decoder.encoding(Some(encoding_rs::UTF_8)).bom_override(true);
+    let mut text =
+        decoder.build_with_buffer(reader, vec![0; HEAD_BYTES]).map_err(|error| Problem::Io(error).in_file(name))?;
+    let mut input = Input::new(&mut text);
     let read = input.peek(HEAD_BYTES).map(|head| collector.start_file(name, head));
     let read = read.and_then(|()| read_documents(&mut input, collector));
     collector.flush();
@@ -38,6 +41,7 @@ pub(crate) fn read(name: &str, reader: &mut dyn Read, collector: &mut Collector)
 
 fn read_documents(input: &mut Input, collector: &mut Collector) -> Result<(), Problem> {
     loop {
+        collector.check_room()?;
         let line_number = input.line();
         let head = input.peek(256)?;
         let line = head.split(|byte| *byte == b'\n').next().unwrap_or_default();

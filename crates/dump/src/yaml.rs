@@ -1,20 +1,23 @@
 //! Reads YAML documents. The text is split by its indentation and parsed one fragment at a time. So a list of any
 //! length fits in memory, a bad item does not affect the others, and outputs that were appended without `---` are told
-//! apart.
+//! apart. A fragment in kubectl's own style is turned into JSON directly, and any other goes through the full parser.
 
-use nodewise_model::{redact::without_quotation, yaml};
-use serde_saphyr::{Options, Spanned, budget::BudgetBreach};
+use nodewise_model::redact::without_quotation;
+use serde_saphyr::Spanned;
 
 use crate::{
     Problem,
-    collector::{Collector, List, TypeMeta},
+    collector::{Collector, TypeMeta},
     error::Limit,
     input::Input,
-    limits::{MAX_ALIASED_VALUES, MAX_NESTING, MAX_OBJECT_BYTES},
+    limits::MAX_OBJECT_BYTES,
+    list::List,
     markers::interrupts_yaml,
     relevance::yaml_is_other_kind,
     yaml_anchors::Anchors,
+    yaml_block::{self, Object},
     yaml_node::Node,
+    yaml_parser::{Fault, YamlParser},
 };
 
 /// When one of these keys repeats at the left margin, another document has begun.
@@ -25,8 +28,7 @@ const REDACTION: &str = "***HIDDEN***";
 pub(crate) fn read_document(input: &mut Input, collector: &mut Collector) -> Result<(), Problem> {
     if opens_item(input.peek_line()?.trim_ascii_start()) {
         let list = read_items(input, collector)?;
-        collector.end_list(list, TypeMeta::default());
-        return Ok(());
+        return collector.end_list(list, TypeMeta::default());
     }
     // The document without its items: all of an object, or the few fields of a list.
     let mut fields = Fragment::at(input);
@@ -44,12 +46,17 @@ pub(crate) fn read_document(input: &mut Input, collector: &mut Collector) -> Res
             list = Some(read_items(input, collector)?);
             fields.resume_at(input);
         } else {
-            fields.take_line(input)?;
+            fields.take_lines(input, Some(0))?;
         }
     }
     // kubectl writes a list's `kind` after its `items`, so a list without one was cut off.
     if let [true, false, true] = seen {
         return Err(Problem::CutOff);
+    }
+    collector.yaml.allow_for(&fields.text);
+    if let Some(object) = fields.block_object(yaml_block::document).filter(|_| list.is_none()) {
+        collector.object(fields.line, object.type_meta(), &object.json);
+        return Ok(());
     }
     let at_end = input.peek(1)?.is_empty();
     let document = fields.parse(at_end, collector)?;
@@ -57,8 +64,8 @@ pub(crate) fn read_document(input: &mut Input, collector: &mut Collector) -> Res
         collector.object(fields.line, document.type_meta(), document.fields.to_string().as_bytes());
     } else {
         let mut list = list.unwrap_or_default();
-        collect_items(&document, &fields, &mut list, collector);
-        collector.end_list(list, document.type_meta());
+        collect_items(&document, &fields, &mut list, collector)?;
+        collector.end_list(list, document.type_meta())?;
     }
     Ok(())
 }
@@ -76,15 +83,20 @@ fn read_items(input: &mut Input, collector: &mut Collector) -> Result<List, Prob
         let is_past_items = line.is_empty() || (indent == 0 && !opens_item && !line.starts_with(b"#"));
         let at_end = line.is_empty();
         if is_past_items || opens_item {
-            fragment.link(&mut anchors, margin.unwrap_or_default());
-            let items = fragment.parse(at_end, collector)?;
-            collect_items(&items, &fragment, &mut list, collector);
+            collector.yaml.allow_for(&fragment.text);
+            if let Some(object) = fragment.block_object(yaml_block::item) {
+                collector.item(&mut list, fragment.line, object.type_meta(), &object.json)?;
+            } else {
+                fragment.link(&mut anchors, margin.unwrap_or_default(), &mut collector.yaml);
+                let items = fragment.parse(at_end, collector)?;
+                collect_items(&items, &fragment, &mut list, collector)?;
+            }
             fragment = Fragment::at(input);
         }
         if is_past_items {
             return Ok(list);
         }
-        fragment.take_line(input)?;
+        fragment.take_lines(input, margin)?;
     }
 }
 
@@ -92,30 +104,19 @@ fn opens_item(content: &[u8]) -> bool {
     matches!(content, [b'-', b' ' | b'\r' | b'\n', ..])
 }
 
-pub(crate) fn limits() -> Options {
-    serde_saphyr::options! {
-        alias_limits: serde_saphyr::alias_limits! { max_total_replayed_events: MAX_ALIASED_VALUES },
-        budget: serde_saphyr::budget! {
-            max_depth: MAX_NESTING,
-            max_nodes: MAX_OBJECT_BYTES,
-            max_events: MAX_OBJECT_BYTES,
-            enforce_alias_anchor_ratio: false,
-        },
-    }
-}
-
 /// Passes each item of a node to the collector. An item may be a list itself.
-fn collect_items(node: &Node, fragment: &Fragment, list: &mut List, collector: &mut Collector) {
+fn collect_items(node: &Node, fragment: &Fragment, list: &mut List, collector: &mut Collector) -> Result<(), Problem> {
     for Spanned { value: item, referenced, .. } in node.items.iter().flatten() {
         if item.type_meta().is_list() {
             let mut inner = List::default();
-            collect_items(item, fragment, &mut inner, collector);
-            collector.end_list(inner, item.type_meta());
+            collect_items(item, fragment, &mut inner, collector)?;
+            collector.end_list(inner, item.type_meta())?;
         } else if item.fields.is_object() {
             let line = fragment.line_in_file(referenced.line() as usize);
-            collector.item(list, line, item.type_meta(), item.fields.to_string().as_bytes());
+            collector.item(list, line, item.type_meta(), item.fields.to_string().as_bytes())?;
         }
     }
+    Ok(())
 }
 
 /// Lines that are parsed together.
@@ -139,23 +140,38 @@ impl Fragment {
         self.cut = Some((self.line_count(), input.line()));
     }
 
-    fn take_line(&mut self, input: &mut Input) -> Result<(), Problem> {
+    /// Takes the next line, and as many of those after it as are at hand and indented by more than `margin`.
+    fn take_lines(&mut self, input: &mut Input, margin: Option<usize>) -> Result<(), Problem> {
+        self.extend(input.peek_line()?)?;
+        input.skip_line()?;
+        let indented = margin.map_or(&[][..], |margin| input.peek_indented(margin));
+        self.extend(indented)?;
+        input.consume(indented.len());
+        Ok(())
+    }
+
+    fn extend(&mut self, lines: &[u8]) -> Result<(), Limit> {
         if !self.is_discarded {
-            self.text.extend(input.peek_line()?);
+            self.text.extend(lines);
             if self.text.len() > MAX_OBJECT_BYTES {
                 self.is_discarded = yaml_is_other_kind(&self.text);
                 if !self.is_discarded {
-                    return Err(Limit::ObjectSize.into());
+                    return Err(Limit::ObjectSize);
                 }
             }
         }
-        input.skip_line()
+        Ok(())
+    }
+
+    /// The one object that the fragment holds, if that needs no full parser.
+    fn block_object(&self, convert: fn(&[u8]) -> Option<Object>) -> Option<Object> {
+        (!self.is_discarded).then(|| convert(&self.text))?.filter(|object| !object.type_meta().is_list())
     }
 
     /// Gives an item the anchors that it needs from earlier items, and passes on its own.
-    fn link(&mut self, anchors: &mut Anchors, indent: usize) {
+    fn link(&mut self, anchors: &mut Anchors, indent: usize, parser: &mut YamlParser) {
         if !self.is_discarded
-            && let Some(line) = anchors.link(str::from_utf8(&self.text).unwrap_or_default(), indent, limits)
+            && let Some(line) = anchors.link(str::from_utf8(&self.text).unwrap_or_default(), indent, parser)
         {
             self.text.splice(..0, line.into_bytes());
             self.line -= 1;
@@ -168,36 +184,33 @@ impl Fragment {
             return Ok(Node::default());
         }
         let text = String::from_utf8_lossy(&self.text);
-        let parsed = match yaml::parse(&text, limits()) {
-            Err(_) if text.contains(REDACTION) => yaml::parse(&text.replace(REDACTION, "HIDDEN"), limits()),
+        let parsed = match collector.yaml.parse(&text) {
+            Err(Fault::Syntax(_)) if text.contains(REDACTION) => {
+                collector.yaml.parse(&text.replace(REDACTION, "HIDDEN"))
+            }
             parsed => parsed,
         };
-        let error = match parsed {
+        let may_be_cut_off = at_end && !text.ends_with('\n');
+        let (line, reason) = match parsed {
             Ok(node) => return Ok(node),
-            Err(error) => error,
+            Err(Fault::Limit(Limit::AliasesInAll)) => return Err(Limit::AliasesInAll.into()),
+            Err(Fault::Syntax(error))
+                if may_be_cut_off && self.line_in_file(self.line_count() + 1) <= self.line_of(&error) =>
+            {
+                return Err(Problem::CutOff);
+            }
+            Err(_) if yaml_is_other_kind(&self.text) => return Ok(Node::default()),
+            Err(Fault::Limit(limit @ Limit::YamlNodes)) => {
+                (self.line, format!("this object could not be read: {limit}"))
+            }
+            Err(Fault::Limit(limit)) => return Err(limit.into()),
+            Err(Fault::Syntax(error)) => {
+                // The position in the parser's message is relative to the fragment, so it is cut off.
+                let reason = without_quotation(error.to_string().split(" at line ").next().unwrap_or_default());
+                (self.line_of(&error), format!("this is not valid YAML: {reason}"))
+            }
         };
-        let is_cut_off =
-            at_end && !text.ends_with('\n') && self.line_in_file(self.line_count() + 1) <= self.line_of(&error);
-        if !is_cut_off && yaml_is_other_kind(&self.text) {
-            return Ok(Node::default());
-        }
-        let message = error.to_string();
-        match &error {
-            serde_saphyr::Error::Budget { breach: BudgetBreach::Depth { .. }, .. } => return Err(Limit::Nesting.into()),
-            _ if message.contains("recursion limit") => return Err(Limit::Nesting.into()),
-            serde_saphyr::Error::Budget { .. } => return Err(Limit::Aliases.into()),
-            _ if message.contains("alias replay") => return Err(Limit::Aliases.into()),
-            _ if is_cut_off => return Err(Problem::CutOff),
-            _ => {}
-        }
-        // The position in the parser's message is relative to the fragment, so it is cut off.
-        let reason = without_quotation(message.split(" at line ").next().unwrap_or_default());
-        collector.skip_invalid_text(
-            self.line_of(&error),
-            format!("this is not valid YAML: {reason}"),
-            &self.text,
-            self.kind_name(),
-        );
+        collector.skip_invalid_text(line, reason, &self.text, self.kind_name());
         Ok(Node::default())
     }
 

@@ -4,9 +4,9 @@ use std::collections::{BTreeSet, HashMap};
 
 use nodewise_model::yaml;
 use serde_json::Value;
-use serde_saphyr::{Options, granit_parser::TokenType};
+use serde_saphyr::granit_parser::TokenType;
 
-use crate::limits::MAX_OBJECT_BYTES;
+use crate::{limits::MAX_OBJECT_BYTES, yaml_parser::YamlParser};
 
 /// The value of each anchor in the items so far, as JSON.
 #[derive(Default)]
@@ -18,7 +18,7 @@ pub(crate) struct Anchors {
 impl Anchors {
     /// Remembers the anchors that an item defines. If it refers to earlier ones, this returns a line to put before it,
     /// which defines them in an item that is no object.
-    pub fn link(&mut self, item: &str, indent: usize, options: impl Fn() -> Options) -> Option<String> {
+    pub fn link(&mut self, item: &str, indent: usize, parser: &mut YamlParser) -> Option<String> {
         if !(may_have(item, b'&') || (!self.values.is_empty() && may_have(item, b'*'))) {
             return None;
         }
@@ -36,7 +36,7 @@ impl Anchors {
         if !defined.is_empty() {
             let after = line_of(defined.iter().map(|name| format!("*{name} ")).collect());
             let text = [before.as_deref().unwrap_or_default(), item, &after].concat();
-            let values = yaml::parse::<Vec<Value>>(&text, options()).ok().and_then(|mut items| items.pop());
+            let values = parser.parse::<Vec<Value>>(&text).ok().and_then(|mut items| items.pop());
             for (index, name) in defined.iter().enumerate() {
                 self.define(name, values.as_ref().map(|values| values[index].to_string()));
             }

@@ -1,5 +1,7 @@
 //! The conditions in an object's status.
 
+use std::borrow::Cow;
+
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
@@ -51,7 +53,7 @@ impl Condition {
 /// Nearly every pod has `Ready` and none of the others. So `Ready` is stored inline, and such a pod needs no allocation
 /// for its conditions.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
-#[serde(from = "Vec<Condition>", into = "Vec<Condition>")]
+#[serde(try_from = "Vec<ListedCondition<'de>>", into = "Vec<Condition>")]
 pub struct PodConditions {
     /// Whether the `Ready` condition is true.
     pub is_ready: bool,
@@ -79,24 +81,61 @@ impl PodConditions {
     }
 }
 
-impl From<Vec<Condition>> for PodConditions {
-    fn from(all: Vec<Condition>) -> Self {
-        let is_ready = Condition::find(&all, "Ready").is_some_and(Condition::is_true);
-        let is_read = |condition: &&Condition| {
+/// A pod's condition as it stands in the text. Few are kept, so only those are copied and have their times parsed.
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase", expecting = "struct Condition")]
+struct ListedCondition<'a> {
+    #[serde(borrow)]
+    r#type: Cow<'a, str>,
+    #[serde(borrow)]
+    status: Cow<'a, str>,
+    #[serde(borrow)]
+    reason: Cow<'a, str>,
+    #[serde(borrow)]
+    message: Cow<'a, str>,
+    #[serde(borrow)]
+    last_transition_time: Option<Text<'a>>,
+    last_heartbeat_time: Option<Timestamp>,
+}
+
+/// serde borrows a `Cow` only where it is a field's whole type.
+#[derive(Deserialize)]
+struct Text<'a>(#[serde(borrow)] Cow<'a, str>);
+
+impl ListedCondition<'_> {
+    fn transition_time(&self) -> Result<Option<Timestamp>, jiff::Error> {
+        self.last_transition_time.as_ref().map(|Text(time)| time.parse()).transpose()
+    }
+
+    fn pruned(&self) -> Result<Condition, jiff::Error> {
+        let [r#type, status, reason, message] =
+            [&self.r#type, &self.status, &self.reason, &self.message].map(|text| text.to_string());
+        let (last_transition_time, last_heartbeat_time) = (self.transition_time()?, self.last_heartbeat_time);
+        let mut condition = Condition { r#type, status, reason, message, last_transition_time, last_heartbeat_time };
+        condition.prune();
+        Ok(condition)
+    }
+}
+
+impl TryFrom<Vec<ListedCondition<'_>>> for PodConditions {
+    type Error = jiff::Error;
+
+    fn try_from(all: Vec<ListedCondition>) -> Result<Self, jiff::Error> {
+        let ready = all.iter().find(|condition| condition.r#type == "Ready");
+        let is_ready = ready.is_some_and(|ready| ready.status == "True");
+        let is_read = |condition: &&ListedCondition| {
             Self::OTHER_TYPES.contains(&&*condition.r#type)
-                && !(condition.r#type == "PodScheduled" && condition.is_true())
+                && !(condition.r#type == "PodScheduled" && condition.status == "True")
                 && !(condition.r#type == "PodReadyToStartContainers" && is_ready)
         };
-        // The copy has the exact size. Shrinking the parsed list in place would leave a hole in the heap for each pod.
-        let mut others: Box<[Condition]> = all.iter().filter(is_read).cloned().collect();
-        others.iter_mut().for_each(Condition::prune);
-        let ready = Condition::find(&all, "Ready");
-        Self {
+        let others: Box<[Condition]> =
+            all.iter().filter(is_read).map(ListedCondition::pruned).collect::<Result<_, _>>()?;
+        Ok(Self {
             is_ready,
             is_unready: ready.is_some_and(|ready| ready.status == "False"),
-            ready_transition_time: ready.and_then(|ready| ready.last_transition_time),
+            ready_transition_time: ready.map_or(Ok(None), ListedCondition::transition_time)?,
             others: others.into(),
-        }
+        })
     }
 }
 

@@ -83,9 +83,9 @@ struct Pool<T: ?Sized> {
     values: HashSet<Arc<T>, foldhash::fast::RandomState>,
     /// The size at which values that no object uses any more are dropped.
     sweep_at: usize,
-    /// The previous input and the shared value that replaced it. The API lists by name, so replicas are neighbours and
-    /// most of them match this without being hashed.
-    last: Option<(Arc<T>, Arc<T>)>,
+    /// The previous input, the shared value that replaced it, and its size. The API lists by name, so replicas are
+    /// neighbours and most of them match this without being hashed.
+    last: Option<(Arc<T>, Arc<T>, usize)>,
 }
 
 impl<T: ?Sized> Default for Pool<T> {
@@ -97,17 +97,18 @@ impl<T: ?Sized> Default for Pool<T> {
 impl<T: ?Sized + Eq + Hash> Pool<T> {
     /// Replaces `value` with the shared equal one. If there is none yet, `keep` makes it, and no byte is saved.
     fn share(&mut self, value: &mut Arc<T>, keep: impl FnOnce(&Arc<T>) -> Arc<T>) -> usize {
-        if let Some((given, shared)) = &self.last
+        if let Some((given, shared, bytes)) = &self.last
             && (Arc::ptr_eq(given, value) || given == value)
         {
             *value = Arc::clone(shared);
-            return size::approximate(value);
+            return *bytes;
         }
+        let bytes = size::approximate(value);
         let (shared, saved) = match self.values.get(value) {
-            Some(known) => (Arc::clone(known), size::approximate(known)),
+            Some(known) => (Arc::clone(known), bytes),
             None => (self.add(keep(value)), 0),
         };
-        self.last = Some((mem::replace(value, Arc::clone(&shared)), shared));
+        self.last = Some((mem::replace(value, Arc::clone(&shared)), shared, bytes));
         saved
     }
 

@@ -142,8 +142,13 @@ impl Object {
     /// Converts an API object of a known kind, and keeps only what some rule reads.
     pub fn from_json(kind: Kind, json: &[u8]) -> Result<Self, InvalidObject> {
         size::MAX_OBJECT.check(json).map_err(|too_many| InvalidObject::past_limit(kind, json, too_many.to_string()))?;
-        let mut object = Self::parse(kind, json).map_err(|error| InvalidObject::new(kind, json, &error))?;
-        let metadata = object.metadata_mut();
+        Self::parse(kind, json).map_err(|error| InvalidObject::new(kind, json, &error))?.pruned(json)
+    }
+
+    /// Takes an object that was just parsed from `json`.
+    pub(crate) fn pruned(mut self, json: &[u8]) -> Result<Self, InvalidObject> {
+        let kind = self.kind();
+        let metadata = self.metadata_mut();
         if metadata.name.is_empty() {
             return Err(InvalidObject {
                 kind,
@@ -158,8 +163,8 @@ impl Object {
             (false, false) => metadata.namespace.clear(),
             _ => {}
         }
-        object.prune();
-        if object.approximate_size() > size::UNCHECKED_GROWTH_BYTES.max(json.len() * size::MAX_GROWTH) {
+        self.prune();
+        if self.approximate_size() > size::UNCHECKED_GROWTH_BYTES.max(json.len() * size::MAX_GROWTH) {
             let reason = format!(
                 "it has so many empty entries that it passes the limit of {} times its size in memory",
                 size::MAX_GROWTH
@@ -167,7 +172,7 @@ impl Object {
             return Err(InvalidObject::past_limit(kind, json, reason));
         }
         // Pods are skipped because the interner compacts the parts that hold their lists.
-        Ok(if kind == Kind::Pod { object } else { object.compact() })
+        Ok(if kind == Kind::Pod { self } else { self.compact() })
     }
 
     /// The newest creation, heartbeat or transition time in the object. The newest of all is a dump's "now".

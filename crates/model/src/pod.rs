@@ -82,7 +82,8 @@ impl Pod {
         let CommonStatus { reason, message, .. } = &mut *self.status;
         *message = if reason.is_none() { Rare::default() } else { redacted(message).into_boxed_str().into() };
         self.prune_waiting_containers();
-        let spec = Arc::make_mut(&mut self.spec);
+        // A spec that is shared was pruned with an earlier replica.
+        let Some(spec) = Arc::get_mut(&mut self.spec) else { return };
         spec.prune();
         // The DaemonSet controller pins each pod to its node with `matchFields`. Once the pod is bound, that term only
         // makes its spec differ from those of the other replicas, which prevents sharing.

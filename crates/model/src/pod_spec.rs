@@ -11,7 +11,7 @@ use crate::{
 
 /// The name of the service account token's volume. It is pruned, because its random suffix would make every spec
 /// unique.
-const TOKEN_VOLUME_PREFIX: &str = "kube-api-access-";
+pub(crate) const TOKEN_VOLUME_PREFIX: &str = "kube-api-access-";
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]

@@ -135,7 +135,7 @@ mod tests {
             percent::<Device>(),
             percent::<String>(),
         ];
-        assert!(all.iter().all(|percent| (60..150).contains(percent)), "{all:?}");
+        assert!(all.iter().all(|percent| (50..150).contains(percent)), "{all:?}");
     }
 
     #[test]

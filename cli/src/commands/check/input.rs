@@ -7,7 +7,7 @@ use std::{
 
 use nodewise_dump::{
     Error, Problem,
-    manifests::{self, Document, File},
+    manifests::{self, Document, File, Parser},
 };
 use nodewise_proto::v1::{ManifestObject, Observation, SourceLocation};
 
@@ -34,6 +34,7 @@ impl Input {
     pub fn read(paths: &[PathBuf], file_type: Option<FileType>, namespace: &str) -> Self {
         let mut reader = Reader {
             input: Self::default(),
+            parser: Parser::default(),
             objects: Objects::new(namespace),
             static_pods: BTreeMap::new(),
             file_type,
@@ -64,6 +65,7 @@ impl Input {
 
 struct Reader<'a> {
     input: Input,
+    parser: Parser,
     objects: Objects<'a>,
     /// By folder, since a kubelet reads the files of one together.
     static_pods: BTreeMap<PathBuf, Vec<File>>,
@@ -73,7 +75,8 @@ struct Reader<'a> {
 impl Reader<'_> {
     fn read_folder(&mut self, folder: &Path) -> Result<(), Error> {
         let paths = manifests::files_below(folder)?;
-        let patches: HashSet<PathBuf> = paths.iter().flat_map(|path| patches_named_by(path)).collect();
+        let patches: HashSet<PathBuf> =
+            paths.iter().flat_map(|path| patches_named_by(path, &mut self.parser)).collect();
         let mut has_manifests = false;
         for path in paths.iter().filter(|path| !patches.contains(*path)) {
             let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
@@ -84,7 +87,7 @@ impl Reader<'_> {
             if is_usual || is_for_kubelet {
                 has_manifests |= self.take(File::read(path)?, false);
             } else if may_be_for_node && let Ok(file) = File::read(path) {
-                let documents = manifests::documents(&file);
+                let documents = self.parser.documents(&file);
                 if FileType::of_contents(&file, &documents) != FileType::Objects {
                     has_manifests |= self.take(file, false);
                 }
@@ -96,16 +99,22 @@ impl Reader<'_> {
 
     /// Returns whether the file is meant as manifests. One that was named must be, and one in a folder need not.
     fn take(&mut self, file: File, is_named: bool) -> bool {
-        let documents = manifests::documents(&file);
+        let documents = self.parser.documents(&file);
         let path = Path::new(&file.name);
         let told = self.file_type.or_else(|| FileType::of_path(path));
         let file_type = told.unwrap_or_else(|| FileType::of_contents(&file, &documents));
         if file_type == FileType::Objects || (is_named && documents.is_empty()) {
             return self.take_objects(&file, documents, is_named);
         }
-        if let Some(Ok(document)) = documents.into_iter().next() {
-            self.input.documents.insert((file.name.clone(), 0), document);
+        match documents.into_iter().next() {
+            Some(Ok(document)) => self.keep(&file, 0, document),
+            Some(Err(error)) if is_past_limit(&error) => {
+                self.input.problems.push(error);
+                return true;
+            }
+            _ => {}
         }
+        self.parser.keep(file.bytes.len());
         match file_type {
             FileType::KubeletConfig => self.input.node_files.push(node_files::kubelet_config(&file.name, &file.bytes)),
             _ => self.static_pods.entry(path.parent().unwrap_or(path).into()).or_default().push(file),
@@ -132,21 +141,29 @@ impl Reader<'_> {
             let document = match document {
                 Ok(document) if document.text_at("/kind") == node_files::KUBELET_KIND => {
                     self.input.node_files.push(node_files::kubelet_config(&file.name, document.to_text().as_bytes()));
-                    self.input.documents.insert((file.name.clone(), 0), document);
+                    self.keep(file, 0, document);
                     continue;
                 }
                 other => other,
             };
             match document.and_then(|document| Ok((self.objects.add(&document, file)?, document))) {
-                Ok((true, document)) => {
-                    drop(self.input.documents.insert((file.name.clone(), document.line as u32), document))
-                }
+                Ok((true, document)) => self.keep(file, document.line as u32, document),
                 Ok((false, _)) => {}
                 Err(error) => self.input.problems.push(error),
             }
         }
         true
     }
+
+    fn keep(&mut self, file: &File, line: u32, document: Document) {
+        self.parser.keep(document.approximate_size());
+        self.input.documents.insert((file.name.clone(), line), document);
+    }
+}
+
+/// Whether a whole file was refused, and not only one of its documents.
+fn is_past_limit(error: &Error) -> bool {
+    error.line.is_none() && matches!(error.problem, Problem::Limit(_))
 }
 
 /// Tells a broken manifest from another file that is no YAML. Leaving out the zeros lets this see into UTF-16 too.
@@ -156,9 +173,9 @@ fn has_keys_of_object(file: &File) -> bool {
 }
 
 /// The files that a kustomization lays over others. They are parts of objects, and would hide the whole ones.
-fn patches_named_by(path: &Path) -> Vec<PathBuf> {
+fn patches_named_by(path: &Path, parser: &mut Parser) -> Vec<PathBuf> {
     let file = KUSTOMIZATIONS.iter().any(|name| path.ends_with(name)).then(|| File::read(path).ok()).flatten();
-    let documents = file.iter().flat_map(manifests::documents).flatten();
+    let documents = file.iter().flat_map(|file| parser.documents(file)).flatten();
     let named = documents.flat_map(|Document { value, .. }| {
         let patches = ["patches", "patchesStrategicMerge"].into_iter().flat_map(|key| value[key].as_array()).flatten();
         patches

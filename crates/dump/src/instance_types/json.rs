@@ -5,7 +5,7 @@ use nodewise_model::{
 };
 use serde::Deserialize;
 
-use crate::Problem;
+use crate::{Limit, Problem, limits::MAX_DOCUMENT};
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -32,6 +32,7 @@ struct ListedOffering {
 }
 
 pub(super) fn parse(text: &str) -> Result<Vec<InstanceType>, Problem> {
+    MAX_DOCUMENT.check(text.as_bytes()).map_err(Limit::from)?;
     let listed: Vec<ListedType> = serde_json::from_str(text).map_err(|error| match error.is_eof() {
         true => Problem::CutOff,
         false => Problem::Invalid(format!("this is not a JSON list of instance types: {error}")),

@@ -9,6 +9,9 @@ use super::{Fault, MAX_OFFERINGS, too_many_offerings};
 /// What the name of every series that is read starts with.
 pub const PREFIX: &str = "karpenter_cloudprovider_instance_type_";
 
+/// A line with more labels is taken to be damaged. Real series have three.
+const MAX_LABELS: usize = 100;
+
 const NO_SERIES: &str = "it has no series karpenter_cloudprovider_instance_type_*: only the Karpenter replica that leads serves them, \
     and not for every cloud";
 
@@ -90,7 +93,7 @@ fn sample(line: &str) -> Option<(&str, Labels<'_>, f64)> {
             if let Some(after) = inside.strip_prefix('}') {
                 break after;
             }
-            let (key, quoted) = inside.split_once("=\"")?;
+            let (key, quoted) = inside.split_once("=\"").filter(|_| labels.len() < MAX_LABELS)?;
             let mut is_escaped = false;
             let end = quoted.find(|character| {
                 let is_end = character == '"' && !is_escaped;

@@ -16,6 +16,8 @@ use super::{
 const DELIMITERS: [u8; 4] = [b';', b'\t', b'|', b','];
 /// A title, a date and empty rows may stand above the header.
 const MAX_ROWS_ABOVE_HEADER: usize = 20;
+/// The reader holds a whole row, at many bytes for each cell however empty.
+const MAX_CELLS: usize = 10_000_000;
 const NO_HEADER: &str = "this is not a JSON list of instance types, a page of Karpenter's metrics, or a CSV file with a column of \
     types and one of prices: start a CSV file with the line `type,price`";
 
@@ -31,6 +33,9 @@ struct Price {
 }
 
 pub(super) fn parse(text: &str) -> Result<InstanceTypes, Fault> {
+    if text.bytes().filter(|byte| DELIMITERS.contains(byte)).count() > MAX_CELLS {
+        return Err(Fault::of_whole(format!("it has more than the limit of {MAX_CELLS} cells: keep fewer columns")));
+    }
     // The reader counts lines by their line feeds, and leaves a row's last one until it reads the next row.
     let text = text.replace("\r\n", "\n").replace('\r', "\n");
     let (delimiter, header_rows, columns) = layout(&text)?;

@@ -81,6 +81,9 @@ fn what_cannot_be_read_for_certain_is_refused_with_its_line() {
         (&METRICS[..METRICS.find("zone").unwrap()], "line 4: this series is cut off"),
         ("# TYPE go_goroutines gauge\ngo_goroutines 9\n", "only the Karpenter replica that leads"),
         (&too_many, "more than the limit"),
+        (&",".repeat(10_000_001), "limit of 10000000 cells"),
+        (&format!("[{}]", "{},".repeat(1_000_000)), "limit of 1000000 maps and lists"),
+        (&format!("{METRICS_PREFIX}cpu_cores{{{}}} 1", "instance_type=\"a\",".repeat(101)), "cut off or damaged"),
     ] {
         let error = parsed(text).unwrap_err();
         assert!(error.contains(problem), "{error}");

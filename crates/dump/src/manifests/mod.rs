@@ -11,7 +11,7 @@ use std::{
     path::{Path, PathBuf},
 };
 
-pub use self::documents::{Document, documents};
+pub use self::documents::{Document, Parser, documents};
 use crate::{
     Error, Problem,
     error::Limit,

@@ -16,9 +16,9 @@ use std::{
 
 use foldhash::quality::RandomState;
 use jiff::Timestamp;
-use nodewise_dump::Item;
+use nodewise_dump::{Item, Limit, limits::MAX_KEPT_BYTES};
 use nodewise_host::{HostRoot, journal};
-use nodewise_model::{Coverage, Interner, Kind, Object, node_context};
+use nodewise_model::{Coverage, Interner, Kind, Object, node_context, size::Counts};
 use nodewise_rules::{NodeReport, World, WorldOptions};
 
 use self::omissions::Clues;
@@ -48,17 +48,26 @@ pub struct Dump {
     clues: Clues,
     hosts: Vec<nodewise_dump::HostTree>,
     problems: Vec<String>,
+    unnamed_problems: usize,
+    /// About how much memory all that is kept takes, apart from the objects.
+    other_bytes: usize,
 }
 
 impl Dump {
     /// Adds a file, a folder, or standard input for `-`. `progress` is told of each run of bytes read.
     pub fn read(&mut self, path: &Path, progress: &dyn Fn(u64)) -> Result<(), Error> {
+        self.read_within(MAX_KEPT_BYTES, path, progress)
+    }
+
+    fn read_within(&mut self, max_bytes: usize, path: &Path, progress: &dyn Fn(u64)) -> Result<(), Error> {
         self.world.cluster.expect_many();
         let mut taken = Ok(());
-        nodewise_dump::read(path, progress, &mut |item| {
+        nodewise_dump::read_until_full(path, progress, &mut |item| {
             if taken.is_ok() {
+                self.other_bytes += bytes_apart_from_object(&item);
                 taken = self.take(item);
             }
+            if self.interner.total_bytes() + self.other_bytes > max_bytes { Err(Limit::Kept) } else { Ok(()) }
         })?;
         taken
             .and_then(|()| self.snapshot.check_whole())
@@ -102,7 +111,7 @@ impl Dump {
             self.world.reports.insert("", &host.node, Arc::new(report));
         }
 
-        let unnamed = self.problems.len().saturating_sub(MAX_UNREADABLE_NAMED);
+        let unnamed = self.unnamed_problems + self.problems.len().saturating_sub(MAX_UNREADABLE_NAMED);
         self.problems.truncate(MAX_UNREADABLE_NAMED);
         self.problems.extend((unnamed > 0).then(|| format!("{unnamed} more objects or files could not be read")));
         let unreadable_in_dump = [self.snapshot.unreadable, self.problems].concat();
@@ -118,6 +127,7 @@ impl Dump {
             }
             Item::Incomplete(kind) => drop(self.clues.incomplete.insert(kind)),
             Item::Host(host) => self.hosts.push(host),
+            Item::Skipped(_) if self.problems.len() >= MAX_UNREADABLE_NAMED => self.unnamed_problems += 1,
             Item::Skipped(problem) => self.problems.push(problem),
             Item::Lost { kind, namespace, name } => self.clues.lost.push((kind, namespace, name)),
             Item::Snapshot(json) => self.snapshot.add(&json, &mut self.world)?,
@@ -153,6 +163,24 @@ impl Dump {
         if !is_older_copy && !is_predecessor {
             self.world.cluster.put(object, &mut self.interner);
         }
+    }
+}
+
+/// About how much memory an item adds. The interner counts objects, since only it knows what they share.
+fn bytes_apart_from_object(item: &Item) -> usize {
+    const VERSION_BYTES: usize = 40;
+    const RECORD_BYTES: usize = 256;
+    match item {
+        Item::Object(_) => VERSION_BYTES,
+        Item::Listed(list) => RECORD_BYTES + list.file.len(),
+        Item::Lost { namespace, name, .. } => RECORD_BYTES + namespace.len() + name.len(),
+        Item::Host(host) => RECORD_BYTES + host.root.as_os_str().len(),
+        // A message takes about as much as its text, unless that is mostly empty entries.
+        Item::Snapshot(json) => {
+            let Counts { collections, values } = Counts::of(json);
+            json.len().max(collections * RECORD_BYTES).max(values * size_of::<String>())
+        }
+        Item::Incomplete(_) | Item::Skipped(_) => 0,
     }
 }
 

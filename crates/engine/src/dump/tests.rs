@@ -113,3 +113,23 @@ fn a_kind_is_partial_where_one_namespaces_list_is_missing() {
     let lists = [pods(&["a", "b", "c"]), list("Service", &["a"]), list("Service", &["b"])];
     assert_eq!(collected(&[("a.json", &lists)]).1, ["whole", "partial"]);
 }
+
+#[test]
+fn all_that_is_kept_counts_towards_one_limit_and_what_is_shared_counts_once() {
+    let read = |document: &dyn Fn(usize) -> Value| {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        fs::write(&file, (0..100).map(|index| format!("{}\n", document(index))).collect::<String>()).unwrap();
+        Dump::default().read_within(500_000, file.path(), &|_| {}).map_err(|error| error.to_string())
+    };
+    let pod = |name: usize, image: usize| {
+        let containers = vec![json!({"image": format!("i{image}")}); 50];
+        json!({"kind": "Pod", "metadata": {"name": format!("p{name}")}, "spec": {"containers": containers}})
+    };
+    assert_eq!(read(&|index| pod(index, 0)), Ok(()));
+    let unreadable = |_| json!({"kind": "Node", "metadata": {"name": "a".repeat(10_000)}, "spec": 1});
+    let boots =
+        |_| json!({"apiVersion": "nodewise/v1", "kind": "NodeBoots", "message": {"boots": vec![json!({}); 50]}});
+    for refusal in [read(&|index| pod(index, index)), read(&unreadable), read(&boots)] {
+        assert!(refusal.as_ref().unwrap_err().contains("GiB of memory"), "{refusal:?}");
+    }
+}

@@ -3,9 +3,11 @@
 use std::{collections::BTreeMap, sync::Arc};
 
 use jiff::Timestamp;
+use nodewise_dump::limits::MAX_DOCUMENT;
 use nodewise_model::{
     ApiProblem, Coverage, Kind, Omissions,
     redact::{redacted, without_quotation},
+    size::TooMany,
 };
 use nodewise_proto::{
     json::Json,
@@ -25,6 +27,8 @@ pub enum Problem {
     CutOff,
     #[error("this snapshot is damaged: {0}")]
     Damaged(#[from] serde_json::Error),
+    #[error("a document of this snapshot is too large: {0}")]
+    TooLarge(#[from] TooMany),
 }
 
 /// Takes in the parts of a snapshot that are not Kubernetes objects.
@@ -40,6 +44,7 @@ pub(crate) struct Reader {
 
 impl Reader {
     pub fn add(&mut self, json: &[u8], world: &mut World) -> Result<(), Problem> {
+        MAX_DOCUMENT.check(json)?;
         let document: Value = serde_json::from_slice(json)?;
         if let Some(version) = document["formatVersion"].as_u64().filter(|version| *version > FORMAT_VERSION) {
             return Err(Problem::TooNew(version));
