@@ -3,7 +3,7 @@ rule_files:
   - ../../manifests/chart/monitoring/alerts.yaml
 evaluation_interval: 1m
 tests:
-  - name: a critical finding fires after five minutes, outlasts a change of pod, and ends with its series
+  - name: a critical finding fires after five minutes, outlasts a change of pod, and ends ten minutes after its series
     interval: 1m
     input_series:
       - series: 'nodewise_findings{rule="volume-not-mounted", severity="critical", pod="old"}'
@@ -23,7 +23,7 @@ tests:
             exp_annotations:
               summary: Data or availability is at risk (volume-not-mounted).
               description: Run `nodewise findings --rule volume-not-mounted` for the evidence and the fix.
-      - {eval_time: 11m, alertname: NodewiseCriticalFinding, exp_alerts: []}
+      - {eval_time: 21m, alertname: NodewiseCriticalFinding, exp_alerts: []}
   - name: a warning fires after an hour, but not for information or silent agents
     interval: 1m
     input_series:
@@ -122,7 +122,7 @@ tests:
     interval: 1m
     input_series:
       - series: 'nodewise_history_write_failures_total'
-        values: 0+60x10 600x10
+        values: 0+60x10 600x20
     alert_rule_test:
       - {eval_time: 4m, alertname: NodewiseHistoryNotRecorded, exp_alerts: []}
       - eval_time: 8m
@@ -132,7 +132,7 @@ tests:
             exp_annotations:
               summary: The aggregator cannot write to its store, or cannot use the backup in its Secrets.
               description: Run `nodewise history --tail 1` for the cause, such as a full volume or a missing Secret.
-      - {eval_time: 15m, alertname: NodewiseHistoryNotRecorded, exp_alerts: []}
+      - {eval_time: 25m, alertname: NodewiseHistoryNotRecorded, exp_alerts: []}
   - name: a corrupt store fires for an hour
     interval: 1m
     input_series:
@@ -164,3 +164,44 @@ tests:
             exp_annotations:
               summary: The aggregator cannot publish (event).
               description: Read the aggregator's log, and check its ClusterRole.
+  - name: every alert that fires keeps firing, as the same alert, while the aggregator moves to another node
+    interval: 1m
+    input_series:
+      - series: 'nodewise_findings{rule="volume-not-mounted", severity="critical", instance="10.0.0.1:9090", node="a", pod="old"}'
+        values: 1x69 stale
+      - series: 'nodewise_findings{rule="volume-not-mounted", severity="critical", instance="10.0.0.2:9090", node="b", pod="new"}'
+        values: _x76 1x30
+      - series: 'nodewise_findings{rule="mount-leak", severity="warning", instance="10.0.0.1:9090", node="a", pod="old"}'
+        values: 1x69 stale
+      - series: 'nodewise_findings{rule="mount-leak", severity="warning", instance="10.0.0.2:9090", node="b", pod="new"}'
+        values: _x76 1x30
+      - series: 'nodewise_affected_nodes{rule="agent-silent", instance="10.0.0.1:9090", node="a", pod="old"}'
+        values: 1x69 stale
+      - series: 'nodewise_affected_nodes{rule="agent-silent", instance="10.0.0.2:9090", node="b", pod="new"}'
+        values: _x76 1x30
+      - series: 'nodewise_kind_unavailable{kind="Pod", instance="10.0.0.1:9090", node="a", pod="old"}'
+        values: 1x69 stale
+      - series: 'nodewise_kind_unavailable{kind="Pod", instance="10.0.0.2:9090", node="b", pod="new"}'
+        values: _x76 1x30
+      - series: 'nodewise_refusals_total{reason="wrong_node", instance="10.0.0.1:9090", node="a", pod="old"}'
+        values: 0+5x69 stale
+      - series: 'nodewise_refusals_total{reason="wrong_node", instance="10.0.0.2:9090", node="b", pod="new"}'
+        values: _x76 0+5x30
+      - series: 'nodewise_history_write_failures_total{instance="10.0.0.1:9090", node="a", pod="old"}'
+        values: 0+5x69 stale
+      - series: 'nodewise_history_write_failures_total{instance="10.0.0.2:9090", node="b", pod="new"}'
+        values: _x76 0+5x30
+      - series: 'nodewise_publications_total{kind="event", outcome="failed", instance="10.0.0.1:9090", node="a", pod="old"}'
+        values: 0+5x69 stale
+      - series: 'nodewise_publications_total{kind="event", outcome="failed", instance="10.0.0.2:9090", node="b", pod="new"}'
+        values: _x76 0+5x30
+      - series: 'nodewise_history_corrupted_timestamp_seconds{instance="10.0.0.1:9090", node="a", pod="old"}'
+        values: 0x59 3600x9 stale
+      - series: 'nodewise_history_corrupted_timestamp_seconds{instance="10.0.0.2:9090", node="b", pod="new"}'
+        values: _x76 0x30
+    promql_expr_test:
+      # Eight alerts have fired at each of the last 30 evaluations, and no other has appeared.
+      - expr: count_values("evaluations", count_over_time(ALERTS{alertname!="NodewiseAbsent", alertstate="firing"}[29m30s]))
+        eval_time: 95m
+        exp_samples:
+          - {labels: '{evaluations="30"}', value: 8}
