@@ -79,6 +79,19 @@ fn errors_inside_watches_are_reported_although_lists_work() {
 }
 
 #[test]
+fn a_watch_that_fails_to_start_resumes_and_only_an_expired_one_lists_again() {
+    let (api, aggregator) = start();
+    api.set_fault(Some(Fault::RefusedWatches(429)));
+    assert_goes_stale(&aggregator, "status 429");
+    api.add_pod("shop", "new", "a");
+    api.set_fault(None);
+    assert_recovers(&api, &aggregator);
+    assert_eq!(api.calls("list", "pods"), 1);
+    api.expire_watches();
+    eventually(PROMISED, "a second list", || api.calls("list", "pods") == 2);
+}
+
+#[test]
 #[ignore = "slow: waits 45 seconds for an answer"]
 fn a_hung_server_is_reported() {
     lose_and_regain(Fault::Hung, "does not answer in time");

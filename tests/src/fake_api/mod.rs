@@ -10,7 +10,7 @@ mod tls_front;
 mod tokens;
 
 use std::{
-    collections::{BTreeMap, BTreeSet},
+    collections::{BTreeMap, BTreeSet, VecDeque},
     fs,
     net::SocketAddr,
     path::PathBuf,
@@ -45,6 +45,8 @@ pub enum Fault {
     Status(u16),
     /// No call is answered, and no watch sends anything or ends.
     Hung,
+    /// Open watches end, and new ones are answered with this status. Other calls work.
+    RefusedWatches(u16),
     /// Watches start, and then neither send anything nor end. Other calls work.
     SilentWatches,
     /// Watches start, and then send an error with this status. Other calls work.
@@ -64,6 +66,8 @@ struct State {
     /// Resources by their plural, as are the keys of `calls`.
     denied: BTreeSet<String>,
     not_served: BTreeSet<String>,
+    /// The statuses with which the next creates of a resource fail, and whether each is stored all the same.
+    failures: BTreeMap<String, VecDeque<(u16, bool)>>,
     calls: BTreeMap<(&'static str, String), usize>,
 }
 
@@ -129,6 +133,11 @@ impl FakeApi {
         self.state.lock().objects.get(&plural_of(kind), namespace, name)
     }
 
+    pub fn list(&self, kind: &str, namespace: &str) -> Vec<Value> {
+        let list = self.state.lock().objects.list(&plural_of(kind), Some(namespace), usize::MAX, None);
+        crate::items(&serde_json::from_str::<Value>(&list).expect("a list")["items"]).to_vec()
+    }
+
     pub fn delete(&self, kind: &str, namespace: &str, name: &str) {
         self.state.lock().objects.delete(&plural_of(kind), namespace, name);
     }
@@ -158,6 +167,16 @@ impl FakeApi {
     /// and `discovery` the discovery documents.
     pub fn deny(&self, resource: &str) {
         self.state.lock().denied.insert(resource.into());
+    }
+
+    /// Answers one more of the next creates of this resource with a status. With `is_stored`, only the answer is lost.
+    pub fn fail_next_create(&self, resource: &str, code: u16, is_stored: bool) {
+        self.state.lock().failures.entry(resource.into()).or_default().push_back((code, is_stored));
+    }
+
+    /// Makes all `tokenreviews` or `subjectaccessreviews` end with this error, as when a webhook is down.
+    pub fn set_review_error(&self, resource: &'static str, error: Option<&'static str>) {
+        self.state.lock().tokens.errors.insert(resource, error);
     }
 
     /// Answers 404 for a resource, as for a custom resource that is not installed.

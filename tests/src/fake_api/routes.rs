@@ -56,6 +56,7 @@ async fn answer(
     let fault = *shared.lock().fault.borrow();
     match fault {
         Some(Fault::Status(code)) => return failure(status_code(code), "Fault"),
+        Some(Fault::RefusedWatches(code)) if verb == "watch" => return failure(status_code(code), "Fault"),
         Some(Fault::Hung) => return pending().await,
         Some(Fault::ExpiredContinueTokens) if query.contains_key("continue") => {
             return failure(StatusCode::GONE, "Expired");
@@ -71,6 +72,13 @@ async fn answer(
     }
     let number = |key| query.get(key).and_then(|value| value.parse::<usize>().ok());
     let object = serde_json::from_slice(&body).unwrap_or_default();
+    let planned = state.failures.get_mut(resource).filter(|_| verb == "create").and_then(|next| next.pop_front());
+    if let Some((code, is_stored)) = planned {
+        if is_stored {
+            write(&mut state.objects, &target, object);
+        }
+        return failure(status_code(code), "Fault");
+    }
     match (verb, resource) {
         ("create", "tokenreviews") => state.tokens.review(object).to_string().into_response(),
         ("create", "subjectaccessreviews") => state.tokens.review_access(object).to_string().into_response(),
@@ -105,10 +113,16 @@ impl<'a> Target<'a> {
 fn write(objects: &mut Objects, target: &Target, mut object: Value) -> Response {
     let metadata = &mut object["metadata"];
     metadata["namespace"] = target.namespace.into();
-    let name = metadata["name"].as_str().unwrap_or_default();
+    let (name, is_create) = (metadata["name"].as_str().unwrap_or_default(), target.name.is_none());
+    let namespace = objects.get("namespaces", "", target.namespace.unwrap_or_default()).unwrap_or_default();
+    if is_create && namespace["status"]["phase"] == "Terminating" {
+        let mut refusal = status(StatusCode::FORBIDDEN, "Forbidden");
+        refusal["details"] = json!({"causes": [{"reason": "NamespaceTerminating", "field": "metadata.namespace"}]});
+        return (StatusCode::FORBIDDEN, refusal.to_string()).into_response();
+    }
     let stored = objects.get(target.resource, target.namespace.unwrap_or_default(), name).unwrap_or_default();
     if stored["metadata"]["resourceVersion"] != metadata["resourceVersion"] {
-        return failure(StatusCode::CONFLICT, "Conflict");
+        return failure(StatusCode::CONFLICT, if is_create { "AlreadyExists" } else { "Conflict" });
     }
     objects.put(target.resource, object).to_string().into_response()
 }
@@ -128,7 +142,7 @@ fn watch(shared: Shared, resource: String, version: u64, length: Duration) -> Re
         match fault {
             Some(Fault::Hung | Fault::SilentWatches) => sender.closed().await,
             Some(Fault::ErrorInWatches(code)) => send_error(&sender, status_code(code), "Fault").await,
-            Some(Fault::Status(_) | Fault::ExpiredContinueTokens) | None => {}
+            Some(Fault::Status(_) | Fault::RefusedWatches(_) | Fault::ExpiredContinueTokens) | None => {}
         }
     });
     Body::from_stream(ReceiverStream::new(lines)).into_response()

@@ -38,6 +38,8 @@ impl Claims {
 pub struct Tokens {
     issued: HashMap<String, Claims>,
     viewers: HashSet<String>,
+    /// By the review's resource.
+    pub errors: HashMap<&'static str, Option<&'static str>>,
 }
 
 impl Tokens {
@@ -53,6 +55,10 @@ impl Tokens {
     }
 
     pub fn review(&self, mut review: Value) -> Value {
+        if let Some(Some(error)) = self.errors.get("tokenreviews") {
+            review["status"] = json!({"user": {}, "error": error});
+            return review;
+        }
         let spec = &review["spec"];
         let audience = spec["audiences"][0].as_str().unwrap_or(Claims::API_AUDIENCE);
         let claims = spec["token"].as_str().and_then(|token| self.issued.get(token));
@@ -68,7 +74,8 @@ impl Tokens {
         let spec = &review["spec"];
         let allowed = spec["user"].as_str().is_some_and(|user| self.viewers.contains(user))
             && spec["nonResourceAttributes"] == json!({"path": "/nodewise/query", "verb": "get"});
-        review["status"] = json!({"allowed": allowed});
+        let error = self.errors.get("subjectaccessreviews").copied().flatten();
+        review["status"] = json!({"allowed": allowed && error.is_none(), "evaluationError": error});
         review
     }
 }

@@ -3,6 +3,12 @@
 //! A quiet cluster and a dead connection both send nothing. To tell them apart, each watch asks the server to end it
 //! after a short time, and the next resumes where it stopped. An event or that end proves that the objects are current.
 //! kube's own watcher reports neither the end nor its absence, so it is not used.
+//!
+//! A list of a large kind is the costliest call there is, and a watch fails mostly when the server is overloaded. So a
+//! failed watch is resumed, and the kind is listed again only when its resource version is of no more use.
+
+#[cfg(test)]
+mod tests;
 
 use std::{future::pending, pin::pin, time::Duration};
 
@@ -39,6 +45,8 @@ const MIN_WATCH_LENGTH: Duration = Duration::from_secs(1);
 const STALE_AFTER: Duration = Duration::from_secs(45);
 const MIN_RETRY_DELAY: Duration = Duration::from_millis(500);
 const MAX_RETRY_DELAY: Duration = Duration::from_secs(15);
+/// After this many watches have broken at one resource version, the change that follows it is taken to be the cause.
+const MAX_BROKEN_WATCHES: u32 = 8;
 /// How often to look for a custom resource that is not installed.
 const NOT_SERVED_RETRY: Duration = Duration::from_secs(300);
 
@@ -71,6 +79,10 @@ pub(super) struct Feed<'a> {
 struct Position {
     api: Api<RawObject>,
     resource_version: String,
+    /// Watches from this version that started and then broke, unless the server said that it was busy.
+    broken_watches: u32,
+    /// Whether the last watch failed before it had been open for [`MIN_WATCH_LENGTH`].
+    has_failed_to_start: bool,
 }
 
 impl<'a> Feed<'a> {
@@ -109,8 +121,8 @@ impl<'a> Feed<'a> {
 
     /// Lists the kind if that is needed, and then watches it once.
     async fn advance(&mut self) -> Result<(), ApiProblem> {
-        let (mut position, is_list_trusted) = match self.position.take() {
-            Some(position) => (position, false),
+        let (mut position, is_start_proof) = match self.position.take() {
+            Some(position @ Position { has_failed_to_start, .. }) => (position, has_failed_to_start),
             None => {
                 let before = self.was_silent.then(|| self.objects());
                 let Some(position) = self.list_or_go_stale().await? else {
@@ -132,8 +144,15 @@ impl<'a> Feed<'a> {
                 (position, !missed_changes)
             }
         };
-        let watched = self.watch(&mut position, is_list_trusted).await;
-        self.position = Some(position);
+        let watched = self.watch(&mut position, is_start_proof).await;
+        let must_list = match &watched {
+            Ok(()) => false,
+            Err(ApiProblem::WatchExpired | ApiProblem::WatchSilent) => true,
+            // Only a list finds out whether a custom resource has been removed, or has moved to another version.
+            Err(ApiProblem::NotFound | ApiProblem::Denied(_)) if self.table.kind.is_optional() => true,
+            Err(_) => position.broken_watches >= MAX_BROKEN_WATCHES,
+        };
+        self.position = Some(position).filter(|_| !must_list);
         self.is_watch_failing = watched.is_err();
         self.was_silent = watched == Err(ApiProblem::WatchSilent);
         watched
@@ -142,12 +161,8 @@ impl<'a> Feed<'a> {
     /// One broken or expired watch is routine, as when an API server restarts, so only a second failure is reported.
     fn note_failure(&mut self, failure: &ApiProblem) {
         self.failures = self.failures.saturating_add(1);
-        let is_reported = self.failures > 1 || failure.is_refusal() || !self.table.is_known();
-        if is_reported {
+        if self.failures > 1 || failure.is_refusal() || !self.table.is_known() {
             self.table.mark_failed(failure, self.current_time());
-        }
-        if is_reported || matches!(failure, ApiProblem::WatchExpired | ApiProblem::WatchSilent) {
-            self.position = None;
         }
     }
 
@@ -226,7 +241,7 @@ impl<'a> Feed<'a> {
             }
             if let Some(resource_version) = page.watch_from {
                 self.table.keep_only(&listed);
-                return Ok(Position { api, resource_version });
+                return Ok(Position { api, resource_version, broken_watches: 0, has_failed_to_start: false });
             }
         }
     }
@@ -235,10 +250,11 @@ impl<'a> Feed<'a> {
         self.within(DISCOVERY_TIMEOUT, discovery::is_not_installed(self.client, resource)).await == Ok(true)
     }
 
-    /// Watches until the server ends the watch. After a trusted list, the kind counts as current as soon as the watch
+    /// Watches until the server ends the watch. If `is_start_proof`, the kind counts as current as soon as the watch
     /// has stayed open for [`MIN_WATCH_LENGTH`].
-    async fn watch(&mut self, position: &mut Position, mut is_list_trusted: bool) -> Result<(), ApiProblem> {
-        let Position { api, resource_version } = position;
+    async fn watch(&mut self, position: &mut Position, mut is_start_proof: bool) -> Result<(), ApiProblem> {
+        let Position { api, resource_version, broken_watches, has_failed_to_start } = position;
+        *has_failed_to_start = true;
         let request = WatchParams { field_selector: self.field_selector(), ..WatchParams::default() }
             .timeout(WATCH_LENGTH.as_secs() as u32);
         let from = resource_version.clone();
@@ -250,8 +266,8 @@ impl<'a> Feed<'a> {
             let event = tokio::select! {
                 biased;
                 event = events.next() => event,
-                () = sleep_until(started + MIN_WATCH_LENGTH), if is_list_trusted => {
-                    is_list_trusted = false;
+                () = sleep_until(started + MIN_WATCH_LENGTH), if is_start_proof => {
+                    is_start_proof = false;
                     self.confirm();
                     continue;
                 }
@@ -261,27 +277,33 @@ impl<'a> Feed<'a> {
                     return Err(ApiProblem::WatchSilent);
                 }
             };
-            let reached = match event.transpose().map_err(|error| problem::of_error(&error, self.table.kind))? {
-                Some(WatchEvent::Added(object) | WatchEvent::Modified(object)) => {
+            *has_failed_to_start = started.elapsed() < MIN_WATCH_LENGTH;
+            let Some(event) = event else {
+                if *has_failed_to_start {
+                    return Err(ApiProblem::WatchEnded);
+                }
+                *broken_watches = 0;
+                self.confirm();
+                return Ok(());
+            };
+            let mut broken_by = |error: kube::Error| {
+                *broken_watches += u32::from(!problem::is_throttled(&error));
+                problem::of_error(&error, self.table.kind)
+            };
+            let reached = match event.map_err(&mut broken_by)? {
+                WatchEvent::Added(object) | WatchEvent::Modified(object) => {
                     self.table.put(&object);
                     object.meta().resource_version.clone()
                 }
-                Some(WatchEvent::Deleted(object)) => {
+                WatchEvent::Deleted(object) => {
                     self.table.remove(&object);
                     object.meta().resource_version.clone()
                 }
-                Some(WatchEvent::Bookmark(bookmark)) => Some(bookmark.metadata.resource_version),
-                Some(WatchEvent::Error(status)) => return Err(problem::of_status(status.code, self.table.kind)),
-                None if started.elapsed() < MIN_WATCH_LENGTH => {
-                    return Err(ApiProblem::WatchEnded);
-                }
-                None => {
-                    self.confirm();
-                    return Ok(());
-                }
+                WatchEvent::Bookmark(bookmark) => Some(bookmark.metadata.resource_version),
+                WatchEvent::Error(status) => return Err(broken_by(kube::Error::Api(status))),
             };
             if let Some(reached) = reached {
-                *resource_version = reached;
+                (*resource_version, *broken_watches) = (reached, 0);
             }
             self.confirm();
             consume_budget().await;
@@ -295,62 +317,5 @@ impl<'a> Feed<'a> {
 
     fn field_selector(&self) -> Option<String> {
         (self.table.kind == Kind::ConfigMap).then(|| STATUS_SELECTOR.into())
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use std::{
-        convert::Infallible,
-        sync::{Arc, Mutex},
-    };
-
-    use kube::client::Body;
-    use nodewise_rules::World;
-
-    use super::*;
-
-    /// An API server with no nodes, whose watches stay open. `status` is given the seconds since the start.
-    fn follow_nodes(status: fn(u64) -> u16) -> (Engine, Arc<Mutex<Vec<Instant>>>) {
-        let (engine, requests, start) =
-            (Engine::new(World::default()), Arc::new(Mutex::new(Vec::new())), Instant::now());
-        let seen = Arc::clone(&requests);
-        let server = tower::service_fn(move |request: http::Request<Body>| {
-            seen.lock().unwrap().push(Instant::now());
-            async move {
-                if request.uri().query().is_some_and(|query| query.contains("watch=true")) {
-                    sleep(Duration::from_secs(5)).await;
-                }
-                let code = status(start.elapsed().as_secs());
-                let body = format!(r#"{{"code": {code}, "metadata": {{"resourceVersion": "1"}}, "items": []}}"#);
-                Ok::<_, Infallible>(http::Response::builder().status(code).body(Body::from(body.into_bytes())).unwrap())
-            }
-        });
-        let shared = engine.clone();
-        tokio::spawn(async move { supervise(&shared, &Client::new(server, "default"), Kind::Node).await });
-        (engine, requests)
-    }
-
-    fn coverage(engine: &Engine) -> Coverage {
-        engine.edit(|world| world.cluster.coverage(Kind::Node).clone())
-    }
-
-    #[tokio::test(start_paused = true)]
-    async fn failed_lists_back_off_to_the_cap() {
-        let (engine, requests) = follow_nodes(|_| 403);
-        sleep(Duration::from_secs(120)).await;
-        assert_eq!(coverage(&engine), Coverage::Unavailable(ApiProblem::Denied(Kind::Node)));
-        let delays: Vec<_> = requests.lock().unwrap().windows(2).map(|pair| pair[1] - pair[0]).collect();
-        assert!((MIN_RETRY_DELAY..=MIN_RETRY_DELAY * 2).contains(&delays[0]), "{delays:?}");
-        assert!(delays[4..].iter().all(|delay| (MAX_RETRY_DELAY / 2..=MAX_RETRY_DELAY).contains(delay)), "{delays:?}");
-    }
-
-    #[tokio::test(start_paused = true)]
-    async fn a_feed_that_panics_marks_its_kind_and_lists_it_again() {
-        let (engine, _) = follow_nodes(|seconds| if seconds == 0 { panic!("on purpose") } else { 200 });
-        sleep(Duration::from_millis(100)).await;
-        assert_eq!(coverage(&engine), Coverage::Unavailable(ApiProblem::WatchCrashed));
-        sleep(Duration::from_secs(4)).await;
-        assert_eq!(coverage(&engine), Coverage::Whole);
     }
 }

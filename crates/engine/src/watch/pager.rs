@@ -2,13 +2,14 @@
 //!
 //! A token lasts until etcd's next compaction, which a large list on a slow link may never beat. The server's 410 then
 //! offers a token for the rest as it is now. Where it does not, the list starts again in one piece, as in client-go's
-//! `ListPager`.
+//! `ListPager`. A later page that a busy server turns away is asked for again, so that the earlier ones are not wasted.
 
 use std::time::Duration;
 
 use kube::{Api, api::ListParams};
 use nodewise_model::{ApiProblem, Kind};
-use tokio::time::timeout;
+use nodewise_tasks::Backoff;
+use tokio::time::{sleep, timeout};
 
 use super::{problem, raw::RawObject};
 
@@ -17,6 +18,9 @@ const PAGE_SIZE: u32 = 250;
 /// A page can be megabytes, and the command line may be on a slow link.
 const PAGE_TIMEOUT: Duration = Duration::from_secs(40);
 const WHOLE_LIST_TIMEOUT: Duration = Duration::from_secs(120);
+const PAGE_RETRIES: u32 = 4;
+const MIN_RETRY_DELAY: Duration = Duration::from_millis(500);
+const MAX_RETRY_DELAY: Duration = Duration::from_secs(10);
 
 pub(super) struct Pager<'a> {
     api: &'a Api<RawObject>,
@@ -41,7 +45,8 @@ impl<'a> Pager<'a> {
     }
 
     pub async fn next_page(&mut self) -> Result<Page, ApiProblem> {
-        let mut has_expired = false;
+        let (mut has_expired, mut retries) = (false, 0);
+        let mut backoff = Backoff::new(MIN_RETRY_DELAY, MAX_RETRY_DELAY);
         let list = loop {
             let limit = if self.request.limit.is_some() { PAGE_TIMEOUT } else { WHOLE_LIST_TIMEOUT };
             match timeout(limit, self.api.list(&self.request)).await.map_err(|_| ApiProblem::TimedOut)? {
@@ -53,6 +58,15 @@ impl<'a> Pager<'a> {
                         return Err(ApiProblem::WatchExpired);
                     }
                     has_expired = true;
+                }
+                Err(kube::Error::Api(status))
+                    if matches!(status.code, 429 | 500..=504)
+                        && self.request.continue_token.is_some()
+                        && retries < PAGE_RETRIES =>
+                {
+                    let asked = Duration::from_secs(status.details.map_or(0, |more| more.retry_after_seconds).into());
+                    sleep(backoff.next_delay().max(asked).min(MAX_RETRY_DELAY)).await;
+                    retries += 1;
                 }
                 reply => break reply.map_err(|error| problem::of_error(&error, self.kind))?,
             }
@@ -90,12 +104,17 @@ mod tests {
     }
 
     /// Lists from a server that answers these queries and hangs on any other. Returns how often the list started, and
-    /// the version to watch from.
+    /// the version to watch from. Several replies to one query are given in turn, and the last is repeated.
     async fn list(replies: &[(&'static str, Value)]) -> Result<(usize, String), ApiProblem> {
-        let replies = replies.to_vec();
+        let mut replies = replies.to_vec();
         let server = tower::service_fn(move |request: http::Request<Body>| {
             let query = request.uri().query().unwrap_or_default().trim_start_matches('&');
-            let reply = replies.iter().find(|(known, _)| *known == query).map(|(_, reply)| reply.clone());
+            let matching: Vec<usize> = (0..replies.len()).filter(|index| replies[*index].0 == query).collect();
+            let reply = match matching[..] {
+                [] => None,
+                [only] => Some(replies[only].1.clone()),
+                [first, ..] => Some(replies.remove(first).1),
+            };
             async move {
                 let Some(reply) = reply else { return pending().await };
                 let response = http::Response::builder().status(reply["code"].as_u64().unwrap_or(200) as u16);
@@ -131,6 +150,14 @@ mod tests {
                 [("limit=250", page("1", "a")), ("limit=250&continue=a", expired(offered)), ("", page("9", ""))];
             assert_eq!(list(&replies).await, Ok((2, "9".into())));
         }
+    }
+
+    #[tokio::test(start_paused = true)]
+    async fn a_throttled_page_is_asked_for_again_a_few_times() {
+        let throttled = ("limit=250&continue=a", json!({"kind": "Status", "code": 429}));
+        let replies = [("limit=250", page("1", "a")), throttled, ("limit=250&continue=a", page("1", ""))];
+        assert_eq!(list(&replies).await, Ok((1, "1".into())));
+        assert_eq!(list(&replies[..2]).await, Err(ApiProblem::Other("status 429".into())));
     }
 
     #[tokio::test(start_paused = true)]

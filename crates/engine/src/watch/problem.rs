@@ -6,6 +6,11 @@ use nodewise_model::{ApiProblem, Kind};
 
 pub(super) fn of_error(error: &kube::Error, kind: Kind) -> ApiProblem {
     if let kube::Error::Api(status) = error {
+        // The server is behind the version that was asked for, as after a restore of etcd, and answers 504.
+        let mut causes = status.details.iter().flat_map(|details| &details.causes);
+        if causes.any(|cause| cause.reason == "ResourceVersionTooLarge") {
+            return ApiProblem::WatchExpired;
+        }
         // kube takes the code from the body, where a proxy may give only the reason.
         let code = match (status.code, status.reason.as_str()) {
             (0, "Unauthorized") => 401,
@@ -20,7 +25,11 @@ pub(super) fn of_error(error: &kube::Error, kind: Kind) -> ApiProblem {
     ApiProblem::Other(root_cause.map(ToString::to_string).unwrap_or_default())
 }
 
-pub(super) fn of_status(code: u16, kind: Kind) -> ApiProblem {
+pub(super) fn is_throttled(error: &kube::Error) -> bool {
+    matches!(error, kube::Error::Api(status) if status.code == 429)
+}
+
+fn of_status(code: u16, kind: Kind) -> ApiProblem {
     match code {
         401 => ApiProblem::Unauthenticated,
         403 => ApiProblem::Denied(kind),
