@@ -75,8 +75,9 @@ async fn run(options: Options) -> anyhow::Result<()> {
         if error.is::<NoKubeconfig>() { error.context(advice) } else { error }
     })?;
     let client = api_server.client(Retries::On)?;
-    // The watches back off by themselves. The client's own retries would hide a 429 or a 503 from them.
-    let watch_client = api_server.client(Retries::Off)?;
+    // Watches, reviews and publishing pace themselves. The client's own retries would hide a 429 or a 503 from them,
+    // and multiply their requests just when the server asks for fewer.
+    let paced_client = api_server.client(Retries::Off)?;
 
     let mut world = World::default();
     world.agents = if options.no_agents { Agents::Disabled } else { Agents::Expected { since: Timestamp::now() } };
@@ -88,7 +89,7 @@ async fn run(options: Options) -> anyhow::Result<()> {
     let mut recording = tokio::spawn(recorder.run(stop.clone(), metrics.clone()));
     // The past comes back before anything is served or watched, so that no answer lacks it and no finding opens twice.
     let backup = history::Backup::start(&options.history, &client, options.namespace(&client), &store, &metrics).await;
-    if let Err(problem) = ports::open(&options, &client, &engine, &store, &metrics).await {
+    if let Err(problem) = ports::open(&options, &client, &paced_client, &engine, &store, &metrics).await {
         // The recorder's thread waits on the runtime's timers, and would panic if the runtime ended first.
         stop.cancel();
         let _ = timeout(FLUSH_TIMEOUT, recording).await;
@@ -96,10 +97,10 @@ async fn run(options: Options) -> anyhow::Result<()> {
     }
 
     let backing_up = backup.map(|backup| tokio::spawn(backup.run(recorder_ended.clone(), metrics.clone())));
-    let watching = tokio::spawn(nodewise_engine::watch::run(engine.clone(), watch_client));
+    let watching = tokio::spawn(nodewise_engine::watch::run(engine.clone(), paced_client.clone()));
     tokio::spawn(instance_types::run(options.instance_types, engine.clone(), metrics.clone()));
     tokio::spawn(metrics::measure_held_nodes(engine.clone(), metrics.clone()));
-    tokio::spawn(publish::run(options.publish, client, engine.clone(), store, metrics.clone(), stop.clone()));
+    tokio::spawn(publish::run(options.publish, paced_client, engine.clone(), store, metrics.clone(), stop.clone()));
     metrics.set_ready(true);
     info!(version = env!("CARGO_PKG_VERSION"), "ready");
 

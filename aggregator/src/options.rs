@@ -6,7 +6,7 @@ use clap::Parser;
 use nodewise_logging::Logging;
 use nodewise_rules::{Silence, WorldOptions};
 
-use crate::{history, instance_types, publish, tls};
+use crate::{history, instance_types, publish, queries, tls};
 
 #[derive(Debug, Parser)]
 #[command(version, about)]
@@ -45,6 +45,8 @@ pub struct Options {
     autoscaler_flag: Vec<(String, String)>,
     #[command(flatten)]
     pub instance_types: instance_types::Options,
+    #[command(flatten)]
+    pub queries: queries::Options,
     #[command(flatten)]
     pub history: history::Options,
     #[command(flatten)]

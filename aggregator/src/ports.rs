@@ -3,7 +3,7 @@
 use std::{sync::Arc, time::Duration};
 
 use axum::{Extension, Router, extract::Request, middleware};
-use nodewise_engine::{Engine, Queries};
+use nodewise_engine::{Admission, Engine, Queries};
 use nodewise_rules::World;
 use tracing::warn;
 
@@ -36,13 +36,14 @@ const VIEWER_IDLE: Duration = Duration::from_secs(3600);
 pub async fn open(
     options: &Options,
     client: &kube::Client,
+    client_without_retries: &kube::Client,
     engine: &Engine,
     store: &Store,
     metrics: &Metrics,
 ) -> anyhow::Result<()> {
     let namespace = options.namespace(client);
     let refusals = Arc::new(Refusals::new(metrics.clone()));
-    let reviews = Arc::new(Reviews::new(client.clone()));
+    let reviews = Arc::new(Reviews::new(client_without_retries.clone()));
     let (tls, agents) = if options.insecure_plaintext {
         warn!("--insecure-plaintext lets anyone who reaches the ingest port speak for any node and read its pods");
         (None, None)
@@ -68,10 +69,11 @@ pub async fn open(
         metrics,
     );
 
-    let queries =
-        queries::router(Queries::new(engine.clone(), Some(Arc::new(store.clone()))), options.tls.tls_name.clone())
-            .await?;
+    let (admission, host_names) = (Admission::new(options.queries.limits()), &options.tls.tls_name);
+    let queries = Queries::new(engine.clone(), Some(Arc::new(store.clone())));
+    let queries = queries::router(queries, admission.clone(), host_names.clone()).await?;
     if let Some(address) = options.exposed_query_address {
+        // Calls here may name any Host, such as a load balancer's address. A foreign site has no token to send.
         let guarded = Viewers::guard(queries.clone(), reviews, Arc::clone(&refusals));
         let settings = PortSettings {
             tls,
@@ -90,6 +92,7 @@ pub async fn open(
     }
     // Whoever reaches loopback may query, and a `Watch` may last for ever.
     let queries = on_each_request(queries, Peer::admit);
+    let queries = queries::only_for_own_hosts(queries, host_names.clone(), Arc::clone(&refusals));
     let settings = PortSettings {
         tls: None,
         limits: LOOPBACK_LIMITS,
@@ -106,7 +109,7 @@ pub async fn open(
     );
 
     // Callers are anonymous here, so none is admitted, and the kubelet's probe can always displace another connection.
-    let probes = on_each_request(metrics::router(metrics.clone(), engine.clone()), Peer::keep_open);
+    let probes = on_each_request(metrics::router(metrics.clone(), engine.clone(), admission), Peer::keep_open);
     let settings = PortSettings { tls: None, limits: METRICS_LIMITS, max_streams: 4, idle: METRICS_IDLE, refusals };
     listener::spawn(
         "metrics-port",

@@ -2,6 +2,11 @@
 
 use std::net::IpAddr;
 
+use axum::{
+    extract::Request,
+    response::{IntoResponse, Response},
+};
+use http::{HeaderMap, StatusCode, header::CONTENT_TYPE};
 use nodewise_proto::ingest::MAX_MESSAGE_BYTES;
 use tonic::{Code, Status};
 use tracing::warn;
@@ -28,6 +33,8 @@ pub enum Refusal {
     WrongNode,
     #[error("{0} may not query nodewise: bind the ClusterRole nodewise-viewer to it")]
     Forbidden(String),
+    #[error("this Host is not one of the aggregator's names: connect to 127.0.0.1, or add the name with --tls-name")]
+    WrongHost,
     #[error("the token cannot be checked now: {0}")]
     ReviewUnavailable(String),
     #[error("too many callers are waiting: try again later")]
@@ -54,6 +61,7 @@ impl Refusal {
         "plaintext",
         "review_unavailable",
         "wrong_audience",
+        "wrong_host",
         "wrong_node",
         "wrong_service_account",
     ];
@@ -68,6 +76,7 @@ impl Refusal {
             Self::WrongServiceAccount { .. } => ("wrong_service_account", Code::PermissionDenied),
             Self::WrongNode => ("wrong_node", Code::PermissionDenied),
             Self::Forbidden(_) => ("forbidden", Code::PermissionDenied),
+            Self::WrongHost => ("wrong_host", Code::PermissionDenied),
             Self::ReviewUnavailable(_) => ("review_unavailable", Code::Unavailable),
             Self::Overloaded => ("overloaded", Code::Unavailable),
             Self::Oversized => ("oversized", Code::ResourceExhausted),
@@ -99,4 +108,22 @@ impl Refusals {
         }
         Status::new(code, refusal.to_string())
     }
+
+    /// As [`Self::refuse`], in the form that the request's protocol expects.
+    pub fn respond(&self, request: &Request, peer: IpAddr, refusal: &Refusal) -> Response {
+        let status = self.refuse(peer, refusal);
+        if is_grpc(request.headers()) {
+            return status.into_http();
+        }
+        let code = match status.code() {
+            Code::Unauthenticated => StatusCode::UNAUTHORIZED,
+            Code::PermissionDenied => StatusCode::FORBIDDEN,
+            _ => StatusCode::SERVICE_UNAVAILABLE,
+        };
+        (code, status.message().to_owned()).into_response()
+    }
+}
+
+fn is_grpc(headers: &HeaderMap) -> bool {
+    headers.get(CONTENT_TYPE).is_some_and(|kind| kind.as_bytes().starts_with(b"application/grpc"))
 }

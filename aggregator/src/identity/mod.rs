@@ -2,6 +2,7 @@
 
 mod agents;
 mod cache;
+mod review_error;
 mod reviews;
 mod token;
 mod viewers;

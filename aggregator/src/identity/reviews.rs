@@ -18,7 +18,10 @@ use tokio::{
     time::{sleep, timeout},
 };
 
-use super::token::{AUDIENCE, Token};
+use super::{
+    review_error::is_outage,
+    token::{AUDIENCE, Token},
+};
 use crate::{api_problem, rate_limiter::RateLimiter, refusal::Refusal};
 
 /// 5,000 agents are admitted in 20 seconds.
@@ -40,6 +43,7 @@ pub struct Reviews {
 }
 
 impl Reviews {
+    /// The client must not retry, or a throttled review would cost many requests and still count as one.
     pub fn new(client: kube::Client) -> Self {
         Self {
             client,
@@ -71,7 +75,12 @@ impl Reviews {
             ..SubjectAccessReviewSpec::default()
         };
         let review = self.create(SubjectAccessReview { spec, ..SubjectAccessReview::default() }).await?;
-        Ok(review.status.is_some_and(|status| status.allowed))
+        let status = review.status.unwrap_or_default();
+        let has_failed = status.evaluation_error.is_some_and(|error| !error.is_empty());
+        if has_failed && !status.allowed && status.denied != Some(true) {
+            return Err(part_failed("authorizers"));
+        }
+        Ok(status.allowed)
     }
 
     async fn review_token(&self, token: &Token) -> Result<UserInfo, Refusal> {
@@ -80,6 +89,9 @@ impl Reviews {
         let review = self.create(TokenReview { spec, ..TokenReview::default() }).await?;
         let status = review.status.unwrap_or_default();
         let Some(user) = status.user.filter(|_| status.authenticated == Some(true)) else {
+            if status.error.as_deref().is_some_and(is_outage) {
+                return Err(part_failed("authenticators"));
+            }
             return Err(if token.has_expired() { Refusal::ExpiredToken } else { Refusal::InvalidToken });
         };
         // An authenticator that knows nothing of audiences passes a token without naming the one asked for.
@@ -102,4 +114,11 @@ impl Reviews {
         };
         Err(Refusal::ReviewUnavailable(problem))
     }
+}
+
+/// The server's own words are left out. They name its webhooks, and the caller has not proved who it is.
+fn part_failed(parts: &str) -> Refusal {
+    Refusal::ReviewUnavailable(format!(
+        "one of the API server's {parts} has failed: try again, or read that server's log"
+    ))
 }

@@ -4,13 +4,10 @@ use std::{net::IpAddr, sync::Arc};
 
 use axum::{
     Extension, Router,
-    body::Body,
     extract::{Request, State},
     middleware::{self, Next},
-    response::{IntoResponse, Response},
+    response::Response,
 };
-use http::{StatusCode, header::CONTENT_TYPE};
-use tonic::{Code, Status};
 
 use super::{cache::Cache, reviews::Reviews, token::Token};
 use crate::{
@@ -56,18 +53,6 @@ async fn check(
             peer.admit();
             next.run(request).await
         }
-        Err(refusal) => refused(&request, viewers.refusals.refuse(peer.address, &refusal)),
+        Err(refusal) => viewers.refusals.respond(&request, peer.address, &refusal),
     }
-}
-
-fn refused(request: &Request, status: Status) -> Response {
-    if request.headers().get(CONTENT_TYPE).is_some_and(|kind| kind.as_bytes().starts_with(b"application/grpc")) {
-        return status.into_http::<Body>();
-    }
-    let code = match status.code() {
-        Code::Unauthenticated => StatusCode::UNAUTHORIZED,
-        Code::PermissionDenied => StatusCode::FORBIDDEN,
-        _ => StatusCode::SERVICE_UNAVAILABLE,
-    };
-    (code, status.message().to_owned()).into_response()
 }

@@ -7,6 +7,7 @@ mod cluster;
 mod held;
 mod http;
 mod own;
+mod queries;
 #[cfg(test)]
 mod tests;
 

@@ -96,8 +96,7 @@ impl Metrics {
     }
 
     /// Counts a write of an Event or a NodeCondition.
-    pub fn published(&self, kind: &'static str, succeeded: bool) {
-        let outcome = if succeeded { "written" } else { "failed" };
+    pub fn published(&self, kind: &'static str, outcome: &'static str) {
         self.publications.get_or_create(&[("kind", kind), ("outcome", outcome)]).inc();
     }
 

@@ -1,6 +1,6 @@
-use std::{collections::BTreeSet, sync::Arc};
+use std::{collections::BTreeSet, sync::Arc, time::Duration};
 
-use nodewise_engine::{Engine, HeldByGroup, Provenance};
+use nodewise_engine::{Admission, Engine, HeldByGroup, Provenance, QueryLimits};
 use nodewise_model::{ApiProblem, Coverage, Interner, Kind, Object};
 use nodewise_proto::v1::{Detection, Report, Saving, Subject};
 use nodewise_rules::{NodeReport, World};
@@ -33,12 +33,13 @@ fn page(rules: &[&str]) -> String {
 
     let metrics = Metrics::default();
     metrics.expect_refusals(&["no_token"]);
-    metrics.published("event", true);
+    metrics.published("event", "written");
     let share = Saving { nodes: 0.5, cores: 2.0, monthly: Some(10.0), ..Saving::default() };
     let shares = (0..1000).map(|index| (format!("team-{index}"), "web".into(), share.clone())).collect();
     metrics.held.set(Some(HeldByGroup { shares, unpriced_nodes: 0, unknown_nodes: 0, time: world.now }));
     metrics.count_crashes("events")(nodewise_tasks::TaskEvent::Crashed);
-    encode(metrics, &Engine::fixed(world, Provenance::default()).view()).unwrap()
+    let admission = Admission::new(QueryLimits { concurrency: 1, wait: Duration::MAX, timeout: Duration::MAX });
+    encode(metrics, &Engine::fixed(world, Provenance::default()).view(), &admission).unwrap()
 }
 
 fn metric_names(text: &str) -> BTreeSet<&str> {

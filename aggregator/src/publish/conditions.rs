@@ -31,7 +31,7 @@ type ByRule<'a> = BTreeMap<&'a str, &'a Finding>;
 pub async fn run(publisher: &Publisher) {
     let api: Api<ApiNode> = Api::all(publisher.client.clone());
     let parameters = PatchParams { field_manager: Some("nodewise".into()), ..PatchParams::default() };
-    let started = Instant::now();
+    let (started, mut writer) = (Instant::now(), publisher.writer("node_condition", "patch nodes/status"));
     loop {
         tokio::time::sleep(PASS_INTERVAL).await;
         let patches = {
@@ -42,7 +42,7 @@ pub async fn run(publisher: &Publisher) {
         };
         for (node, conditions) in patches {
             let patch = Patch::Strategic(json!({"status": {"conditions": conditions}}));
-            publisher.write("node_condition", &node, api.patch_status(&node, &parameters, &patch)).await;
+            writer.write(&node, api.patch_status(&node, &parameters, &patch)).await;
         }
     }
 }

@@ -15,12 +15,16 @@ use nodewise_proto::{
     time::from_proto,
     v1::{Finding, HistoryEntry, HistoryFilter, Subject, WatchRequest},
 };
+use sha2::{Digest, Sha256};
 
 use super::{
-    publisher::{Publisher, RETRY_DELAY},
+    publisher::{Outcome, Publisher, RETRY_DELAY},
     text::{camel_case, is_published, with_command},
 };
 use crate::history::{EntryKind, Store};
+
+/// After this many, an Event is given up so that later ones are not held back for ever.
+const MAX_ATTEMPTS: usize = 4;
 
 pub async fn run(publisher: &Publisher, store: &Store) {
     let kinds = [EntryKind::Opened, EntryKind::Changed, EntryKind::Cleared].map(|kind| kind.as_str().into());
@@ -36,11 +40,16 @@ pub async fn run(publisher: &Publisher, store: &Store) {
 
 async fn follow(publisher: &Publisher, store: &Store, request: WatchRequest) -> Result<(), tonic::Status> {
     let mut entries = store.watch(request).await?;
+    let mut writer = publisher.writer("event", "create events");
     while let Some(entry) = entries.next().await {
         let events = events(&entry?, &publisher.engine.view().world.cluster);
         for (namespace, event) in events {
             let api: Api<Event> = Api::namespaced(publisher.client.clone(), &namespace);
-            publisher.write("event", &namespace, api.create(&PostParams::default(), &event)).await;
+            for _ in 0..MAX_ATTEMPTS {
+                if writer.write(&namespace, api.create(&PostParams::default(), &event)).await != Outcome::Unanswered {
+                    break;
+                }
+            }
         }
     }
     Ok(())
@@ -88,7 +97,7 @@ fn event(entry: &HistoryEntry, finding: &Finding, regarding: ObjectReference, is
     };
     let namespace = regarding.namespace.clone().unwrap_or_else(|| "default".into());
     let event = Event {
-        metadata: ObjectMeta { generate_name: Some(format!("nodewise-{}-", finding.id)), ..ObjectMeta::default() },
+        metadata: ObjectMeta { name: Some(name(entry, finding, &regarding)), ..ObjectMeta::default() },
         event_time: Some(MicroTime(from_proto(entry.time).unwrap_or_else(Timestamp::now))),
         reporting_controller: Some("nodewise".into()),
         reporting_instance: Some("aggregator".into()),
@@ -100,4 +109,12 @@ fn event(entry: &HistoryEntry, finding: &Finding, regarding: ObjectReference, is
         ..Event::default()
     };
     (namespace, event)
+}
+
+/// The same at each attempt, so that one whose answer was lost does not lead to a second Event.
+fn name(entry: &HistoryEntry, finding: &Finding, regarding: &ObjectReference) -> String {
+    let (time, object) = (entry.time.unwrap_or_default(), regarding.name.as_deref().unwrap_or_default());
+    let digest = Sha256::digest(format!("{} {} {} {object}", entry.sequence, time.seconds, time.nanos));
+    let suffix = digest.iter().take(8).fold(0, |number, byte| (number << 8) | u64::from(*byte));
+    format!("nodewise-{}-{suffix:016x}", finding.id)
 }

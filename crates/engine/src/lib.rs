@@ -33,5 +33,5 @@ mod view;
 pub use engine::Engine;
 pub use held_by_group::HeldByGroup;
 pub use provenance::Provenance;
-pub use queries::{History, HistoryStream, Queries};
+pub use queries::{Admission, History, HistoryStream, Queries, QueryClass, QueryCounts, QueryLimits, Turn};
 pub use view::View;

@@ -24,12 +24,18 @@ pub(crate) struct Failure {
     form: Option<Box<Form>>,
 }
 
+/// A server puts this in a request's extensions to have the page say why it is not made.
+#[derive(Clone)]
+pub struct Refused(pub Status);
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Cause {
     NoSuchPage,
     BadQuery,
     UnknownName,
     NoEvidence,
+    Busy,
+    TooSlow,
     Unreachable,
     Refused,
     OlderAggregator,
@@ -42,6 +48,8 @@ impl Cause {
             Self::NoSuchPage | Self::UnknownName => StatusCode::NOT_FOUND,
             Self::BadQuery => StatusCode::BAD_REQUEST,
             Self::NoEvidence => StatusCode::CONFLICT,
+            Self::Busy => StatusCode::SERVICE_UNAVAILABLE,
+            Self::TooSlow => StatusCode::GATEWAY_TIMEOUT,
             Self::Unreachable | Self::Refused | Self::OlderAggregator | Self::Fault => StatusCode::BAD_GATEWAY,
         }
     }
@@ -52,6 +60,8 @@ impl Cause {
             Self::BadQuery => "The question cannot be read",
             Self::UnknownName => "Nothing has that name",
             Self::NoEvidence => "There is no evidence to answer with",
+            Self::Busy => "The aggregator is busy",
+            Self::TooSlow => "The answer takes too long",
             Self::Unreachable => "The aggregator does not answer",
             Self::Refused => "The aggregator refuses the token",
             Self::OlderAggregator => "The aggregator cannot answer this",
@@ -63,7 +73,7 @@ impl Cause {
         match self {
             Self::NoSuchPage => "Choose one of the pages above.",
             Self::BadQuery | Self::UnknownName => "Nothing was checked. Correct it, or choose a page above.",
-            Self::NoEvidence => "Nothing was checked, so this is no all-clear.",
+            Self::NoEvidence | Self::Busy | Self::TooSlow => "Nothing was checked, so this is no all-clear.",
             Self::Unreachable => {
                 "It may be restarting, and each request connects again. If this lasts, look at it with \
                  `kubectl -n nodewise get pods`, and check the port-forward or the address of `--server`."
@@ -100,6 +110,8 @@ impl From<Status> for Failure {
             Code::NotFound => Cause::UnknownName,
             Code::InvalidArgument => Cause::BadQuery,
             Code::FailedPrecondition => Cause::NoEvidence,
+            Code::ResourceExhausted => Cause::Busy,
+            Code::DeadlineExceeded => Cause::TooSlow,
             Code::Unavailable => Cause::Unreachable,
             Code::Unauthenticated | Code::PermissionDenied => Cause::Refused,
             // A server that lacks a call sends no message.
@@ -135,13 +147,16 @@ impl FailurePage<'_> {
     }
 
     fn can_retry(&self) -> bool {
-        matches!(self.failure.cause, Cause::Unreachable | Cause::Fault)
+        matches!(self.failure.cause, Cause::Busy | Cause::Unreachable | Cause::Fault)
     }
 }
 
 /// Turns a handler's `Failure` into its page.
-pub(crate) async fn explain(visit: Visit, request: Request, next: Next) -> Response {
-    let mut response = next.run(request).await;
+pub(crate) async fn explain(visit: Visit, mut request: Request, next: Next) -> Response {
+    let mut response = match request.extensions_mut().remove::<Refused>() {
+        Some(Refused(status)) => Failure::from(status).into_response(),
+        None => next.run(request).await,
+    };
     let Some(failure) = response.extensions_mut().remove::<Failure>() else { return response };
     let page = FailurePage { visit: &visit, failure: &failure }.render().unwrap_or_default();
     (response.status(), Html(page)).into_response()

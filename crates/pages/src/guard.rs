@@ -1,6 +1,6 @@
 //! Protects the pages from other sites, by checking the Host header and setting a content security policy.
 
-use std::sync::Arc;
+use std::{net::IpAddr, sync::Arc};
 
 use axum::{
     extract::{Request, State},
@@ -9,20 +9,24 @@ use axum::{
     response::{IntoResponse, Response},
 };
 
-const LOOPBACK_NAMES: [&str; 3] = ["localhost", "127.0.0.1", "::1"];
 /// Bars take their lengths from style attributes. Nothing else is inline, and nothing is from elsewhere.
 const POLICY: &str = "default-src 'none'; style-src 'self'; style-src-attr 'unsafe-inline'; script-src 'self'; \
     img-src data:; form-action 'self'; base-uri 'none'; frame-ancestors 'none'";
 
-/// Stops DNS rebinding: a site that points its name at 127.0.0.1 could read the pages through the operator's browser.
-pub(crate) async fn guard(State(names): State<Arc<[String]>>, request: Request, next: Next) -> Response {
+/// Whether the request is for loopback or for one of these names. This stops DNS rebinding: a site that points its name
+/// at 127.0.0.1 could read the answers through the operator's browser.
+pub fn is_for_own_host(request: &Request, names: &[String]) -> bool {
     let from_header = request.headers().get(header::HOST).map(|host| Authority::try_from(host.as_bytes()).ok());
-    let authority = from_header.unwrap_or_else(|| request.uri().authority().cloned());
-    let mut known = LOOPBACK_NAMES.into_iter().chain(names.iter().map(String::as_str));
-    // A certificate names an IPv6 address without the brackets that a URL has.
-    let is_known =
-        |asked: Authority| known.any(|name| name.eq_ignore_ascii_case(asked.host().trim_matches(['[', ']'])));
-    if !authority.is_some_and(is_known) {
+    from_header.unwrap_or_else(|| request.uri().authority().cloned()).is_some_and(|authority| {
+        // A certificate names an IPv6 address without the brackets that a URL has.
+        let host = authority.host().trim_matches(['[', ']']);
+        host.parse().is_ok_and(|address: IpAddr| address.is_loopback())
+            || names.iter().map(String::as_str).chain(["localhost"]).any(|name| name.eq_ignore_ascii_case(host))
+    })
+}
+
+pub(crate) async fn guard(State(names): State<Arc<[String]>>, request: Request, next: Next) -> Response {
+    if !is_for_own_host(&request, &names) {
         return (StatusCode::FORBIDDEN, "This Host is not one of this server's names. Use 127.0.0.1.\n")
             .into_response();
     }

@@ -36,8 +36,8 @@ use std::sync::Arc;
 use axum::{Router, http::header::CONTENT_TYPE, middleware, routing::get};
 use nodewise_proto::QueryClient;
 
-pub use crate::visit::Scope;
 use crate::visit::Site;
+pub use crate::{failure::Refused, guard::is_for_own_host, visit::Scope};
 
 /// The route of the page that says that there is no such page.
 pub const ANY_OTHER_PATH: &str = "/{*unknown}";
@@ -57,6 +57,11 @@ const NAVIGATION: &[(&str, &str)] = &[
     ("/evictions", "Evictions"),
     ("/shutdowns", "Shutdowns"),
 ];
+
+/// Whether the page at this path grows with the cluster.
+pub fn is_about_whole_cluster(path: &str) -> bool {
+    NAVIGATION.iter().any(|(own, _)| *own == path)
+}
 
 /// Answers requests for loopback and for these other `host_names`, and refuses the rest.
 pub fn router(queries: QueryClient, scope: Scope, host_names: Vec<String>) -> Router {

@@ -47,6 +47,7 @@ pub(super) fn make(draft: &mut Draft, before: &Cluster, manifests: &[Manifest]) 
         names_given: HashSet::new(),
     };
     for manifest in manifests {
+        nodewise_model::cancellation::check();
         match (&manifest.object, manifest.object.workload()) {
             (_, Some(workload)) => {
                 controllers.reconcile(manifest, workload, running.remove(&manifest.subject).unwrap_or_default())?;

@@ -8,7 +8,7 @@ use nodewise_rules::{registry, scale_down::stops_all_scale_down};
 use prost::Message;
 use tonic::Status;
 
-use super::what_if::Changed;
+use super::{KeptWhatIf, what_if::Changed};
 use crate::{
     View,
     lookup::{node_selector, not_found, with_nearest},
@@ -19,13 +19,22 @@ use crate::{
 /// A page ends before its findings pass this size, which keeps a reply under gRPC's default limit of 4 MiB.
 const MAX_PAGE_BYTES: usize = 3 << 20;
 
-pub fn list(view: &View, request: ListFindingsRequest) -> Result<ListFindingsResponse, Status> {
+pub fn list(view: &View, request: ListFindingsRequest, kept: &KeptWhatIf) -> Result<ListFindingsResponse, Status> {
+    let changed: Option<View> = match kept.take(&request.what_if, &request.page_token) {
+        Some(changed) => changed,
+        None => Changed::of(&view.world, request.what_if.clone())?
+            .map(|changed| View::unassessed(changed.world, view.provenance.clone())),
+    };
+    let reply = page(view, changed.as_ref(), &request)?;
+    kept.keep(request.what_if, &reply.next_page_token, changed);
+    Ok(reply)
+}
+
+fn page(view: &View, changed: Option<&View>, request: &ListFindingsRequest) -> Result<ListFindingsResponse, Status> {
     let cursor = Cursor::new("ListFindings", &request.page_token)?;
-    let changed = Changed::of(&view.world, request.what_if.clone())?;
-    let changed = changed.map(|changed| View::unassessed(changed.world, view.provenance.clone()));
-    require_id(&request.id, view.findings().chain(changed.iter().flat_map(View::findings)))?;
-    let view = changed.as_ref().unwrap_or(view);
-    let filter = Filter::new(view, &request)?;
+    require_id(&request.id, view.findings().chain(changed.into_iter().flat_map(View::findings)))?;
+    let view = changed.unwrap_or(view);
+    let filter = Filter::new(view, request)?;
     let matching: Vec<&Finding> = view.findings().filter(|finding| filter.matches(finding)).collect();
     let listed = matching.iter().filter(|finding| request.include_silenced || finding.silenced_reason.is_empty());
     let (page, mut next_page_token) = cursor.page(listed, |finding| grouping::sort_key(finding));

@@ -15,4 +15,7 @@ pub mod storage;
 pub mod summary;
 pub mod zones;
 
+mod kept_what_if;
 mod what_if;
+
+pub use kept_what_if::KeptWhatIf;

@@ -1,7 +1,8 @@
-use std::collections::HashSet;
+use std::{collections::HashSet, sync::Arc};
 
 use nodewise_findings::MAX_LISTED;
 use nodewise_model::{Kind, Node};
+use nodewise_placement::Scheduler;
 use nodewise_proto::v1::{
     Autoscalers, EarlierVerdict, ExplainScaleDownRequest, ExplainScaleDownResponse, NodeScaleDown, RankFixesRequest,
     RankFixesResponse, RankOwnersRequest, RankOwnersResponse,
@@ -12,7 +13,7 @@ use nodewise_rules::{
 };
 use tonic::Status;
 
-use super::what_if::Changed;
+use super::{KeptWhatIf, what_if::Changed};
 use crate::{
     View, basis,
     caveat::{self, Caveat},
@@ -21,12 +22,28 @@ use crate::{
     paging::Cursor,
 };
 
-pub fn explain(view: &View, request: ExplainScaleDownRequest) -> Result<ExplainScaleDownResponse, Status> {
+/// The cluster as it is, and as a what-if would leave it.
+type Compared = (Arc<Index>, Option<(Changed, Scheduler)>);
+
+pub fn explain(
+    view: &View,
+    request: ExplainScaleDownRequest,
+    kept: &KeptWhatIf,
+) -> Result<ExplainScaleDownResponse, Status> {
     let cursor = Cursor::new("ExplainScaleDown", &request.page_token)?;
     view.require_namespace(&request.namespace)?;
-    let index = view.index(&request.node);
-    let changed = Changed::of(&index.world, request.what_if)?;
-    let world = changed.as_ref().map_or(&index.world, |changed| &changed.world);
+    let (index, changed): Compared = match kept.take(&request.what_if, &request.page_token) {
+        Some(compared) => compared,
+        None => {
+            let index = view.index(&request.node);
+            let changed = Changed::of(&index.world, request.what_if.clone())?.map(|changed| {
+                let scheduler = changed.world.cluster_autoscaler().scheduler();
+                (changed, scheduler)
+            });
+            (index, changed)
+        }
+    };
+    let world = changed.as_ref().map_or(&index.world, |(changed, _)| &changed.world);
     let (nodes, next_page_token, detail) = match request.node.as_str() {
         "" => {
             let (nodes, next) = cursor
@@ -40,9 +57,8 @@ pub fn explain(view: &View, request: ExplainScaleDownRequest) -> Result<ExplainS
     let mut present = Judge::new(&index.world, &index.scheduler);
     let nodes = match &changed {
         None => nodes.into_iter().map(|node| present.verdict(node, detail)).collect(),
-        Some(_) => {
-            let scheduler = world.cluster_autoscaler().scheduler();
-            let mut future = Judge::new(world, &scheduler);
+        Some((_, scheduler)) => {
+            let mut future = Judge::new(world, scheduler);
             let compared = |node: &Node| {
                 let before = index.world.cluster.nodes.named(node.name()).map(|node| present.verdict(node, detail));
                 with_difference(future.verdict(node, detail), before)
@@ -50,14 +66,17 @@ pub fn explain(view: &View, request: ExplainScaleDownRequest) -> Result<ExplainS
             nodes.into_iter().map(compared).collect()
         }
     };
-    Ok(ExplainScaleDownResponse {
+    drop(present);
+    let reply = ExplainScaleDownResponse {
         nodes,
         basis: Some(basis::describe(&index.world, &view.provenance)),
         next_page_token,
-        autoscalers: Some(autoscalers(world, changed.as_ref())),
+        autoscalers: Some(autoscalers(world, changed.as_ref().map(|(changed, _)| changed))),
         not_checked: scale_down::gaps(world),
         what_if: changed.is_some(),
-    })
+    };
+    kept.keep(request.what_if, &reply.next_page_token, (index, changed));
+    Ok(reply)
 }
 
 pub fn rank_fixes(view: &View, request: RankFixesRequest) -> Result<RankFixesResponse, Status> {

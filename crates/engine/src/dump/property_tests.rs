@@ -71,7 +71,7 @@ fn answers(objects: &[Object], omission: Option<&Omission>) -> Answers {
 
     let mut answers = Answers::default();
     let mut add = |key: String, verdict: Option<bool>| answers.verdicts.extend(verdict.map(|verdict| (key, verdict)));
-    for node in scale_down::explain(&view, Default::default()).unwrap_or_default().nodes {
+    for node in scale_down::explain(&view, Default::default(), &Default::default()).unwrap_or_default().nodes {
         add(format!("removable {}", node.name), node.removable);
     }
     for pod in pending::explain(&view, Default::default()).unwrap_or_default().pods {

@@ -8,7 +8,7 @@ use crate::{Provenance, View, answers, dump::Dump};
 fn answers_of(world: &World) -> String {
     let view = View::unassessed(world.fork(), Provenance::default());
     let findings: Vec<_> = view.findings().collect();
-    let scale_down = answers::scale_down::explain(&view, Default::default()).ok();
+    let scale_down = answers::scale_down::explain(&view, Default::default(), &Default::default()).ok();
     let pending = answers::pending::explain(&view, Default::default()).ok();
     format!("{findings:#?} {scale_down:#?} {pending:#?}")
 }

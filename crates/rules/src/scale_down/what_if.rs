@@ -45,6 +45,7 @@ pub fn apply_what_if(world: &World, what_if: &WhatIf) -> Result<(World, Vec<Stri
     objects.sort_by_key(|object| object.kind() == Kind::PodDisruptionBudget);
     let mut interner = Interner::default();
     for object in objects {
+        nodewise_model::cancellation::check();
         notes.extend(put(&mut changed.cluster, object, &mut interner));
     }
     Ok((changed, notes))

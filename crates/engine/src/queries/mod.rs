@@ -1,8 +1,14 @@
-//! `QueryService`. Each call takes the current view and works on it off the runtime's threads.
+//! `QueryService`. Each call waits for its turn, takes the current view and works on it off the runtime's threads.
 
-use std::{io, panic::AssertUnwindSafe, sync::Arc};
+mod admission;
+mod class;
+mod computation;
+#[cfg(test)]
+mod tests;
 
-use futures::{FutureExt, StreamExt, stream::BoxStream};
+use std::{io, sync::Arc};
+
+use futures::{StreamExt, stream::BoxStream};
 use hyper_util::rt::TokioIo;
 use nodewise_proto::{
     Bearer, QueryClient, query_client,
@@ -12,7 +18,6 @@ use nodewise_proto::{
         *,
     },
 };
-use nodewise_tasks::blocking;
 use tokio::sync::mpsc;
 use tokio_stream::wrappers::ReceiverStream;
 use tonic::{
@@ -20,14 +25,24 @@ use tonic::{
     transport::{Endpoint, Server},
 };
 
+pub use self::{
+    admission::{Admission, QueryCounts, QueryLimits, Turn},
+    class::QueryClass,
+};
+use self::{
+    class::Classified,
+    computation::{compute, isolated},
+};
 use crate::{
-    Engine, View, answers,
+    Engine, View,
+    answers::{self, KeptWhatIf},
     caveat::{self, Caveat},
     history_coverage::HistoryCoverage,
     snapshot,
 };
 
-const SNAPSHOT_CHUNK_BYTES: usize = 256 << 10;
+/// A few chunks stay in the connection of a reader that has been given up.
+const SNAPSHOT_CHUNK_BYTES: usize = 64 << 10;
 
 pub type HistoryStream = BoxStream<'static, Result<HistoryEntry, Status>>;
 
@@ -47,18 +62,27 @@ pub trait History: Send + Sync {
 pub struct Queries {
     engine: Engine,
     history: Option<Arc<dyn History>>,
+    admission: Option<Admission>,
+    kept_what_if: KeptWhatIf,
 }
 
 type Reply<T> = Result<Response<T>, Status>;
 
 impl Queries {
+    /// A what-if carries changed objects, which can be a whole rendered chart.
+    pub const MAX_REQUEST_BYTES: usize = 32 << 20;
+
+    /// A service for one user, which refuses no query and gives none a deadline.
     pub fn new(engine: Engine, history: Option<Arc<dyn History>>) -> Self {
-        Self { engine, history }
+        Self { engine, history, admission: None, kept_what_if: KeptWhatIf::default() }
+    }
+
+    pub fn limited_by(self, admission: Admission) -> Self {
+        Self { admission: Some(admission), ..self }
     }
 
     pub fn into_server(self) -> QueryServiceServer<Self> {
-        // A what-if carries changed objects, which can be a whole rendered chart.
-        QueryServiceServer::new(self).max_decoding_message_size(32 << 20)
+        QueryServiceServer::new(self).max_decoding_message_size(Self::MAX_REQUEST_BYTES)
     }
 
     /// A client that reaches this service through memory, so that local and remote answers take the same path.
@@ -73,13 +97,22 @@ impl Queries {
         query_client(Endpoint::from_static("http://localhost").connect_with_connector_lazy(connect), Bearer::default())
     }
 
-    async fn answer<Q, A>(&self, request: Request<Q>, answer: fn(&View, Q) -> Result<A, Status>) -> Reply<A>
-    where
-        Q: Send + 'static,
-        A: Send + 'static,
-    {
+    async fn answer<Q: Classified + Send + 'static, A: Send + 'static>(
+        &self,
+        request: Request<Q>,
+        answer: impl FnOnce(&View, Q) -> Result<A, Status> + Send + 'static,
+    ) -> Reply<A> {
+        let turn = self.admit(request.get_ref().class()).await?;
+        // The view is taken only now, so that no query keeps an old one alive while it waits.
         let view = self.engine.view();
-        isolated(blocking(move || answer(&view, request.into_inner()))).await.map(Response::new)
+        reply_in_time(turn.clone(), compute(turn, move || answer(&view, request.into_inner()))).await
+    }
+
+    async fn admit(&self, class: QueryClass) -> Result<Option<Turn>, Status> {
+        match &self.admission {
+            Some(admission) => admission.admit(class).await.map(Some),
+            None => Ok(None),
+        }
     }
 
     async fn add_history_problems(&self, basis: &mut Option<Basis>) {
@@ -105,7 +138,8 @@ impl QueryService for Queries {
     }
 
     async fn list_findings(&self, request: Request<ListFindingsRequest>) -> Reply<ListFindingsResponse> {
-        self.answer(request, answers::findings::list).await
+        let kept = self.kept_what_if.clone();
+        self.answer(request, move |view, request| answers::findings::list(view, request, &kept)).await
     }
 
     async fn get_node(&self, request: Request<GetNodeRequest>) -> Reply<NodeDetails> {
@@ -127,7 +161,8 @@ impl QueryService for Queries {
     }
 
     async fn explain_scale_down(&self, request: Request<ExplainScaleDownRequest>) -> Reply<ExplainScaleDownResponse> {
-        self.answer(request, answers::scale_down::explain).await
+        let kept = self.kept_what_if.clone();
+        self.answer(request, move |view, request| answers::scale_down::explain(view, request, &kept)).await
     }
 
     async fn rank_fixes(&self, request: Request<RankFixesRequest>) -> Reply<RankFixesResponse> {
@@ -184,14 +219,16 @@ impl QueryService for Queries {
 
     async fn list_history(&self, request: Request<ListHistoryRequest>) -> Reply<ListHistoryResponse> {
         let asked_since = from_proto(request.get_ref().since);
-        let page = isolated(self.history()?.list(request.into_inner())).await?;
+        let (history, turn) = (self.history()?, self.admit(QueryClass::List).await?);
+        let mut reply = reply_in_time(turn, isolated(history.list(request.into_inner()))).await?;
         let view = self.engine.view();
         let (coverage, mut basis) = (HistoryCoverage::of_entries(&view.world.past, asked_since), view.basis());
         // The basis says since when there is history, which is enough for a question that names no start.
         caveat::append(&mut basis, asked_since.and(coverage.start_caveat()).into_iter().chain(coverage.gap_caveats()));
-        let mut reply = ListHistoryResponse { basis: Some(basis), coverage: Some(coverage.to_proto()), ..page };
-        self.add_history_problems(&mut reply.basis).await;
-        Ok(Response::new(reply))
+        let page = reply.get_mut();
+        (page.basis, page.coverage) = (Some(basis), Some(coverage.to_proto()));
+        self.add_history_problems(&mut page.basis).await;
+        Ok(reply)
     }
 
     async fn watch(&self, request: Request<WatchRequest>) -> Reply<HistoryStream> {
@@ -199,27 +236,39 @@ impl QueryService for Queries {
     }
 
     async fn take_snapshot(&self, _: Request<TakeSnapshotRequest>) -> Reply<Self::TakeSnapshotStream> {
+        let turn = self.admit(QueryClass::Snapshot).await?;
         let (view, (chunks, stream)) = (self.engine.view(), mpsc::channel(2));
         let on_failure = chunks.clone();
-        let writing = blocking(move || {
+        let writing = compute(turn.clone(), move || {
             let mut lines = snapshot::lines(&view).peekable();
             while lines.peek().is_some() && chunks.blocking_send(next_chunk(&mut lines)).is_ok() {}
             Ok(())
         });
         // A stream that merely ended after a panic would pass for a whole snapshot.
         tokio::spawn(async move {
-            if let Err(status) = isolated(writing).await {
+            if let Err(status) = writing.await {
                 on_failure.send(Err(status)).await.ok();
             }
         });
-        Ok(Response::new(ReceiverStream::new(stream)))
+        Ok(reply_with(turn, ReceiverStream::new(stream)))
     }
 }
 
-/// Turns a panic into the failure of this one call. The panic's message is left out, since it can quote the cluster.
-async fn isolated<T>(call: impl Future<Output = Result<T, Status>>) -> Result<T, Status> {
-    let failed = |_| Status::internal("the query failed, which is a bug in nodewise: please report it, with the log");
-    AssertUnwindSafe(call).catch_unwind().await.map_err(failed)?
+async fn reply_in_time<A>(turn: Option<Turn>, work: impl Future<Output = Result<A, Status>>) -> Reply<A> {
+    let answer = match &turn {
+        Some(turn) => turn.in_time(work).await?,
+        None => work.await?,
+    };
+    Ok(reply_with(turn, answer))
+}
+
+/// The turn goes with the reply, so that the server can hold it until the reply has room to wait for its reader.
+fn reply_with<A>(turn: Option<Turn>, answer: A) -> Response<A> {
+    let mut reply = Response::new(answer);
+    if let Some(turn) = turn {
+        reply.extensions_mut().insert(turn);
+    }
+    reply
 }
 
 fn next_chunk(lines: impl Iterator<Item = serde_json::Result<Vec<u8>>>) -> Result<SnapshotChunk, Status> {
@@ -232,41 +281,4 @@ fn next_chunk(lines: impl Iterator<Item = serde_json::Result<Vec<u8>>>) -> Resul
         }
     }
     Ok(SnapshotChunk { data })
-}
-
-#[cfg(test)]
-mod tests {
-    use nodewise_rules::World;
-    use tonic::Code;
-
-    use super::*;
-
-    struct BrokenHistory;
-
-    #[tonic::async_trait]
-    impl History for BrokenHistory {
-        async fn list(&self, _: ListHistoryRequest) -> Result<ListHistoryResponse, Status> {
-            panic!("on purpose")
-        }
-
-        async fn watch(&self, _: WatchRequest) -> Result<HistoryStream, Status> {
-            panic!("on purpose")
-        }
-
-        async fn problems(&self) -> Vec<String> {
-            Vec::new()
-        }
-    }
-
-    #[tokio::test]
-    async fn a_panic_fails_only_its_own_call() {
-        let queries = Queries::new(Engine::new(World::default()), Some(Arc::new(BrokenHistory)));
-        let mut client = queries.in_process();
-        let in_an_answer = queries.answer::<_, ()>(Request::new(()), |_, ()| panic!("on purpose")).await;
-        let in_history = client.list_history(ListHistoryRequest::default()).await;
-        for status in [in_an_answer.unwrap_err(), in_history.unwrap_err()] {
-            assert!(status.code() == Code::Internal && !status.message().contains("on purpose"), "{status}");
-        }
-        client.get_summary(GetSummaryRequest::default()).await.unwrap();
-    }
 }
