@@ -72,6 +72,8 @@ pub enum Limit {
     TooMany(#[from] TooMany),
     #[error("the objects up to here need more than the limit of {} GiB of memory", MAX_KEPT_BYTES >> 30)]
     Kept,
+    #[error("there are more than the limit of {MAX_PODS} pods or {MAX_NODES} nodes")]
+    PodsOrNodes,
     #[error("it expands past the limit of {0} times its size: if it really is a dump, unpack it first")]
     Expansion(u64),
     #[error("unpacking it needs more than the limit of {} MiB of memory: unpack it first", MAX_XZ_MEMORY_KIB >> 10)]

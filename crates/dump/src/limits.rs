@@ -17,8 +17,11 @@ pub const ALIASED_VALUES_PER_BYTE: usize = 4;
 pub const MAX_YAML_NODES: usize = 2_000_000;
 /// JSON that is parsed whole: a manifest, one of a snapshot's own documents, or a list of instance types.
 pub const MAX_DOCUMENT: Counts = Counts { collections: 1_000_000, values: 4_000_000 };
-/// About how much memory all that is kept of the dumps may take. The largest supported cluster takes a quarter of it.
+/// About how much memory all that is kept of the dumps may take. The largest supported cluster takes a fifth of it.
 pub const MAX_KEPT_BYTES: usize = 1 << 30;
+/// An answer about a pod or a node takes several times the memory of the object, however small that is.
+pub const MAX_PODS: usize = 500_000;
+pub const MAX_NODES: usize = 100_000;
 /// How many times its own size a gzip or zip file may expand to. Dumps reach about 100.
 pub const MAX_DEFLATE_EXPANSION: u64 = 400;
 /// The same for xz, whose window is large enough to hold many replicas of a pod.

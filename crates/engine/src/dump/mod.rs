@@ -16,7 +16,10 @@ use std::{
 
 use foldhash::quality::RandomState;
 use jiff::Timestamp;
-use nodewise_dump::{Item, Limit, limits::MAX_KEPT_BYTES};
+use nodewise_dump::{
+    Item, Limit,
+    limits::{MAX_KEPT_BYTES, MAX_NODES, MAX_PODS},
+};
 use nodewise_host::{HostRoot, journal};
 use nodewise_model::{Coverage, Interner, Kind, Object, node_context, size::Counts};
 use nodewise_rules::{NodeReport, World, WorldOptions};
@@ -51,15 +54,26 @@ pub struct Dump {
     unnamed_problems: usize,
     /// About how much memory all that is kept takes, apart from the objects.
     other_bytes: usize,
+    pod_count: usize,
+    node_count: usize,
 }
+
+/// How much of the dumps may be kept.
+struct Room {
+    bytes: usize,
+    pods: usize,
+    nodes: usize,
+}
+
+const ROOM: Room = Room { bytes: MAX_KEPT_BYTES, pods: MAX_PODS, nodes: MAX_NODES };
 
 impl Dump {
     /// Adds a file, a folder, or standard input for `-`. `progress` is told of each run of bytes read.
     pub fn read(&mut self, path: &Path, progress: &dyn Fn(u64)) -> Result<(), Error> {
-        self.read_within(MAX_KEPT_BYTES, path, progress)
+        self.read_within(&ROOM, path, progress)
     }
 
-    fn read_within(&mut self, max_bytes: usize, path: &Path, progress: &dyn Fn(u64)) -> Result<(), Error> {
+    fn read_within(&mut self, room: &Room, path: &Path, progress: &dyn Fn(u64)) -> Result<(), Error> {
         self.world.cluster.expect_many();
         let mut taken = Ok(());
         nodewise_dump::read_until_full(path, progress, &mut |item| {
@@ -67,7 +81,13 @@ impl Dump {
                 self.other_bytes += bytes_apart_from_object(&item);
                 taken = self.take(item);
             }
-            if self.interner.total_bytes() + self.other_bytes > max_bytes { Err(Limit::Kept) } else { Ok(()) }
+            if self.interner.total_bytes() + self.other_bytes > room.bytes {
+                Err(Limit::Kept)
+            } else if self.pod_count > room.pods || self.node_count > room.nodes {
+                Err(Limit::PodsOrNodes)
+            } else {
+                Ok(())
+            }
         })?;
         taken
             .and_then(|()| self.snapshot.check_whole())
@@ -157,7 +177,10 @@ impl Dump {
             *newest = version.max(*newest);
             version < *newest
         });
-        let is_predecessor = self.world.cluster.object(kind, &new.namespace, &new.name).is_some_and(|held| {
+        let held = self.world.cluster.object(kind, &new.namespace, &new.name);
+        self.pod_count += usize::from(held.is_none() && kind == Kind::Pod);
+        self.node_count += usize::from(held.is_none() && kind == Kind::Node);
+        let is_predecessor = held.is_some_and(|held| {
             new.creation_timestamp.is_some() && new.creation_timestamp < held.metadata().creation_timestamp
         });
         if !is_older_copy && !is_predecessor {

@@ -4,7 +4,7 @@ use nodewise_model::Kind;
 use nodewise_rules::WorldOptions;
 use serde_json::{Value, json};
 
-use super::Dump;
+use super::{Dump, ROOM, Room};
 use crate::kind_coverage;
 
 /// A list of one object in each of these namespaces.
@@ -114,13 +114,26 @@ fn a_kind_is_partial_where_one_namespaces_list_is_missing() {
     assert_eq!(collected(&[("a.json", &lists)]).1, ["whole", "partial"]);
 }
 
+fn read_hundred(room: &Room, document: &dyn Fn(usize) -> Value) -> Result<(), String> {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    fs::write(&file, (0..100).map(|index| format!("{}\n", document(index))).collect::<String>()).unwrap();
+    Dump::default().read_within(room, file.path(), &|_| {}).map_err(|error| error.to_string())
+}
+
+#[test]
+fn a_pod_or_a_node_counts_once_however_many_copies_there_are() {
+    for (kind, room) in [("Pod", Room { pods: 50, ..ROOM }), ("Node", Room { nodes: 50, ..ROOM })] {
+        let read = |names: usize| {
+            read_hundred(&room, &|index| json!({"kind": kind, "metadata": {"name": format!("a{}", index % names)}}))
+        };
+        assert_eq!(read(50), Ok(()));
+        assert!(read(51).unwrap_err().contains("pods or"));
+    }
+}
+
 #[test]
 fn all_that_is_kept_counts_towards_one_limit_and_what_is_shared_counts_once() {
-    let read = |document: &dyn Fn(usize) -> Value| {
-        let file = tempfile::NamedTempFile::new().unwrap();
-        fs::write(&file, (0..100).map(|index| format!("{}\n", document(index))).collect::<String>()).unwrap();
-        Dump::default().read_within(500_000, file.path(), &|_| {}).map_err(|error| error.to_string())
-    };
+    let read = |document: &dyn Fn(usize) -> Value| read_hundred(&Room { bytes: 500_000, ..ROOM }, document);
     let pod = |name: usize, image: usize| {
         let containers = vec![json!({"image": format!("i{image}")}); 50];
         json!({"kind": "Pod", "metadata": {"name": format!("p{name}")}, "spec": {"containers": containers}})
