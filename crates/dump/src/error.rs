@@ -70,7 +70,7 @@ pub enum Limit {
     YamlNodes,
     #[error(transparent)]
     TooMany(#[from] TooMany),
-    #[error("the objects up to here need more than the limit of {} GiB of memory", MAX_KEPT_BYTES >> 30)]
+    #[error("the objects up to here need more than the limit of {} MiB of memory", MAX_KEPT_BYTES >> 20)]
     Kept,
     #[error("there are more than the limit of {MAX_PODS} pods or {MAX_NODES} nodes")]
     PodsOrNodes,

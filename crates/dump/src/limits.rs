@@ -18,7 +18,8 @@ pub const MAX_YAML_NODES: usize = 2_000_000;
 /// JSON that is parsed whole: a manifest, one of a snapshot's own documents, or a list of instance types.
 pub const MAX_DOCUMENT: Counts = Counts { collections: 1_000_000, values: 4_000_000 };
 /// About how much memory all that is kept of the dumps may take. The largest supported cluster takes a fifth of it.
-pub const MAX_KEPT_BYTES: usize = 1 << 30;
+/// The estimate can be as low as half of the truth, and even then this must fit in 2 GiB.
+pub const MAX_KEPT_BYTES: usize = 768 << 20;
 /// An answer about a pod or a node takes several times the memory of the object, however small that is.
 pub const MAX_PODS: usize = 500_000;
 pub const MAX_NODES: usize = 100_000;

@@ -151,6 +151,8 @@ fn agrees(text: &str) -> bool {
         assert_eq!(object.type_meta().kind, kind);
     }
     let theirs = yaml::parse::<Value>(text, Default::default()).map_err(|error| error.to_string());
+    // Either way an object is passed on as JSON text, and parsing that may round a float.
+    let theirs = theirs.map(|value| serde_json::from_str::<Value>(&value.to_string()).unwrap());
     assert_eq!(Ok(if is_item { Value::Array(vec![ours]) } else { ours }), theirs, "{text:?}");
     true
 }

@@ -116,6 +116,6 @@ fn the_read_ends_once_the_caller_is_full() {
         items += 1;
         Err(Limit::Kept)
     });
-    assert!(error.unwrap_err().to_string().contains("GiB of memory"));
+    assert!(error.unwrap_err().to_string().contains("MiB of memory"));
     assert!(items == 1 && bytes.get() < 10_000_000, "{items} {bytes:?}");
 }

@@ -143,6 +143,6 @@ fn all_that_is_kept_counts_towards_one_limit_and_what_is_shared_counts_once() {
     let boots =
         |_| json!({"apiVersion": "nodewise/v1", "kind": "NodeBoots", "message": {"boots": vec![json!({}); 50]}});
     for refusal in [read(&|index| pod(index, index)), read(&unreadable), read(&boots)] {
-        assert!(refusal.as_ref().unwrap_err().contains("GiB of memory"), "{refusal:?}");
+        assert!(refusal.as_ref().unwrap_err().contains("MiB of memory"), "{refusal:?}");
     }
 }
