@@ -49,6 +49,7 @@ pub fn run(nodes: usize, span: Duration) -> anyhow::Result<()> {
         report("  memory, after that", Usage::of(aggregator.process.id())?);
         whole_cluster_queries(&aggregator)?;
         report("  memory, after those", Usage::of(aggregator.process.id())?);
+        crate::query_storm::run(&aggregator, cluster)?;
         let killed = Instant::now();
         aggregator.restart();
         until_current(&queries, cluster)?;

@@ -12,6 +12,7 @@ mod karpenter;
 mod lab;
 mod load;
 mod measure;
+mod query_storm;
 mod soak;
 mod walk;
 mod yaml;
