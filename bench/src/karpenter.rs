@@ -53,7 +53,7 @@ fn scale_down(cluster: Cluster, folder: &Path) -> anyhow::Result<Run> {
 }
 
 /// The object as it would be under Karpenter, and with a node its NodeClaim.
-fn under_karpenter(mut object: Value) -> Vec<Value> {
+pub fn under_karpenter(mut object: Value) -> Vec<Value> {
     let name = text(&object["metadata"]["name"]).to_owned();
     let number =
         |name: &str| name.split(['-', '.']).nth(1).and_then(|digits| digits.parse::<usize>().ok()).unwrap_or(1);
@@ -88,7 +88,7 @@ fn under_karpenter(mut object: Value) -> Vec<Value> {
     vec![object]
 }
 
-fn node_pool(index: usize) -> Value {
+pub fn node_pool(index: usize) -> Value {
     let requirements = json!([
         {"key": CAPACITY_TYPE_LABEL, "operator": "In", "values": ["on-demand"]},
         {"key": "karpenter.k8s.aws/instance-generation", "operator": "Gte", "values": ["0"]},
@@ -100,7 +100,7 @@ fn node_pool(index: usize) -> Value {
     })
 }
 
-fn instance_types() -> Value {
+pub fn instance_types() -> Value {
     let instance_type = |family: usize, cores: usize| {
         let price = cores as f64 * (0.04 + family as f64 / 10_000.0);
         let offering = |(index, (capacity_type, share)): (usize, (&str, f64))| {

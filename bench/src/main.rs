@@ -13,6 +13,7 @@ mod lab;
 mod load;
 mod measure;
 mod query_storm;
+mod shapes;
 mod soak;
 mod walk;
 mod yaml;
@@ -55,6 +56,8 @@ enum Benchmark {
         #[arg(long, default_value_t = 5000)]
         nodes: usize,
     },
+    /// How each command's CPU and memory grow with ten times the input, on clusters of awkward shapes
+    Shapes(shapes::Options),
     /// The aggregator's memory, freshness, query times and restart, with a TLS stream for each node
     Aggregator {
         #[arg(long, default_value_t = 5000)]
@@ -86,6 +89,7 @@ fn main() -> anyhow::Result<()> {
         Benchmark::Dump { nodes } => dump::run(nodes),
         Benchmark::Karpenter { nodes } => karpenter::run(nodes),
         Benchmark::Drain { nodes } => drain::run(nodes),
+        Benchmark::Shapes(options) => shapes::run(&options),
         Benchmark::Aggregator { nodes, minutes } => aggregator::run(nodes, span(minutes)),
         Benchmark::Soak { minutes } => soak::run(span(minutes)),
         Benchmark::Lab { nodes } => lab::run(nodes),
