@@ -76,6 +76,9 @@ pub(crate) struct Change<'a> {
     pub manifests: &'a [Manifest],
     pub before: Applied,
     pub after: Applied,
+    positions: HashMap<&'a Subject, usize>,
+    /// The positions of the manifests that are more than ordinary load.
+    not_ordinary: BTreeSet<usize>,
     /// By rule and by how many of the manifests are applied.
     part_way: HashMap<(&'static str, usize), Seen>,
 }
@@ -83,11 +86,14 @@ pub(crate) struct Change<'a> {
 impl<'a> Change<'a> {
     pub fn new(world: &'a World, manifests: &'a [Manifest]) -> Result<Self, Refusal> {
         let after = apply_first(world, manifests, manifests.len())?;
-        Ok(Self { world, manifests, before: apply_first(world, manifests, 0)?, after, part_way: HashMap::new() })
+        let before = apply_first(world, manifests, 0)?;
+        let positions = manifests.iter().map(|manifest| &manifest.subject).zip(0..).collect();
+        let not_ordinary = (0..manifests.len()).filter(|position| !manifests[*position].is_ordinary_load()).collect();
+        Ok(Self { world, manifests, before, after, positions, not_ordinary, part_way: HashMap::new() })
     }
 
     pub fn position_of(&self, subject: Option<&Subject>) -> Option<usize> {
-        self.manifests.iter().position(|manifest| Some(&manifest.subject) == subject)
+        self.positions.get(subject?).copied()
     }
 
     pub fn compare(&mut self, rule: ManifestRule, difference: &mut Difference) -> Result<(), Refusal> {
@@ -144,13 +150,18 @@ impl<'a> Change<'a> {
             return Ok(own);
         }
         let (mut unchanged, mut changed) = (0, self.manifests.len());
-        while changed - unchanged > 1 {
+        // Each step applies manifests to the whole cluster, so the search ends as soon as none is left to name.
+        while rule.input != Input::Load
+            || own.is_some_and(|own| (unchanged..changed).contains(&own))
+            || self.not_ordinary.range(unchanged..changed).next().is_some()
+        {
+            if changed - unchanged <= 1 {
+                return Ok(Some(unchanged));
+            }
             let middle = unchanged.midpoint(changed);
             if has_changed(self.part_way(rule, middle)?) { changed = middle } else { unchanged = middle }
         }
-        let is_by_chance =
-            rule.input == Input::Load && own != Some(unchanged) && self.manifests[unchanged].is_ordinary_load();
-        Ok((!is_by_chance).then_some(unchanged))
+        Ok(None)
     }
 
     fn part_way(&mut self, rule: ManifestRule, count: usize) -> Result<&Seen, Refusal> {

@@ -58,6 +58,7 @@ impl NodeEffect {
 
 #[derive(Default)]
 pub(crate) struct Effects {
+    /// In name order.
     on_nodes: Vec<(NodeEffect, String)>,
     /// Negative if fewer pods are pending.
     more_pending: isize,
@@ -82,6 +83,11 @@ impl Effects {
 
     pub fn nodes(&self, wanted: NodeEffect) -> BTreeSet<&str> {
         self.on_nodes.iter().filter(|(effect, _)| *effect == wanted).map(|(_, node)| node.as_str()).collect()
+    }
+
+    pub fn is_on(&self, wanted: NodeEffect, node: &str) -> bool {
+        let from = self.on_nodes.partition_point(|(_, other)| other.as_str() < node);
+        self.on_nodes[from..].iter().take_while(|(_, other)| other == node).any(|(effect, _)| *effect == wanted)
     }
 
     pub fn to_proto(&self, max_listed: usize) -> Vec<ClusterEffect> {

@@ -153,12 +153,11 @@ fn add_effect(finding: &mut Finding, effects: &Effects, world: &World) {
     let runs_subject = |node: &str| {
         world.cluster.pods_on(node).any(|pod| finding.subject == Some(owner::workload_of(&world.cluster, pod)))
     };
-    let mut nodes = effects.nodes(effect);
-    nodes.retain(|node| match finding.rule.as_str() {
-        OVERHEAD_GREW => runs_subject(node),
-        "emptydir-fills-memory" => false,
-        _ => finding.nodes.binary_search_by(|own| own.as_str().cmp(node)).is_ok(),
-    });
+    let nodes: BTreeSet<&str> = match finding.rule.as_str() {
+        OVERHEAD_GREW => effects.nodes(effect).into_iter().filter(|node| runs_subject(node)).collect(),
+        "emptydir-fills-memory" => BTreeSet::new(),
+        _ => finding.nodes.iter().map(String::as_str).filter(|node| effects.is_on(effect, node)).collect(),
+    };
     if !nodes.is_empty() {
         finding.evidence.insert(0, format!("{}: {}", effect.describe(nodes.len()), units::list(&nodes, 3)));
         finding.evidence_count += 1;

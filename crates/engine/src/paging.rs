@@ -28,8 +28,15 @@ impl<'a> Cursor<'a> {
     ///
     /// `items` must be in the order of their keys. Page before doing an item's expensive work.
     pub fn page<T>(&self, items: impl IntoIterator<Item = T>, key: impl Fn(&T) -> String) -> (Vec<T>, String) {
-        let mut rest = items.into_iter().skip_while(|item| self.after.is_some_and(|after| key(item).as_str() <= after));
-        let page: Vec<T> = rest.by_ref().take(PAGE_SIZE).collect();
+        let (mut rest, mut page) = (items.into_iter(), Vec::new());
+        // A key for every item of the earlier pages would make reading all pages quadratic.
+        loop {
+            page.extend(rest.by_ref().take(PAGE_SIZE - page.len()));
+            match page.partition_point(|item| self.after.is_some_and(|after| key(item).as_str() <= after)) {
+                0 => break,
+                served => drop(page.drain(..served)),
+            }
+        }
         let next_token = rest.next().and(page.last()).map(|last| self.token_after(&key(last))).unwrap_or_default();
         (page, next_token)
     }

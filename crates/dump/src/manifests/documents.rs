@@ -1,6 +1,6 @@
 //! Splits a file into its YAML or JSON documents, and lists into their items.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use nodewise_model::{drop_nulls, redact::without_quotation, size};
 use serde_json::Value;
@@ -28,6 +28,8 @@ pub struct Document {
     /// The template that Helm's `# Source:` comment names. Empty without one.
     pub source: String,
     text: Arc<str>,
+    /// Of the text, once a line has been asked for. The items of a list share it.
+    outline: Arc<OnceLock<Option<Outline>>>,
     lines_before_text: usize,
     /// The line of the text's first `{{`.
     template_line: Option<usize>,
@@ -38,7 +40,8 @@ pub struct Document {
 impl Document {
     /// The line of a field, or else of the nearest one that holds it. An item of a list goes by its name or its index.
     pub fn line_of(&self, field: &[String]) -> usize {
-        let line = Outline::of(&self.text).and_then(|outline| outline.line_of(self.keys.iter().chain(field)));
+        let outline = self.outline.get_or_init(|| Outline::of(&self.text));
+        let line = outline.as_ref().and_then(|outline| outline.line_of(self.keys.iter().chain(field)));
         line.filter(|_| !field.is_empty()).map_or(self.line, |line| self.lines_before_text + line)
     }
 
@@ -89,8 +92,16 @@ impl Document {
             let line = outline
                 .and_then(|outline| outline.line_of(&keys))
                 .map_or(self.line, |line| self.lines_before_text + line);
-            Self { value, line, source: self.source.clone(), text: self.text.clone(), keys, ..self }
-                .into_items(outline, found)?;
+            Self {
+                value,
+                line,
+                source: self.source.clone(),
+                text: self.text.clone(),
+                outline: self.outline.clone(),
+                keys,
+                ..self
+            }
+            .into_items(outline, found)?;
         }
         Ok(())
     }
@@ -135,8 +146,9 @@ impl Parser {
         let mut add = |mut value: Value, text: &str, lines_before_text| {
             drop_nulls(&mut value);
             let (line, template_line) = (lines_before_text + 1, template_line(text, lines_before_text));
-            let (source, text, keys) = (part.source.clone(), text.into(), Vec::new());
-            Document { value, line, source, text, lines_before_text, template_line, keys }.into_items(None, found)
+            let (source, text, outline, keys) = (part.source.clone(), text.into(), Arc::default(), Vec::new());
+            Document { value, line, source, text, outline, lines_before_text, template_line, keys }
+                .into_items(None, found)
         };
         if let Some(values) = json_values(&part.text)? {
             return values.into_iter().try_for_each(|(value, text, lines)| add(value, text, first_line - 1 + lines));
