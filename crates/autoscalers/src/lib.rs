@@ -28,6 +28,7 @@ mod scale_up;
 mod scale_up_obstacle;
 mod template_objects;
 mod template_simulator;
+mod template_trials;
 
 pub use assessment::{Assessment, Expected};
 pub use autoscaler::{Autoscaler, RemovedNodes};
@@ -43,5 +44,5 @@ pub use node_templates::{NodeTemplate, NodeTemplates, new_node_like};
 pub use pod_blocker::PodBlocker;
 pub use protection::RETIRED_KEYS;
 pub use removal::{Removal, RemovalSimulator, StuckPod};
-pub use scale_up::{NodeSource, Objection, ScaleUpOption, ScaleUpSimulator};
+pub use scale_up::{NodeSource, Objection, OptionsKey, ScaleUpOption, ScaleUpSimulator};
 pub use scale_up_obstacle::ScaleUpObstacle;

@@ -146,7 +146,7 @@ mod tests {
         let autoscaling = Autoscaling::discover(&cluster, &[], NOW);
         let autoscaler = Autoscalers::new(&autoscaling, &cluster, NOW).cluster_autoscaler;
         let scheduler = autoscaler.scheduler();
-        let mut simulator = autoscaler.removal_simulator(&scheduler);
+        let mut simulator = autoscaler.removal_simulator(&scheduler, &autoscaler.place_pending_pods(&scheduler));
         let stuck = nodes.iter().map(|name| {
             let (node, pods) = (cluster.nodes.named(name).unwrap(), cluster.pods_on(name).collect::<Vec<_>>());
             let stuck = simulator.simulate(node, &pods).stuck;

@@ -1,16 +1,50 @@
 //! What an autoscaler would do for a pod that has no node: for each of its groups, the node that it could add.
 
-use std::fmt;
+use std::{
+    fmt,
+    hash::{Hash, Hasher},
+};
 
-use nodewise_model::Pod;
+use nodewise_model::{Labels, Pod};
 use nodewise_placement::{Reason, claims::Doubt};
 
-use crate::{groups::NodeGroup, karpenter::PoolObjection, scale_up_obstacle::ScaleUpObstacle};
+use crate::{
+    groups::NodeGroup,
+    karpenter::{PodNeeds, PoolObjection},
+    scale_up_obstacle::ScaleUpObstacle,
+    template_trials::TrialsKey,
+};
 
 /// One autoscaler's own way to try pods on new nodes. It may keep indexes, so use one for many pods.
 pub trait ScaleUpSimulator<'a> {
     /// At least one option for each of its groups. The pod is judged as if no other were pending.
     fn options(&mut self, pod: &'a Pod) -> Vec<ScaleUpOption<'a>>;
+
+    /// `None` if nothing short of making the options tells which pods have the same.
+    fn options_key(&mut self, _pod: &'a Pod) -> Option<OptionsKey<'a>> {
+        None
+    }
+}
+
+/// Pods with the same key have the same options. With hundreds of groups, it is far cheaper to make than they are.
+#[derive(Debug, PartialEq)]
+pub struct OptionsKey<'a> {
+    pub(crate) node_selector: &'a Labels,
+    pub(crate) trials: Vec<TrialsKey<'a>>,
+    pub(crate) needs: Option<PodNeeds<'a>>,
+    /// Why the autoscaler does not try the pod.
+    pub(crate) skipped: Option<ScaleUpObstacle>,
+}
+
+impl Eq for OptionsKey<'_> {}
+
+impl Hash for OptionsKey<'_> {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        (self.node_selector, &self.trials, &self.needs).hash(hasher);
+        if let Some(ScaleUpObstacle::FitsExistingNode(node) | ScaleUpObstacle::PodIsNominated(node)) = &self.skipped {
+            node.hash(hasher);
+        }
+    }
 }
 
 /// One node that a group could add, like an `expander.Option` of Cluster Autoscaler.

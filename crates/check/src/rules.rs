@@ -6,6 +6,7 @@ use std::collections::BTreeSet;
 use nodewise_autoscalers::{budgets, local_storage};
 use nodewise_findings::{Gap, Outcome, Unchecked};
 use nodewise_model::{Coverage, Kind, Meta, Node, Object, owner};
+use nodewise_placement::PodSearch;
 use nodewise_proto::{
     Severity,
     v1::{Detection, NotChecked},
@@ -164,10 +165,9 @@ impl ManifestRule {
 
 /// The rule waits for a budget's pods. A manifest is wrong before that, when an operator or another chart makes them.
 fn find_closed_budgets_without_pods(world: &World, outcome: &mut Outcome) {
-    let cluster = &world.cluster;
+    let (cluster, mut pods) = (&world.cluster, PodSearch::new(&world.cluster));
     for budget in cluster.budgets.iter().filter(|budget| budget.spec.selector.is_some() && spares_none(budget)) {
-        let mut pods = cluster.pods.in_namespace(&budget.metadata.namespace);
-        if pods.any(|pod| budget.selects(&pod.metadata.labels)) {
+        if !pods.of_budget(budget).is_empty() {
             continue;
         }
         let subject = owner::subject(Kind::PodDisruptionBudget, &budget.metadata);

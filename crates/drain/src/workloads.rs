@@ -1,6 +1,7 @@
 //! The pods of each workload, for telling when one has no ready pod left.
 
 use nodewise_model::{Cluster, Pod, PodDisruptionBudget, owner};
+use nodewise_placement::PodSearch;
 use nodewise_proto::v1::Subject;
 use rustc_hash::FxHashMap;
 
@@ -16,6 +17,7 @@ pub(crate) struct Workloads<'a> {
     cluster: &'a Cluster,
     pub all: Vec<Workload<'a>>,
     by_pod: FxHashMap<usize, usize>,
+    search: PodSearch<'a>,
     /// By a budget's namespace and name.
     by_budget: FxHashMap<(&'a str, &'a str), Vec<&'a Pod>>,
 }
@@ -32,7 +34,13 @@ pub(crate) fn is_serving(pod: &Pod) -> bool {
 
 impl<'a> Workloads<'a> {
     pub fn new(cluster: &'a Cluster) -> Self {
-        Self { cluster, all: Vec::new(), by_pod: FxHashMap::default(), by_budget: FxHashMap::default() }
+        Self {
+            cluster,
+            all: Vec::new(),
+            by_pod: FxHashMap::default(),
+            search: PodSearch::new(cluster),
+            by_budget: FxHashMap::default(),
+        }
     }
 
     /// The position in [`Self::all`] of the workload of a pod of the cluster.
@@ -51,10 +59,9 @@ impl<'a> Workloads<'a> {
     /// The pods that a budget selects, and that have not finished.
     pub fn under_budget(&mut self, budget: &'a PodDisruptionBudget) -> &[&'a Pod] {
         let (namespace, name) = (&*budget.metadata.namespace, &*budget.metadata.name);
-        self.by_budget.entry((namespace, name)).or_insert_with(|| {
-            let pods = self.cluster.pods.in_namespace(namespace);
-            pods.filter(|pod| !pod.is_finished() && budget.selects(&pod.metadata.labels)).collect()
-        })
+        self.by_budget
+            .entry((namespace, name))
+            .or_insert_with(|| self.search.of_budget(budget).into_iter().filter(|pod| !pod.is_finished()).collect())
     }
 
     fn index(&mut self, namespace: &str) {

@@ -3,58 +3,93 @@
 use nodewise_model::{BudgetStatus, Cluster, Condition, CountOrPercent, Kind, Phase, Pod, PodDisruptionBudget, owner};
 use rustc_hash::FxHashMap;
 
-/// Finds a pod's budgets without trying every budget of its namespace. A namespace is indexed on first use.
+use crate::{
+    label_index::{Matcher, demands, sorted},
+    pod_search::PodSearch,
+    snapshot::address,
+};
+
+/// Finds a pod's budgets without trying every budget of its namespace, and the reverse. A namespace is indexed on first
+/// use.
 #[derive(Debug)]
 pub struct Budgets<'a> {
     cluster: &'a Cluster,
-    namespaces: FxHashMap<&'a str, ByLabel<'a>>,
+    namespaces: FxHashMap<&'a str, NamespaceIndex<'a>>,
+    pub pods: PodSearch<'a>,
+    /// By the address of a budget that has no status.
+    computed: FxHashMap<usize, BudgetStatus>,
 }
 
-/// Each budget is under one label that its selector requires, or under `None` if it has no `matchLabels`.
-type ByLabel<'a> = FxHashMap<Option<(&'a String, &'a String)>, Vec<&'a PodDisruptionBudget>>;
+#[derive(Debug, Default)]
+struct NamespaceIndex<'a> {
+    /// In name order.
+    budgets: Vec<(&'a PodDisruptionBudget, Matcher<'a>)>,
+    /// Each budget is under the values of one label that its selector requires, or under `None` if it requires none.
+    by_label: FxHashMap<Option<(&'a str, &'a str)>, Vec<usize>>,
+}
 
 impl<'a> Budgets<'a> {
     pub fn new(cluster: &'a Cluster) -> Self {
-        Self { cluster, namespaces: FxHashMap::default() }
+        Self {
+            cluster,
+            namespaces: FxHashMap::default(),
+            pods: PodSearch::new(cluster),
+            computed: FxHashMap::default(),
+        }
     }
 
     /// The budgets that select a pod, in name order.
     pub fn covering(&mut self, pod: &'a Pod) -> Vec<&'a PodDisruptionBudget> {
         let namespace = pod.metadata.namespace.as_str();
-        let index = self.namespaces.entry(namespace).or_insert_with(|| index(self.cluster, namespace));
-        if index.is_empty() {
+        let index = self.namespaces.entry(namespace).or_insert_with(|| NamespaceIndex::of(self.cluster, namespace));
+        if index.budgets.is_empty() {
             return Vec::new();
         }
         let labels = &pod.metadata.labels;
-        let likely = labels.iter().map(Some).chain([None]).filter_map(|label| index.get(&label)).flatten();
-        let mut covering: Vec<_> = likely.copied().filter(|budget| budget.selects(labels)).collect();
-        covering.sort_by_key(|budget| &budget.metadata.name);
-        covering
+        let keys = labels.iter().map(|(key, value)| Some((key.as_str(), value.as_str()))).chain([None]);
+        let likely = keys.filter_map(|label| index.by_label.get(&label)).flatten().copied();
+        let covering = sorted(likely.filter(|position| index.budgets[*position].1.matches(labels)));
+        covering.into_iter().map(|position| index.budgets[position].0).collect()
+    }
+
+    /// A budget's status. A rendered chart has none and a new budget has none yet, so then it is computed.
+    pub fn status(&mut self, budget: &'a PodDisruptionBudget) -> BudgetStatus {
+        if budget.status != BudgetStatus::default() {
+            return budget.status.clone();
+        }
+        let compute = || status_with(self.cluster, budget, &self.pods.of_budget(budget));
+        self.computed.entry(address(budget)).or_insert_with(compute).clone()
+    }
+
+    /// The status that the disruption controller would give a budget now.
+    pub fn computed_status(&mut self, budget: &PodDisruptionBudget) -> BudgetStatus {
+        status_with(self.cluster, budget, &self.pods.of_budget(budget))
     }
 }
 
-fn index<'a>(cluster: &'a Cluster, namespace: &str) -> ByLabel<'a> {
-    let mut index = ByLabel::default();
-    for budget in cluster.budgets.in_namespace(namespace) {
-        let Some(selector) = &budget.spec.selector else { continue };
-        let rarest = selector.match_labels.iter().min_by_key(|label| index.get(&Some(*label)).map_or(0, Vec::len));
-        index.entry(rarest).or_default().push(budget);
+impl<'a> NamespaceIndex<'a> {
+    fn of(cluster: &'a Cluster, namespace: &str) -> Self {
+        let mut index = Self::default();
+        for budget in cluster.budgets.in_namespace(namespace) {
+            let Some(selector) = &budget.spec.selector else { continue };
+            let choices =
+                demands(selector).map(|(key, values)| values.into_iter().map(move |value| Some((key, value))));
+            let others = |label| index.by_label.get(&label).map_or(0, Vec::len);
+            let rarest = choices.min_by_key(|labels| labels.clone().map(others).sum::<usize>());
+            for label in rarest.map_or_else(|| vec![None], Vec::from_iter) {
+                index.by_label.entry(label).or_default().push(index.budgets.len());
+            }
+            index.budgets.push((budget, Matcher::new(selector)));
+        }
+        index
     }
-    index
 }
 
-/// A budget's status. A rendered chart has none and a new budget has none yet, so then it is computed.
-pub fn status(cluster: &Cluster, budget: &PodDisruptionBudget) -> BudgetStatus {
-    if budget.status == BudgetStatus::default() { computed_status(cluster, budget) } else { budget.status.clone() }
-}
-
-/// Mirrors the disruption controller's `trySync`.
-pub fn computed_status(cluster: &Cluster, budget: &PodDisruptionBudget) -> BudgetStatus {
-    let pods = cluster.pods.in_namespace(&budget.metadata.namespace);
-    let covered: Vec<&Pod> = pods.filter(|pod| budget.selects(&pod.metadata.labels)).collect();
+/// Mirrors the disruption controller's `trySync`, for a budget that selects these pods.
+fn status_with(cluster: &Cluster, budget: &PodDisruptionBudget, covered: &[&Pod]) -> BudgetStatus {
     let current_healthy = covered.iter().filter(|pod| pod.is_ready() && !pod.is_terminating()).count() as i32;
     let expected_pods = if needs_scale(budget) {
-        expected_scale(cluster, &covered)
+        expected_scale(cluster, covered)
     } else if has_no_limit(budget) {
         0
     } else {

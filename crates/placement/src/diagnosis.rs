@@ -97,6 +97,17 @@ impl<'a> Diagnosis<'a> {
         }
     }
 
+    /// As [`Self::reject`] for each. The reasons must differ, so that thousands of them need not be compared.
+    pub(crate) fn reject_each<'n>(&mut self, all: impl Iterator<Item = (&'n NodeSet, Reason<'a>)>) {
+        let earlier = self.rejections.len();
+        for (failing, reason) in all {
+            self.feasible.difference_with(failing);
+            if let Some(explained) = self.explained.as_ref().filter(|explained| !explained.is_disjoint(failing)) {
+                self.record_among(earlier, explained & failing, reason);
+            }
+        }
+    }
+
     pub(crate) fn reject_all(&mut self, reason: Reason<'a>) {
         self.keep(&NodeSet::with_capacity(self.feasible.len()), reason);
     }
@@ -109,7 +120,12 @@ impl<'a> Diagnosis<'a> {
     }
 
     fn record(&mut self, failing: NodeSet, reason: Reason<'a>) {
-        match self.rejections.iter_mut().find(|(known, _)| *known == reason) {
+        self.record_among(self.rejections.len(), failing, reason);
+    }
+
+    /// Only the first `count` rejections can have the same reason.
+    fn record_among(&mut self, count: usize, failing: NodeSet, reason: Reason<'a>) {
+        match self.rejections[..count].iter_mut().find(|(known, _)| *known == reason) {
             Some((_, nodes)) => *nodes |= failing,
             None if failing.is_clear() => {}
             None => self.rejections.push((reason, failing)),

@@ -5,10 +5,10 @@
 
 use std::{collections::BTreeMap, ops::Index, rc::Rc};
 
-use nodewise_model::{LabelSelector, PodAffinityTerm};
+use nodewise_model::LabelSelector;
 use rustc_hash::FxHashMap;
 
-use crate::{deltas::Deltas, node_set::NodeSet, scheduler::Scheduler, topology::Topology};
+use crate::{affinity_terms::Terms, deltas::Deltas, node_set::NodeSet, scheduler::Scheduler, topology::Topology};
 
 /// Which pods to count.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
@@ -16,9 +16,11 @@ pub(crate) enum PodQuery<'a> {
     /// The pods that a spread constraint selects on its eligible nodes. Terminating pods do not count.
     Spread { namespace: &'a str, selector: LabelSelector, eligible: Rc<NodeSet>, honors_taints: bool },
     /// The pods that match all these affinity terms of a pod in this namespace.
-    MatchingTerms { namespace: &'a str, terms: &'a [PodAffinityTerm] },
+    MatchingTerms { namespace: &'a str, terms: Terms<'a> },
     /// The pods that have the anti-affinity term at this position of the pod index.
     HavingAntiAffinity(usize),
+    /// Those of them whose term makes an exception of this value.
+    MakingException(usize, &'a str),
 }
 
 /// The number of pods of one query in each domain of one topology key.
@@ -52,6 +54,24 @@ impl DomainCounts<'_> {
         let mut all = self.topology.none();
         self.nodes_by_count.range(count.saturating_add(1)..).for_each(|(_, nodes)| all |= nodes);
         all
+    }
+
+    /// The nodes whose domain holds a pod that `part` does not count. It must count no other pods than this does.
+    pub fn beyond(&self, part: &Self) -> NodeSet {
+        let mut all = self.above(0);
+        for (count, nodes) in &part.nodes_by_count {
+            if let Some(own) = self.nodes_by_count.get(count) {
+                all.difference_with(&(own & nodes));
+            }
+        }
+        all
+    }
+
+    /// Whether the query matches one of these equivalence groups, which must be sorted.
+    pub fn counts_any_of(&self, groups: &[usize]) -> bool {
+        let (few, many) =
+            if groups.len() < self.groups.len() { (groups, &*self.groups) } else { (&*self.groups, groups) };
+        few.iter().any(|group| many.binary_search(group).is_ok())
     }
 
     /// Whether one of these nodes counts as a domain that has no matching pod.
@@ -181,5 +201,8 @@ fn matching_groups(scheduler: &Scheduler, query: &PodQuery) -> Vec<usize> {
             by_term.reduce(both).unwrap_or_default()
         }
         PodQuery::HavingAntiAffinity(term) => index.anti_affinity_terms[*term].owners.clone(),
+        PodQuery::MakingException(term, value) => {
+            index.anti_affinity_terms[*term].owners_by_exception.get(*value).cloned().unwrap_or_default()
+        }
     }
 }

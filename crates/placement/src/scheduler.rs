@@ -3,15 +3,18 @@
 use std::sync::{Arc, OnceLock};
 
 use nodewise_model::{
-    Cluster, CsiNode, HOSTNAME_LABEL, Kind, Node, Object, ObjectReference, PersistentVolume, Pod, Version,
+    Cluster, CsiNode, HOSTNAME_LABEL, Node, ObjectReference, PersistentVolume, Pod, Quantity, Version,
 };
 
 use crate::{
     attachments::{self, Attachments, Disk},
     claims,
     devices::DeviceIndex,
-    filters::{resources::FreeResources, taints::Taints},
+    filters::{resources::FreeResources, taints::Taints, volume_binding::Match},
+    free_volumes::{ChoiceKey, FreeVolumes},
     host_ports::{self, HostPort},
+    memo::Memo,
+    node_set::NodeSet,
     nodes::Nodes,
     pod_index::PodIndex,
     snapshot::{Options, Snapshot},
@@ -33,7 +36,11 @@ pub struct Scheduler {
     pod_index: OnceLock<PodIndex>,
     attachments: OnceLock<Attachments>,
     devices: OnceLock<DeviceIndex>,
-    unbound_volumes: OnceLock<Vec<Arc<PersistentVolume>>>,
+    unbound_volumes: OnceLock<FreeVolumes>,
+    /// Where each of a pod's claims gets an existing volume, by the volumes that each could get.
+    pub(crate) volume_matches: Memo<Vec<ChoiceKey>, [Match]>,
+    /// The nodes on which a volume can be provisioned, by the address of its class and its size.
+    pub(crate) nodes_with_capacity: Memo<(usize, Option<Quantity>), NodeSet>,
 }
 
 impl Scheduler {
@@ -58,6 +65,8 @@ impl Scheduler {
             attachments: OnceLock::new(),
             devices: OnceLock::new(),
             unbound_volumes: OnceLock::new(),
+            volume_matches: Memo::default(),
+            nodes_with_capacity: Memo::default(),
         }
     }
 
@@ -103,18 +112,12 @@ impl Scheduler {
     }
 
     /// The volumes that a claim could still get: those with no claim, or with one that is not bound yet.
-    pub(crate) fn unbound_volumes(&self) -> &[Arc<PersistentVolume>] {
+    pub(crate) fn unbound_volumes(&self) -> &FreeVolumes {
         let cluster = &self.snapshot.cluster;
         let is_unbound = |volume: &PersistentVolume| {
             let claim = |reference: &ObjectReference| cluster.claims.get(&reference.namespace, &reference.name);
             volume.spec.claim_ref.as_ref().is_none_or(|reference| claim(reference).is_some_and(|one| !one.is_bound()))
         };
-        self.unbound_volumes.get_or_init(|| {
-            let unbound = cluster.objects(Kind::PersistentVolume).filter_map(|object| match object {
-                Object::PersistentVolume(volume) if is_unbound(&volume) => Some(volume),
-                _ => None,
-            });
-            unbound.collect()
-        })
+        self.unbound_volumes.get_or_init(|| FreeVolumes::of(cluster, is_unbound))
     }
 }

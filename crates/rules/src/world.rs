@@ -7,11 +7,12 @@ use std::{
 
 use jiff::{SignedDuration, Timestamp};
 use nodewise_autoscalers::{
-    Autoscalers, Autoscaling, NodeGroups, cluster_autoscaler::ClusterAutoscaler, karpenter::Karpenter,
+    Autoscalers, Autoscaling, NodeGroups, RemovalSimulator, cluster_autoscaler::ClusterAutoscaler, karpenter::Karpenter,
 };
 use nodewise_findings::Gap;
 use nodewise_host_rules::{Host, why_no_kubelet};
 use nodewise_model::{Cluster, InstanceTypes, Node, Table, node_context, node_layout::LABELS_WITHOUT_AGENT};
+use nodewise_placement::Scheduler;
 use nodewise_proto::{
     AgentTask,
     v1::{
@@ -142,6 +143,12 @@ impl World {
 
     pub fn node_groups(&self) -> &NodeGroups {
         &self.autoscaling().groups
+    }
+
+    /// Cluster Autoscaler's simulation, with the pending pods placed. `scheduler` must be its own for this world.
+    pub(crate) fn removal_simulator<'a>(&'a self, scheduler: &'a Scheduler) -> RemovalSimulator<'a> {
+        let autoscaler = self.cluster_autoscaler();
+        autoscaler.removal_simulator(scheduler, &self.memo(|| autoscaler.place_pending_pods(scheduler)))
     }
 
     /// Works a value out once for this world. The value's type is the key.

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use nodewise_model::{Cluster, Kind, Node, Pod, Version, annotations::SCALE_DOWN_DISABLED};
 use nodewise_placement::{
-    budgets::{self, Budgets, Health, check_eviction},
+    budgets::{Budgets, Health, check_eviction},
     missing_kinds::OF_DEVICES,
 };
 use nodewise_proto::v1::Decision;
@@ -45,9 +45,7 @@ impl<'a> Autoscaler<'a> for ClusterAutoscaler<'a> {
             let mut spent = covering.iter().copied().filter(|one| one.status.disruptions_allowed < 1).peekable();
             if status.budgets_apply && spent.peek().is_some() {
                 status.blockers.extend(spent.map(PodBlocker::Budget));
-            } else if check_eviction(Health::of(pod), covering.clone(), |budget| budgets::status(self.cluster, budget))
-                .is_err()
-            {
+            } else if check_eviction(Health::of(pod), covering.clone(), |budget| budgets.status(budget)).is_err() {
                 assessment.refused.push(pod);
             }
             assessment.pod_blockers.extend(status.blockers.into_iter().map(|blocker| (pod, blocker)));

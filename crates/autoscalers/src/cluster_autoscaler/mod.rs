@@ -41,6 +41,6 @@ pub use resource_limits::ResourceLimits;
 pub use settings::{Settings, parse_override};
 pub(crate) use setup::find;
 pub use setup::{ClusterAutoscaler, Setup};
-pub use simulation::DrainedNode;
 pub(crate) use simulation::vacate;
+pub use simulation::{DrainedNode, PendingPlaces};
 pub use taints::{CANDIDATE_TAINT, DELETION_TAINT, tainted_at};

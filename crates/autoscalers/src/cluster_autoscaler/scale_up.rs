@@ -1,38 +1,48 @@
 //! Which groups Cluster Autoscaler would grow for a pending pod. Mirrors `RunOnce` and the `ScaleUpOrchestrator`.
 
 use nodewise_model::{Pod, parse_go_duration};
-use nodewise_placement::{NodeSet, Plan};
+use nodewise_placement::NodeSet;
 
 use super::{pods, scale_up_limits::ScaleUpLimits, setup::ClusterAutoscaler};
 use crate::{
-    groups::{NodeGroup, Scaler},
-    node_templates::{NodeTemplate, NodeTemplates},
-    scale_up::{ScaleUpOption, ScaleUpSimulator},
+    groups::Scaler,
+    node_templates::NodeTemplates,
+    scale_up::{OptionsKey, ScaleUpOption, ScaleUpSimulator},
     scale_up_obstacle::ScaleUpObstacle,
     template_simulator::TemplateSimulator,
+    template_trials::TemplateTrials,
 };
 
 pub(super) struct ScaleUp<'a> {
     autoscaler: ClusterAutoscaler<'a>,
     /// The new nodes as the scheduler will find them.
     real: TemplateSimulator<'a>,
-    /// The cluster as the autoscaler sees it, without expendable pods.
-    plan: Plan<'a>,
+    /// The same as the autoscaler sees them, in a cluster without expendable pods.
+    simulated: TemplateTrials<'a>,
     destinations: NodeSet,
-    limits: ScaleUpLimits<'a>,
+    /// For each option, in their order, what stands in its way whatever the pod, and whether its group is growing.
+    limits: Vec<(Option<ScaleUpObstacle>, bool)>,
 }
 
 impl<'a> ScaleUp<'a> {
     pub fn new(autoscaler: ClusterAutoscaler<'a>, templates: &'a NodeTemplates) -> Self {
+        let (scheduler, nodes) = (&templates.scheduler, templates.scheduler.nodes());
         let real = TemplateSimulator::new(autoscaler.groups, templates, Scaler::is_cluster_autoscaler);
-        let (mut plan, destinations) = autoscaler.snapshot(&templates.scheduler);
-        for pod in autoscaler.cluster.pods.iter().filter(|pod| pods::is_expendable(autoscaler, pod)) {
-            if let Some(node) = templates.scheduler.nodes().position(&pod.node_name) {
-                plan.remove_pod(pod, node);
-            }
+        let expendable = autoscaler.cluster.pods.iter().filter(|pod| pods::is_expendable(autoscaler, pod));
+        let expendable: Vec<_> = expendable.filter_map(|pod| Some((pod, nodes.position(&pod.node_name)?))).collect();
+        let placed = real.groups().iter().flat_map(|(_, templates)| *templates).map(|one| (one.as_simulated, one));
+        let simulated = TemplateTrials::new(placed.collect(), || {
+            let mut plan = autoscaler.snapshot(scheduler);
+            expendable.iter().for_each(|&(pod, node)| _ = plan.remove_pod(pod, node));
+            plan
+        });
+        let (of_groups, mut limits) = (ScaleUpLimits::of(autoscaler, nodes, real.groups()), Vec::new());
+        for &(group, templates) in real.groups() {
+            let is_growing = of_groups.is_growing(group);
+            let templates = templates.iter().map(Some).chain(templates.is_empty().then_some(None));
+            limits.extend(templates.map(|template| (of_groups.obstacle(group, template), is_growing)));
         }
-        let limits = ScaleUpLimits::of(autoscaler, templates.scheduler.nodes(), real.groups());
-        Self { autoscaler, real, plan, destinations, limits }
+        Self { autoscaler, destinations: autoscaler.destinations(&simulated.plan), real, simulated, limits }
     }
 
     /// Why the autoscaler does not try the pod on any group.
@@ -52,9 +62,9 @@ impl<'a> ScaleUp<'a> {
         } else if self.is_new(pod) {
             ScaleUpObstacle::PodIsNew
         } else {
-            let fit = self.plan.first_fit(pod, &self.destinations);
+            let fit = self.simulated.plan.first_fit(pod, &self.destinations);
             let node = fit.node.filter(|_| fit.doubts.is_empty())?;
-            ScaleUpObstacle::FitsExistingNode(self.plan.scheduler().nodes()[node].name().into())
+            ScaleUpObstacle::FitsExistingNode(self.simulated.plan.scheduler().nodes()[node].name().into())
         })
     }
 
@@ -66,49 +76,45 @@ impl<'a> ScaleUp<'a> {
         let age = pod.metadata.creation_timestamp.map(|created| self.autoscaler.now.duration_since(created));
         delay.is_positive() && age.is_some_and(|age| age <= delay)
     }
-
-    fn of_group(
-        &mut self,
-        group: &'a NodeGroup,
-        templates: &'a [NodeTemplate],
-        pod: &'a Pod,
-    ) -> Vec<ScaleUpOption<'a>> {
-        if templates.is_empty() {
-            let obstacle = self.limits.obstacle(group, None);
-            return vec![ScaleUpOption { obstacle, ..ScaleUpOption::without_template(group, pod) }];
-        }
-        let mut options = Vec::new();
-        for template in templates {
-            let mut option = self.real.option(group, template, pod);
-            if self.autoscaler.install.is_found() {
-                let simulated = template.try_pod(&mut self.plan, template.as_simulated, pod);
-                let fits = !simulated.feasible.is_clear();
-                option.autoscaler_expects_fit = Some(fits).filter(|_| !fits || simulated.doubts.is_empty());
-            }
-            option.obstacle = self.limits.obstacle(group, Some(template));
-            options.push(option);
-        }
-        if options.iter().any(|option| option.autoscaler_expects_fit == Some(false)) {
-            let fitting = options.iter_mut().filter(|option| option.autoscaler_expects_fit == Some(true));
-            fitting.for_each(|option| _ = option.obstacle.get_or_insert(ScaleUpObstacle::GroupSpansZones));
-        }
-        options
-    }
 }
 
 impl<'a> ScaleUpSimulator<'a> for ScaleUp<'a> {
     fn options(&mut self, pod: &'a Pod) -> Vec<ScaleUpOption<'a>> {
-        let groups = self.real.groups().to_vec().into_iter();
-        let mut options: Vec<_> = groups.flat_map(|(group, templates)| self.of_group(group, templates, pod)).collect();
-        if !self.autoscaler.install.is_found() {
+        let (is_found, mut of_templates) = (self.autoscaler.install.is_found(), self.real.template_options(pod));
+        if is_found {
+            for (option, trial) in of_templates.iter_mut().zip(self.simulated.of(pod)) {
+                option.autoscaler_expects_fit = (!trial.fits || trial.doubts.is_empty()).then_some(trial.fits);
+            }
+        }
+        let (mut of_templates, mut options) = (of_templates.into_iter(), Vec::with_capacity(self.limits.len()));
+        for &(group, templates) in self.real.groups() {
+            let first = options.len();
+            options.extend(of_templates.by_ref().take(templates.len()));
+            options.extend(templates.is_empty().then(|| ScaleUpOption::without_template(group, pod)));
+            let spans_zones = options[first..].iter().any(|option| option.autoscaler_expects_fit == Some(false));
+            for (option, (obstacle, _)) in options[first..].iter_mut().zip(&self.limits[first..]) {
+                let is_by_chance = spans_zones && option.autoscaler_expects_fit == Some(true);
+                option.obstacle = obstacle.clone().or(is_by_chance.then_some(ScaleUpObstacle::GroupSpansZones));
+            }
+        }
+        if !is_found {
             return options;
         }
-        let is_coming =
-            |option: &&ScaleUpOption| option.expects_fit() == Some(true) && self.limits.is_growing(option.group);
-        let on_its_way = options.iter().find(is_coming).map(|option| option.group.name.clone());
-        if let Some(obstacle) = self.skips(pod).or(on_its_way.map(ScaleUpObstacle::NodeOnItsWay)) {
+        let mut growing = options.iter().zip(&self.limits).filter(|(_, (_, is_growing))| *is_growing);
+        let coming = growing.find(|(option, _)| option.expects_fit() == Some(true));
+        let on_its_way = coming.map(|(option, _)| ScaleUpObstacle::NodeOnItsWay(option.group.name.clone()));
+        if let Some(obstacle) = self.skips(pod).or(on_its_way) {
             options.iter_mut().for_each(|option| option.obstacle = Some(obstacle.clone()));
         }
         options
+    }
+
+    fn options_key(&mut self, pod: &'a Pod) -> Option<OptionsKey<'a>> {
+        let mut key = self.real.options_key(pod)?;
+        if self.autoscaler.install.is_found() {
+            key.trials.push(self.simulated.key(pod)?);
+            key.skipped = self.skips(pod);
+        }
+        Some(key)
     }
 }

@@ -21,20 +21,25 @@ impl<'a> ClusterAutoscaler<'a> {
 
     /// Pending pods get room first, by priority, as in `filterOutSchedulablePodListProcessor`. `scheduler` must be that
     /// of the same cluster.
-    pub fn removal_simulator(self, scheduler: &'a Scheduler) -> RemovalSimulator<'a> {
-        let (mut plan, destinations) = self.snapshot(scheduler);
-        let waits = |pod: &&Pod| pods::is_unschedulable(self, pod) && !pods::is_expendable(self, pod);
-        let mut waiting: Vec<&Pod> = self.cluster.pending_pods().filter(waits).collect();
-        waiting.sort_by_key(|pod| Reverse(pod.spec.priority.unwrap_or(0)));
-        for pod in waiting {
-            plan.schedule(pod, &destinations);
-        }
-        RemovalSimulator { plan, destinations, version: self.settings.version }
+    pub fn place_pending_pods(self, scheduler: &'a Scheduler) -> PendingPlaces {
+        let mut plan = self.snapshot(scheduler);
+        let destinations = self.destinations(&plan);
+        let waits = |(_, pod): &(usize, &Pod)| pods::is_unschedulable(self, pod) && !pods::is_expendable(self, pod);
+        let mut waiting: Vec<_> = self.cluster.pending_pods().enumerate().filter(waits).collect();
+        waiting.sort_by_key(|(_, pod)| Reverse(pod.spec.priority.unwrap_or(0)));
+        let place = |(position, pod)| Some((position, plan.schedule(pod, &destinations).node?));
+        PendingPlaces(waiting.into_iter().filter_map(place).collect())
     }
 
-    /// The cluster at the start of a loop, with each nominated pod on its node, and the nodes that may take pods. Those
-    /// that are cordoned or being deleted take none, whatever the pods tolerate.
-    pub(super) fn snapshot(self, scheduler: &'a Scheduler) -> (Plan<'a>, NodeSet) {
+    /// `scheduler` and `places` must be those of the same cluster.
+    pub fn removal_simulator(self, scheduler: &'a Scheduler, places: &PendingPlaces) -> RemovalSimulator<'a> {
+        let (mut plan, pending) = (self.snapshot(scheduler), Vec::from_iter(self.cluster.pending_pods()));
+        places.0.iter().for_each(|&(pod, node)| plan.add_pod(pending[pod], node));
+        RemovalSimulator { destinations: self.destinations(&plan), plan, version: self.settings.version }
+    }
+
+    /// The cluster at the start of a loop, with each nominated pod on its node.
+    pub(super) fn snapshot(self, scheduler: &'a Scheduler) -> Plan<'a> {
         let (mut plan, nodes) = (Plan::new(scheduler), scheduler.nodes());
         if !self.settings.uses_devices {
             plan.ignore_devices();
@@ -44,11 +49,21 @@ impl<'a> ClusterAutoscaler<'a> {
                 plan.add_pod(pod, node);
             }
         }
+        plan
+    }
+
+    /// The nodes that may take pods. Those that are cordoned or being deleted take none, whatever the pods tolerate.
+    pub(super) fn destinations(self, plan: &Plan) -> NodeSet {
+        let nodes = plan.scheduler().nodes();
         let staying = nodes.iter().filter(|(_, node)| eligibility::being_deleted(self, node).is_none());
-        let destinations = without(nodes.set_of(staying.map(|(position, _)| position)), plan.cordoned());
-        (plan, destinations)
+        without(nodes.set_of(staying.map(|(position, _)| position)), plan.cordoned())
     }
 }
+
+/// Where the autoscaler expects pending pods to go: positions among those pods and among the nodes, in the order of
+/// their placing. Every simulation of a cluster starts from the same.
+#[derive(Debug)]
+pub struct PendingPlaces(Vec<(usize, usize)>);
 
 /// What `SimulateNodeRemoval` does with a node before it places the node's pods.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

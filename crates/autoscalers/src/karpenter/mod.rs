@@ -30,6 +30,7 @@ mod unknown;
 pub use disruption::{Disruption, Hold};
 pub use method::Method;
 pub use note::Note;
+pub(crate) use provisioning::PodNeeds;
 pub use provisioning::PoolObjection;
 pub use settings::Switch;
 pub(crate) use settings::parse_override;

@@ -2,20 +2,23 @@
 
 use std::fmt;
 
-use nodewise_model::{INSTANCE_TYPE_LABEL, Node, NodePool, Pod, ZONE_LABEL, requests};
+use nodewise_model::{
+    INSTANCE_TYPE_LABEL, Node, NodeAffinity, NodePool, Pod, PodAffinity, Toleration, ZONE_LABEL, requests,
+};
+use nodewise_placement::attachments::may_attach;
 
 use super::{
     node_pools::{self, Idle},
     pending::{self, PassedOver},
     prices,
-    scheduling::{NewNode, Outlook, Refusal, Values, lists_every_type},
+    scheduling::{Amounts, NewNode, Outlook, Refusal, Values, lists_every_type},
     settings::Switch,
     simulator::Simulator,
     unknown::Unknown,
 };
 use crate::{
     groups::{NodeGroup, Scaler},
-    scale_up::{NodeSource, Objection, ScaleUpOption, ScaleUpSimulator},
+    scale_up::{NodeSource, Objection, OptionsKey, ScaleUpOption, ScaleUpSimulator},
     scale_up_obstacle::ScaleUpObstacle,
 };
 
@@ -46,6 +49,14 @@ impl fmt::Display for PoolObjection<'_> {
     }
 }
 
+/// With its node selector, all that Karpenter reads of a pod that has no volume, port or rule about other pods.
+#[derive(Debug, PartialEq, Eq, Hash)]
+pub(crate) struct PodNeeds<'a> {
+    requests: Amounts<'a>,
+    node_affinity: &'a NodeAffinity,
+    tolerations: &'a [Toleration],
+}
+
 impl<'a> ScaleUpSimulator<'a> for Simulator<'a> {
     fn options(&mut self, pod: &'a Pod) -> Vec<ScaleUpOption<'a>> {
         let karpenter = self.karpenter;
@@ -60,6 +71,27 @@ impl<'a> ScaleUpSimulator<'a> for Simulator<'a> {
         let options = groups.map(option).collect();
         self.roll_back(checkpoint);
         options
+    }
+
+    fn options_key(&mut self, pod: &'a Pod) -> Option<OptionsKey<'a>> {
+        let (state, spec) = (&self.scheduler().state, &*pod.spec);
+        let position = state.position_of(pod).filter(|_| pod.node_name.is_empty())?;
+        let has_terms = |terms: &PodAffinity| !(terms.required.is_empty() && terms.preferred.is_empty());
+        let minds_other_pods = has_terms(&spec.affinity.pod_affinity)
+            || has_terms(&spec.affinity.pod_anti_affinity)
+            || !spec.topology_spread_constraints.is_empty()
+            || !state.topology.avoiding(position).is_empty()
+            || spec.all_containers().any(|container| !container.ports.is_empty());
+        (!minds_other_pods && !may_attach(pod) && spec.resource_claims.is_empty()).then(|| OptionsKey {
+            node_selector: &spec.node_selector,
+            trials: Vec::new(),
+            needs: Some(PodNeeds {
+                requests: state.footprints[position].requests.clone(),
+                node_affinity: &spec.affinity.node_affinity,
+                tolerations: &spec.tolerations,
+            }),
+            skipped: pending::why_not_waiting(pod),
+        })
     }
 }
 
@@ -110,7 +142,12 @@ impl<'a> Simulator<'a> {
 
     /// A catalogue that has none of a pool's running nodes may be of another region, and one that gives them smaller
     /// disks than they have is of another node class. Neither rules a new node out.
-    fn contradiction(&self, group: &NodeGroup) -> Option<Unknown> {
+    fn contradiction(&mut self, group: &'a NodeGroup) -> Option<Unknown> {
+        let found = self.contradictions.remove(&*group.name).unwrap_or_else(|| self.find_contradiction(group));
+        self.contradictions.entry(&group.name).or_insert(found).clone()
+    }
+
+    fn find_contradiction(&self, group: &NodeGroup) -> Option<Unknown> {
         let (cluster, types) = (self.karpenter.cluster, self.karpenter.instance_types);
         let nodes = || group.nodes.iter().filter_map(|name| cluster.nodes.named(name));
         let first = nodes().next().filter(|_| lists_every_type(types))?;

@@ -3,6 +3,7 @@
 use nodewise_model::{INSTANCE_TYPE_LABEL, Node, NodePool, Pod};
 use nodewise_placement::budgets::Budgets;
 use nodewise_proto::v1::KarpenterNewNode;
+use rustc_hash::FxHashMap;
 
 use super::{
     method::Method,
@@ -26,6 +27,8 @@ pub struct Simulator<'a> {
     pub(super) budgets: Budgets<'a>,
     /// What the instance types lack, if anything.
     pub(super) catalogue_gap: Option<Unknown>,
+    /// By a NodePool's name, what its nodes show to be wrong with the instance types.
+    pub(super) contradictions: FxHashMap<&'a str, Option<Unknown>>,
     scheduler: Option<Scheduler<'a>>,
     /// The pods that every simulation places beside those of its own nodes.
     waiting: Vec<usize>,
@@ -68,7 +71,14 @@ impl<'a> Simulator<'a> {
     pub fn new(karpenter: Karpenter<'a>) -> Self {
         let (budgets, catalogue_gap) =
             (Budgets::new(karpenter.cluster), Unknown::of_catalogue(karpenter.instance_types));
-        Self { karpenter, budgets, catalogue_gap, scheduler: None, waiting: Vec::new() }
+        Self {
+            karpenter,
+            budgets,
+            catalogue_gap,
+            contradictions: FxHashMap::default(),
+            scheduler: None,
+            waiting: Vec::new(),
+        }
     }
 
     pub(super) fn scheduler(&mut self) -> &mut Scheduler<'a> {

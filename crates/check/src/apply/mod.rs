@@ -8,7 +8,7 @@ mod scheduling;
 use std::{collections::BTreeSet, sync::Arc};
 
 use nodewise_model::{Cluster, Interner, Object, PodDisruptionBudget, SignedDuration, Timestamp};
-use nodewise_placement::{budgets, claim_templates};
+use nodewise_placement::{budgets::Budgets, claim_templates};
 use nodewise_rules::World;
 
 pub(crate) use self::{pods::MAX_NEW_PODS, scheduling::STAND_IN_NODE};
@@ -46,12 +46,10 @@ impl Draft {
 
     /// Does the disruption controller's work in these namespaces.
     fn into_world(mut self, world: &World, namespaces: &BTreeSet<&str>) -> World {
+        let mut index = Budgets::new(&self.cluster);
         let budgets = namespaces.iter().flat_map(|namespace| self.cluster.budgets.in_namespace(namespace));
         let budgets: Vec<_> = budgets
-            .map(|budget| PodDisruptionBudget {
-                status: budgets::computed_status(&self.cluster, budget),
-                ..budget.clone()
-            })
+            .map(|budget| PodDisruptionBudget { status: index.computed_status(budget), ..budget.clone() })
             .collect();
         budgets.into_iter().for_each(|budget| self.put(Object::PodDisruptionBudget(Arc::new(budget))));
         let mut changed = world.fork();

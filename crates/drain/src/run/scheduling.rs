@@ -174,7 +174,7 @@ impl<'a> Run<'_, 'a> {
 
     fn preempt(&mut self, pod: &'a Pod) -> Option<usize> {
         let candidates = (PREEMPTION_CANDIDATES / self.size.max(1)).clamp(1, 100);
-        let mut preemption = self.plan.preemption(pod, candidates, &mut || self.choices.number())?;
+        let mut preemption = self.plan.preemption(pod, candidates, Some(&mut || self.choices.number()))?;
         let node = preemption.node;
         // A victim that is stopping anyway is no loss.
         for victim in preemption

@@ -32,6 +32,8 @@ pub(crate) struct Allocation<'a> {
 struct Verdicts {
     lacking: NodeSet,
     unknown: NodeSet,
+    /// How many of the changes they take into account.
+    changes_seen: usize,
 }
 
 #[derive(Debug)]
@@ -44,8 +46,10 @@ pub(crate) struct DevicesInUse<'a> {
     claim_users: Deltas<usize>,
     /// By a claim's address, the allocation of the last pod that came with it. It holds while the claim has users.
     allocations: FxHashMap<usize, Rc<Allocation<'a>>>,
-    /// The verdicts before any change, so that a pod has to visit only the nodes whose devices have changed hands.
-    at_start: FxHashMap<Vec<&'a DeviceClaim>, Verdicts>,
+    /// Each device that has gained or lost a user, in that order.
+    changes: Vec<usize>,
+    /// The latest verdicts, so that a pod has to visit only the nodes whose devices have changed hands since.
+    verdicts: FxHashMap<Vec<&'a DeviceClaim>, Verdicts>,
     selectors: Selectors<'a>,
 }
 
@@ -57,7 +61,8 @@ impl<'a> DevicesInUse<'a> {
             users: Deltas::default(),
             claim_users: Deltas::default(),
             allocations: FxHashMap::default(),
-            at_start: FxHashMap::default(),
+            changes: Vec::new(),
+            verdicts: FxHashMap::default(),
             selectors: Selectors::default(),
         }
     }
@@ -66,6 +71,7 @@ impl<'a> DevicesInUse<'a> {
     pub fn update(&mut self, holdings: &Holdings<'a>, by: i32) {
         for allocation in holdings.iter().flat_map(|all| all.iter()) {
             allocation.devices.iter().for_each(|device| self.users.add(*device, by));
+            self.changes.extend(&allocation.devices);
             self.claim_users.add(address(allocation.claim), by);
             if by > 0 {
                 self.allocations.insert(address(allocation.claim), Rc::clone(allocation));
@@ -89,7 +95,7 @@ impl<'a> DevicesInUse<'a> {
             }
         }
         let wanted: Vec<_> = new.iter().map(|claim| &claim.spec.devices).collect();
-        let found = self.search(&wanted, node, true).ok().flatten().unwrap_or_default();
+        let found = self.search(&wanted, node).ok().flatten().unwrap_or_default();
         let (index, nodes) = (self.scheduler.devices(), self.scheduler.nodes());
         for (claim, devices) in new.into_iter().zip(found) {
             let reaches = devices.iter().map(|device| match index.get(*device).0 {
@@ -123,7 +129,7 @@ impl<'a> DevicesInUse<'a> {
             }
         }
         if let Some(first) = names.first() {
-            let Verdicts { lacking, unknown } = self.verdicts(wanted);
+            let Verdicts { lacking, unknown, .. } = self.verdicts(wanted);
             diagnosis.reject(&lacking, Reason::NoDevices(names.clone()));
             if !unknown.is_disjoint(&diagnosis.feasible) {
                 diagnosis
@@ -153,15 +159,25 @@ impl<'a> DevicesInUse<'a> {
     }
 
     fn verdicts(&mut self, wanted: Vec<&'a DeviceClaim>) -> Verdicts {
+        let nodes = self.scheduler.nodes();
+        let (outdated, mut verdicts) = match self.verdicts.remove(&wanted) {
+            Some(earlier) => (self.nodes_changed_since(earlier.changes_seen), earlier),
+            None => (nodes.all(), Verdicts { lacking: nodes.none(), unknown: nodes.none(), changes_seen: 0 }),
+        };
+        for node in outdated.ones() {
+            let found = self.search(&wanted, node);
+            verdicts.lacking.set(node, matches!(found, Ok(None)));
+            verdicts.unknown.set(node, found.is_err());
+        }
+        verdicts.changes_seen = self.changes.len();
+        self.verdicts.insert(wanted, verdicts.clone());
+        verdicts
+    }
+
+    fn nodes_changed_since(&self, change: usize) -> NodeSet {
         let (index, nodes) = (self.scheduler.devices(), self.scheduler.nodes());
-        let mut verdicts = self.at_start.get(&wanted).cloned().unwrap_or_else(|| {
-            let mut verdicts = Verdicts { lacking: nodes.none(), unknown: nodes.none() };
-            self.judge(&wanted, &nodes.all(), false, &mut verdicts);
-            self.at_start.insert(wanted.clone(), verdicts.clone());
-            verdicts
-        });
         let mut changed = nodes.none();
-        for (device, _) in self.users.iter() {
+        for device in &self.changes[change..] {
             let slice = index.get(*device).0;
             match nodes.position(&slice.node_name) {
                 Some(node) => changed.insert(node),
@@ -169,26 +185,12 @@ impl<'a> DevicesInUse<'a> {
                 None => changed |= crate::complement(nodes.existing()),
             }
         }
-        self.judge(&wanted, &changed, true, &mut verdicts);
-        verdicts
+        changed
     }
 
-    fn judge(&mut self, wanted: &[&'a DeviceClaim], nodes: &NodeSet, with_changes: bool, verdicts: &mut Verdicts) {
-        for node in nodes.ones() {
-            let found = self.search(wanted, node, with_changes);
-            verdicts.lacking.set(node, matches!(found, Ok(None)));
-            verdicts.unknown.set(node, found.is_err());
-        }
-    }
-
-    fn search(
-        &mut self,
-        wanted: &[&'a DeviceClaim],
-        node: usize,
-        with_changes: bool,
-    ) -> Result<Option<Vec<Vec<usize>>>, Unknown> {
+    fn search(&mut self, wanted: &[&'a DeviceClaim], node: usize) -> Result<Option<Vec<Vec<usize>>>, Unknown> {
         let (snapshot, index, users) = (&self.scheduler.snapshot, self.scheduler.devices(), &self.users);
-        let is_in_use = &|device| index.users(device) + if with_changes { users.get(&device) } else { 0 } > 0;
+        let is_in_use = &|device| index.users(device) + users.get(&device) > 0;
         let reachable = index.reachable_from(&snapshot.nodes, node);
         Allocator { cluster: &snapshot.cluster, index, selectors: &mut self.selectors, is_in_use, reachable }
             .allocate(wanted)

@@ -9,6 +9,7 @@ use nodewise_model::{
 use rustc_hash::FxHashMap;
 
 use crate::{
+    node_set::NodeSet,
     reason::Reason,
     snapshot::{Snapshot, address},
 };
@@ -26,9 +27,28 @@ pub(crate) struct Request {
 }
 
 impl Request {
+    pub fn amount(&self) -> Amount {
+        Amount { column: self.column, amount: self.amount }
+    }
+
     /// The reason for a node that has no room for it.
     pub fn reason(&self) -> Reason<'static> {
         if self.resource == PODS { Reason::TooManyPods } else { Reason::Insufficient(self.resource.clone()) }
+    }
+}
+
+/// A request without the name of its resource.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Amount {
+    column: Option<usize>,
+    amount: i64,
+}
+
+impl Amount {
+    /// Keeps five binary digits. However many different requests there are, few are left.
+    pub fn rounded_down(self) -> Self {
+        let dropped = self.amount.checked_ilog2().unwrap_or(0).saturating_sub(4);
+        Self { amount: self.amount >> dropped << dropped, ..self }
     }
 }
 
@@ -54,20 +74,27 @@ pub(crate) fn running_key(pod: &Pod) -> RunningKey<'_> {
 pub(crate) struct FreeResources {
     /// The names of the resources, sorted.
     resources: Vec<String>,
-    /// A row for each node, with a column for each resource.
+    node_count: usize,
+    /// A column for each resource, one after the other, with a row for each node.
     free: Vec<i64>,
 }
 
 impl FreeResources {
     pub fn of(snapshot: &Snapshot) -> Self {
+        Self::with_only(snapshot, |_| true)
+    }
+
+    /// As if the other pods were gone.
+    pub fn with_only(snapshot: &Snapshot, stays: impl Fn(&Pod) -> bool) -> Self {
         let allocatable = || snapshot.nodes.iter().map(|(_, node)| &node.status.allocatable);
         let resources: BTreeSet<&String> = allocatable().flat_map(|resources| resources.keys()).collect();
-        let row = |all| resources.iter().map(move |resource| amount(resource, requests::amount(all, resource)));
-        let free = allocatable().flat_map(row).collect();
-        let mut table = Self { resources: resources.into_iter().cloned().collect(), free };
+        let column =
+            |name: &&String| Vec::from_iter(allocatable().map(|all| amount(name, requests::amount(all, name))));
+        let (free, node_count) = (resources.iter().flat_map(column).collect(), snapshot.nodes.len());
+        let mut table = Self { resources: resources.into_iter().cloned().collect(), node_count, free };
 
         let mut known = FxHashMap::default();
-        for (node, pod) in snapshot.bound_pods() {
+        for (node, pod) in snapshot.bound_pods().filter(|(_, pod)| stays(pod)) {
             let requests = known.entry(running_key(pod)).or_insert_with(|| table.requests_of_running(snapshot, pod));
             table.update(node, requests, 1);
         }
@@ -84,14 +111,24 @@ impl FreeResources {
         self.requests(pod, Summing { resizes: false, ..Summing::of(snapshot.options.version) })
     }
 
-    pub fn has_room(&self, node: usize, request: &Request) -> bool {
-        request.column.is_some_and(|column| request.amount <= self.free[node * self.resources.len() + column])
+    pub fn has_room(&self, node: usize, Amount { column, amount }: Amount) -> bool {
+        column.is_some_and(|column| amount <= self.free[column * self.node_count + node])
+    }
+
+    /// Those of these nodes that have no room for a request. It compares a whole block of the set's nodes at a time.
+    pub fn lacking(&self, request: &Request, among: &NodeSet) -> NodeSet {
+        let Some(column) = request.column else { return among.clone() };
+        let blocks = self.free[column * self.node_count..][..self.node_count].chunks(usize::BITS as usize);
+        let bits =
+            |block: &[i64]| block.iter().rfold(0_usize, |bits, free| (bits << 1) | usize::from(*free < request.amount));
+        let blocks =
+            blocks.zip(among.as_slice()).map(|(block, asked)| if *asked == 0 { 0 } else { bits(block) & *asked });
+        NodeSet::with_capacity_and_blocks(self.node_count, blocks)
     }
 
     /// How many pods with these requests the node has room for.
     pub fn room(&self, node: usize, requests: &[Request]) -> f64 {
-        let free =
-            |request: &Request| request.column.map_or(0, |column| self.free[node * self.resources.len() + column]);
+        let free = |request: &Request| request.column.map_or(0, |column| self.free[column * self.node_count + node]);
         requests.iter().map(|request| free(request) as f64 / request.amount as f64).fold(f64::INFINITY, f64::min)
     }
 
@@ -99,7 +136,7 @@ impl FreeResources {
     pub fn update(&mut self, node: usize, requests: &[Request], by: i32) {
         for request in requests {
             if let Some(column) = request.column {
-                let free = &mut self.free[node * self.resources.len() + column];
+                let free = &mut self.free[column * self.node_count + node];
                 *free = free.saturating_sub(request.amount * i64::from(by));
             }
         }

@@ -61,6 +61,10 @@ impl<'a> Spread<'a> {
         Self { constraints: constraints.collect(), tolerations: &spec.tolerations }
     }
 
+    pub fn counts(&self) -> impl Iterator<Item = CountsId> {
+        self.constraints.iter().map(|constraint| constraint.counts)
+    }
+
     /// `nodes` are those that exist in the plan. Each of them is a domain even if the pod cannot go there.
     pub fn filter(
         &self,

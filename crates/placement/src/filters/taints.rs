@@ -49,7 +49,8 @@ impl Taints {
     }
 
     pub(crate) fn filter_lasting<'a>(&'a self, tolerations: &[Toleration], diagnosis: &mut Diagnosis<'a>) {
-        self.untolerated_lasting(tolerations).for_each(|(taint, nodes)| diagnosis.reject(nodes, Reason::Taint(taint)));
+        diagnosis
+            .reject_each(self.untolerated_lasting(tolerations).map(|(taint, nodes)| (nodes, Reason::Taint(taint))));
     }
 
     fn untolerated_lasting(&self, tolerations: &[Toleration]) -> impl Iterator<Item = &(Taint, NodeSet)> {

@@ -1,6 +1,6 @@
 //! The `VolumeBinding` plugin: the node affinity of bound volumes, and a volume for each claim that waits for a node.
 
-use std::collections::BTreeSet;
+use std::{collections::BTreeSet, sync::Arc};
 
 use nodewise_model::{
     HOSTNAME_LABEL, NodeSelectorTerm, ObjectReference, PersistentVolume, PersistentVolumeClaim, Quantity, StorageClass,
@@ -11,6 +11,7 @@ use rustc_hash::FxHashMap;
 use crate::{
     claims::{Claim, State},
     diagnosis::Diagnosis,
+    free_volumes::Choice,
     node_set::{NodeSet, without},
     nodes::Nodes,
     reason::Reason,
@@ -18,6 +19,15 @@ use crate::{
     snapshot::address,
     translation::{self, Plugin},
 };
+
+/// What becomes of one claim among the existing volumes.
+#[derive(Debug)]
+pub(crate) struct Match {
+    /// The nodes where it gets none.
+    unmatched: NodeSet,
+    /// Positions in the unbound volumes, each with the nodes where the claim gets it and the pod is then never bound.
+    never_bound: Vec<(usize, NodeSet)>,
+}
 
 /// Mirrors `FindPodVolumes`.
 pub(crate) fn filter<'a>(scheduler: &'a Scheduler, claims: &[Claim<'a>], diagnosis: &mut Diagnosis<'a>) {
@@ -36,19 +46,40 @@ pub(crate) fn filter<'a>(scheduler: &'a Scheduler, claims: &[Claim<'a>], diagnos
             State::Unknown(doubt) => diagnosis.doubts.push(doubt.clone()),
         }
     }
+    if !delayed.is_empty() {
+        filter_delayed(scheduler, delayed, diagnosis);
+    }
+}
+
+fn filter_delayed<'a>(
+    scheduler: &'a Scheduler,
+    mut delayed: Vec<(&'a PersistentVolumeClaim, &StorageClass)>,
+    diagnosis: &mut Diagnosis<'a>,
+) {
+    let (nodes, volumes) = (scheduler.nodes(), scheduler.unbound_volumes());
     delayed.sort_by_key(|(claim, _)| size(claim));
-    let mut chosen_on = FxHashMap::default();
+    let unreserved = delayed.iter().filter(|(claim, _)| claim.selected_node().is_none());
+    let choices: Vec<Choice> = unreserved.map(|(claim, _)| volumes.choice(claim)).collect();
+    let matches = scheduler.volume_matches.get(choices.iter().map(Choice::key).collect(), || {
+        let mut chosen_on = FxHashMap::default();
+        choices.iter().map(|choice| match_existing(scheduler, choice, &mut chosen_on)).collect()
+    });
+    let mut matches = matches.iter();
     for (claim, class) in delayed {
-        let unmatched = match claim.selected_node() {
-            Some(node) => {
-                diagnosis.keep(&scheduler.nodes().named([node]), Reason::Reserved(claim, node));
-                scheduler.nodes().all()
+        let mut unmatched = nodes.all();
+        if let Some(node) = claim.selected_node() {
+            diagnosis.keep(&nodes.named([node]), Reason::Reserved(claim, node));
+        } else if let Some(found) = matches.next() {
+            unmatched &= &found.unmatched;
+            for (volume, failing) in &found.never_bound {
+                diagnosis.reject(failing, Reason::VolumeAffinity(volumes.get(*volume)));
             }
-            None => match_existing(scheduler, claim, &mut chosen_on, diagnosis),
-        };
-        let provisionable = &unmatched & &provisionable(scheduler.nodes(), class);
+        }
+        let provisionable = &unmatched & &provisionable(nodes, class);
         diagnosis.reject(&without(unmatched, &provisionable), Reason::NothingToBind(claim));
-        diagnosis.reject(&without(provisionable, &with_capacity(scheduler, claim, class)), Reason::NoCapacity(claim));
+        let key = (address(class), size(claim));
+        let with_capacity = scheduler.nodes_with_capacity.get(key, || Arc::new(with_capacity(scheduler, claim, class)));
+        diagnosis.reject(&without(provisionable, &with_capacity), Reason::NoCapacity(claim));
     }
 }
 
@@ -87,30 +118,25 @@ fn untranslatable<'a>(nodes: &Nodes, volume: &'a PersistentVolume) -> Option<Rea
 }
 
 /// Mirrors `findMatchingVolumes`: on each node, the claim gets the smallest volume that no earlier claim of the pod was
-/// given there. `chosen_on` has those nodes for each volume's address. Returns the nodes where the claim gets none.
-fn match_existing<'a>(
-    scheduler: &'a Scheduler,
-    claim: &PersistentVolumeClaim,
-    chosen_on: &mut FxHashMap<usize, NodeSet>,
-    diagnosis: &mut Diagnosis<'a>,
-) -> NodeSet {
-    let suitable = scheduler.unbound_volumes().iter().map(AsRef::as_ref).filter(|volume| suits(volume, claim));
-    let (reserved, mut free): (Vec<&PersistentVolume>, _) = suitable.partition(|one| one.spec.claim_ref.is_some());
-    free.sort_by_key(|volume| volume.spec.capacity.storage);
-    let mut unmatched = scheduler.nodes().all();
-    for volume in if reserved.is_empty() { &free[..] } else { &reserved[..1] } {
-        let taken = chosen_on.entry(address(*volume)).or_default();
-        let matched = without(&allowed_as_stored(scheduler.nodes(), volume) & &unmatched, taken);
+/// given there. `chosen_on` has those nodes for each volume's position.
+fn match_existing(scheduler: &Scheduler, choice: &Choice, chosen_on: &mut FxHashMap<usize, NodeSet>) -> Match {
+    let nodes = scheduler.nodes();
+    let (mut unmatched, mut never_bound) = (nodes.all(), Vec::new());
+    for position in choice.positions() {
+        let (volume, taken) = (scheduler.unbound_volumes().get(position), chosen_on.entry(position).or_default());
+        let matched = without(&allowed_as_stored(nodes, volume) & &unmatched, taken);
         unmatched.difference_with(&matched);
         // The match uses the stored affinity, but `checkBindings` uses the translated one and then never binds the pod.
         if let Some((plugin, terms)) = translation::translated_affinity(volume) {
-            let migrated = &matched & scheduler.nodes().migrated(plugin.name);
-            diagnosis
-                .reject(&without(migrated, &scheduler.nodes().matching_labels(&terms)), Reason::VolumeAffinity(volume));
+            let failing = without(&matched & nodes.migrated(plugin.name), &nodes.matching_labels(&terms));
+            never_bound.extend((!failing.is_clear()).then_some((position, failing)));
         }
         *taken |= matched;
+        if unmatched.is_clear() {
+            break;
+        }
     }
-    unmatched
+    Match { unmatched, never_bound }
 }
 
 /// Whether an existing volume could be bound to a claim, wherever its pod runs.

@@ -11,8 +11,8 @@ use crate::{
 impl<'a> Plan<'a> {
     /// A budget's status after what has been spent and refunded.
     pub fn budget_status(&mut self, budget: &'a PodDisruptionBudget) -> BudgetStatus {
-        let (cluster, key) = (&self.scheduler.snapshot.cluster, address(budget));
-        let before = self.budget_statuses.entry(key).or_insert_with(|| budgets::status(cluster, budget));
+        let key = address(budget);
+        let before = self.budget_statuses.entry(key).or_insert_with(|| self.budgets.status(budget));
         budgets::status_after(before.clone(), self.healthy_pods.get(&key))
     }
 
@@ -39,7 +39,7 @@ impl<'a> Plan<'a> {
 
     /// Has the disruption controller catch up with a budget that was edited after its status was written.
     pub fn sync_budget(&mut self, budget: &'a PodDisruptionBudget) {
-        self.budget_statuses.insert(address(budget), budgets::computed_status(self.scheduler.cluster(), budget));
+        self.budget_statuses.insert(address(budget), self.budgets.computed_status(budget));
     }
 
     fn change_healthy_pods(&mut self, budget: &'a PodDisruptionBudget, by: i32) {

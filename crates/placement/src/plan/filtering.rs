@@ -4,11 +4,15 @@
 
 use nodewise_model::{PersistentVolumeClaim, Pod};
 
-use super::{FirstFit, Plan, pod_info::PodInfo, pre_filter::PreFilterState};
+use super::{FirstFit, Plan, full_nodes::Demand, pod_info::PodInfo, pre_filter::PreFilterState};
 use crate::{
     attachments,
     diagnosis::Diagnosis,
-    filters::{node_affinity, volume_binding, volume_limits, volume_restrictions, volume_zone},
+    filters::{
+        node_affinity,
+        resources::{Amount, Request},
+        volume_binding, volume_limits, volume_restrictions, volume_zone,
+    },
     node_set::NodeSet,
     reason::Reason,
     snapshot::address,
@@ -34,6 +38,16 @@ struct Search {
 impl<'a> Plan<'a> {
     /// Runs every filter, in the scheduler's order, on those of these nodes that exist. It visits each of them.
     pub fn explain(&mut self, pod: &'a Pod, among: &NodeSet) -> Diagnosis<'a> {
+        self.explain_with_domains(pod, among, None)
+    }
+
+    /// `domains` are the nodes whose domains count for topology spread, if not all of the plan's.
+    pub(super) fn explain_with_domains(
+        &mut self,
+        pod: &'a Pod,
+        among: &NodeSet,
+        domains: Option<&NodeSet>,
+    ) -> Diagnosis<'a> {
         let (scheduler, info) = (self.scheduler, self.pod_infos.of_new(pod));
         let state = self.pre_filter_states.of(scheduler, &mut self.pod_counter, pod);
         let mut diagnosis = Diagnosis::with_reasons(among & &self.nodes);
@@ -44,7 +58,7 @@ impl<'a> Plan<'a> {
             diagnosis.reject_where(|node| self.ports.is_taken(node, port), Reason::Port(port.clone()));
         }
         for request in &info.resources.requests {
-            diagnosis.reject_where(|node| !self.free.has_room(node, request), request.reason());
+            diagnosis.reject(&self.free.lacking(request, among), request.reason());
         }
         self.filter_volume_restrictions(&info, &mut diagnosis);
         for (driver, disks) in attachments::by_driver(info.disks()) {
@@ -52,7 +66,7 @@ impl<'a> Plan<'a> {
             diagnosis.reject_where(exceeds, Reason::AttachLimit(driver));
         }
         self.filter_by_volume_topology(&info, &mut diagnosis);
-        self.filter_by_other_pods(&state, &mut diagnosis);
+        self.filter_by_other_pods(&state, domains, &mut diagnosis);
         self.devices.filter(pod, &mut diagnosis);
         diagnosis
     }
@@ -94,7 +108,7 @@ impl<'a> Plan<'a> {
         let state = self.pre_filter_states.of(self.scheduler, &mut self.pod_counter, pod);
         nodes.iter().filter(|node| state.allowed.contains(**node)).any(|node| {
             let info = self.pod_infos.of_new(pod);
-            self.has_room(*node, &info)
+            self.unmet_demand(*node, &info).is_none()
         })
     }
 
@@ -114,11 +128,13 @@ impl<'a> Plan<'a> {
         let state = self.pre_filter_states.of(self.scheduler, &mut self.pod_counter, pod);
         // A disk takes no slot on a node that has it already. So what is learnt about attach limits holds for other pods
         // only if no node has this pod's disks.
-        let disks_are_new = !info.disks().iter().any(|disk| self.disks.is_attached_anywhere(*disk));
-        let drivers = info.disks().iter().filter(|_| disks_are_new).map(|disk| disk.driver);
-        let demand = self.full_nodes.id((address(&*info.resources), drivers.collect()));
+        let disks_are_new =
+            !info.disks().is_empty() && !info.disks().iter().any(|disk| self.disks.is_attached_anywhere(*disk));
+        let new_disks = || disks_are_new.then(|| Demand::Disks(info.disks().iter().map(|disk| disk.driver).collect()));
+        let amounts = info.resources.requests.iter().flat_map(|one| [one.amount(), one.amount().rounded_down()]);
+        let ports = (!info.resources.ports.is_empty()).then(|| Demand::Ports(address(&*info.resources)));
 
-        let mut candidates = self.full_nodes.maybe_room(demand);
+        let mut candidates = self.full_nodes.maybe_room(amounts.map(Demand::Resource).chain(ports).chain(new_disks()));
         for nodes in [&self.nodes, &state.allowed].into_iter().chain(among) {
             candidates &= nodes;
         }
@@ -134,26 +150,32 @@ impl<'a> Plan<'a> {
         }
         self.filter_by_volume_topology(info, &mut diagnosis);
         if search.minds_other_pods {
-            self.filter_by_other_pods(&state, &mut diagnosis);
+            self.filter_by_other_pods(&state, None, &mut diagnosis);
         }
         let mut earlier = self.scheduler.nodes().none();
         earlier.insert_range(..search.first);
         earlier &= &diagnosis.feasible;
         diagnosis.feasible.difference_with(&earlier);
         let node = diagnosis.feasible.ones().chain(earlier.ones()).find(|&node| {
-            let has_room = self.has_room(node, info);
-            let fits = has_room && self.can_attach(node, info);
-            if !has_room || (!fits && disks_are_new) {
-                self.full_nodes.found_full(demand, node);
-            }
-            fits && is_last(node)
+            let unmet = match self.unmet_demand(node, info) {
+                None if self.can_attach(node, info) => return is_last(node),
+                None => new_disks(),
+                unmet => unmet,
+            };
+            unmet.into_iter().for_each(|demand| self.full_nodes.found_full(demand, node));
+            false
         });
         FirstFit { node, doubts: diagnosis.doubts }
     }
 
-    fn has_room(&self, node: usize, info: &PodInfo) -> bool {
-        info.resources.requests.iter().all(|request| self.free.has_room(node, request))
-            && !info.resources.ports.iter().any(|port| self.ports.is_taken(node, port))
+    /// A resource or a port that the node has no room for. A rounded amount comes first, since more pods share it.
+    fn unmet_demand(&self, node: usize, info: &PodInfo) -> Option<Demand<'a>> {
+        let is_lacking = |amount: &Amount| !self.free.has_room(node, *amount);
+        match info.resources.requests.iter().map(Request::amount).find(is_lacking) {
+            Some(amount) => Some(Demand::Resource(Some(amount.rounded_down()).filter(is_lacking).unwrap_or(amount))),
+            None => (info.resources.ports.iter().any(|port| self.ports.is_taken(node, port)))
+                .then(|| Demand::Ports(address(&*info.resources))),
+        }
     }
 
     fn can_attach(&self, node: usize, info: &PodInfo<'a>) -> bool {
@@ -168,14 +190,19 @@ impl<'a> Plan<'a> {
         volume_restrictions::filter_claims(&self.scheduler.snapshot, info.claims(), is_used, diagnosis);
     }
 
-    fn filter_by_volume_topology(&self, info: &PodInfo<'a>, diagnosis: &mut Diagnosis<'a>) {
+    pub(super) fn filter_by_volume_topology(&self, info: &PodInfo<'a>, diagnosis: &mut Diagnosis<'a>) {
         volume_binding::filter(self.scheduler, info.claims(), diagnosis);
         volume_zone::filter(&self.scheduler.snapshot, info.claims(), diagnosis);
         volume_limits::filter_missing_drivers(self.scheduler, info.disks(), diagnosis);
     }
 
-    fn filter_by_other_pods(&mut self, state: &PreFilterState<'a>, diagnosis: &mut Diagnosis<'a>) {
-        state.spread.filter(&mut self.pod_counter, &self.nodes, &self.taints, diagnosis);
+    fn filter_by_other_pods(
+        &mut self,
+        state: &PreFilterState<'a>,
+        domains: Option<&NodeSet>,
+        diagnosis: &mut Diagnosis<'a>,
+    ) {
+        state.spread.filter(&mut self.pod_counter, domains.unwrap_or(&self.nodes), &self.taints, diagnosis);
         state.affinities.filter(&self.pod_counter, diagnosis);
     }
 }

@@ -6,14 +6,24 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::node_set::{NodeSet, complement};
+use crate::{
+    filters::resources::Amount,
+    node_set::{NodeSet, complement},
+};
 
-/// The address of a pod's interned resources, and the driver of each disk that it would newly attach.
-pub(super) type Demand<'a> = (usize, Vec<&'a str>);
+/// One thing that a pod needs room for. Pods that differ in all else still learn from each other about it.
+#[derive(Debug, PartialEq, Eq, Hash)]
+pub(super) enum Demand<'a> {
+    Resource(Amount),
+    /// The address of a pod's interned resources.
+    Ports(usize),
+    /// The driver of each disk that it would newly attach.
+    Disks(Vec<&'a str>),
+}
 
 /// Names one [`Demand`].
 #[derive(Clone, Copy, Debug)]
-pub(super) struct DemandId(u32);
+struct DemandId(u32);
 
 #[derive(Clone, Copy, Debug)]
 enum Event {
@@ -24,8 +34,8 @@ enum Event {
 #[derive(Debug)]
 pub(super) struct FullNodes<'a> {
     ids: FxHashMap<Demand<'a>, DemandId>,
-    /// For each demand, the nodes that have not been found full.
-    not_full: Vec<NodeSet>,
+    /// For each demand, the nodes that have been found full.
+    full: Vec<NodeSet>,
     /// For each node, what has happened since the first addition that can still be undone.
     events: Vec<Vec<Event>>,
     /// For each node, the number of pods that were removed from it.
@@ -38,32 +48,39 @@ impl<'a> FullNodes<'a> {
     pub fn new(node_count: usize) -> Self {
         Self {
             ids: FxHashMap::default(),
-            not_full: Vec::new(),
+            full: Vec::new(),
             events: vec![Vec::new(); node_count],
             removals: vec![0; node_count],
             with_removals: NodeSet::with_capacity(node_count),
         }
     }
 
-    pub fn id(&mut self, demand: Demand<'a>) -> DemandId {
-        *self.ids.entry(demand).or_insert_with(|| {
-            self.not_full.push(complement(NodeSet::with_capacity(self.events.len())));
-            DemandId(self.not_full.len() as u32 - 1)
-        })
+    /// The nodes that are not known to be full for any of these demands.
+    pub fn maybe_room(&self, demands: impl Iterator<Item = Demand<'a>>) -> NodeSet {
+        let mut nodes = complement(NodeSet::with_capacity(self.events.len()));
+        demands
+            .filter_map(|demand| self.ids.get(&demand))
+            .for_each(|id| nodes.difference_with(&self.full[id.0 as usize]));
+        nodes |= &self.with_removals;
+        nodes
     }
 
-    /// The nodes that are not known to be full.
-    pub fn maybe_room(&self, demand: DemandId) -> NodeSet {
-        &self.not_full[demand.0 as usize] | &self.with_removals
-    }
-
-    pub fn found_full(&mut self, demand: DemandId, node: usize) {
+    pub fn found_full(&mut self, demand: Demand<'a>, node: usize) {
         if self.removals[node] == 0 {
-            self.not_full[demand.0 as usize].remove(node);
+            let demand = *self.ids.entry(demand).or_insert_with(|| {
+                self.full.push(NodeSet::with_capacity(self.events.len()));
+                DemandId(self.full.len() as u32 - 1)
+            });
+            self.full[demand.0 as usize].insert(node);
             if !self.events[node].is_empty() {
                 self.events[node].push(Event::FoundFull(demand));
             }
         }
+    }
+
+    /// The nodes from which a pod has been removed.
+    pub fn with_removals(&self) -> &NodeSet {
+        &self.with_removals
     }
 
     /// Call this only for an addition that can be undone.
@@ -73,7 +90,7 @@ impl<'a> FullNodes<'a> {
 
     pub fn addition_undone(&mut self, node: usize) {
         while let Some(Event::FoundFull(demand)) = self.events[node].pop() {
-            self.not_full[demand.0 as usize].insert(node);
+            self.full[demand.0 as usize].remove(node);
         }
     }
 

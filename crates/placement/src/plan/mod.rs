@@ -6,6 +6,7 @@
 mod evictions;
 mod filtering;
 mod full_nodes;
+mod newcomers;
 mod pod_info;
 mod pre_filter;
 mod preemption;
@@ -15,7 +16,7 @@ mod tests;
 use nodewise_model::{BudgetStatus, Pod, PodDisruptionBudget, Taint};
 use rustc_hash::FxHashMap;
 
-pub use self::{filtering::Fit, preemption::Preemption};
+pub use self::{filtering::Fit, newcomers::Newcomers, preemption::Preemption};
 use self::{
     full_nodes::FullNodes,
     pod_info::{PodInfo, PodInfos},
@@ -74,6 +75,8 @@ pub struct Plan<'a> {
     pod_infos: PodInfos<'a>,
     pre_filter_states: PreFilterStates<'a>,
     nodes_by_priority: NodesByPriority,
+    /// By a priority, the cluster's room without the pods of any lower one.
+    room_by_priority: FxHashMap<i32, FreeResources>,
     budgets: Budgets<'a>,
     /// Each budget's status before any change, by the budget's address.
     budget_statuses: FxHashMap<usize, BudgetStatus>,
@@ -153,6 +156,7 @@ impl<'a> Plan<'a> {
             pod_infos: PodInfos::new(scheduler),
             pre_filter_states: PreFilterStates::default(),
             nodes_by_priority: NodesByPriority::default(),
+            room_by_priority: FxHashMap::default(),
             budgets: Budgets::new(&scheduler.snapshot.cluster),
             budget_statuses: FxHashMap::default(),
         }

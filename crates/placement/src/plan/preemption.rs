@@ -6,7 +6,12 @@ use nodewise_model::{Cluster, Pod, PriorityClass, Timestamp};
 use rustc_hash::FxHashMap;
 
 use super::Plan;
-use crate::{node_set::NodeSet, snapshot::address};
+use crate::{
+    diagnosis::Diagnosis,
+    filters::resources::FreeResources,
+    node_set::{NodeSet, without},
+    snapshot::address,
+};
 
 /// The pods that must go for a pod to fit a node.
 #[derive(Clone, Debug)]
@@ -50,12 +55,13 @@ impl<'a> Plan<'a> {
     /// The preemption that the scheduler would choose for a pod that fits no node. The plan is left as it was.
     ///
     /// Like the scheduler, this compares only the first `max_candidates` nodes on which it would work. `tie_break` gives
-    /// the numbers that decide where the scheduler has no preference, and the node at which the search starts.
+    /// the numbers that decide where the scheduler has no preference, and the node at which the search starts. Without it,
+    /// what comes first in the cluster is taken.
     pub fn preemption(
         &mut self,
         pod: &'a Pod,
         max_candidates: usize,
-        tie_break: &mut dyn FnMut() -> usize,
+        tie_break: Option<&mut dyn FnMut() -> usize>,
     ) -> Option<Preemption<'a>> {
         let cluster = self.scheduler.cluster();
         if never_preempts(cluster, pod) {
@@ -65,11 +71,20 @@ impl<'a> Plan<'a> {
         nodes &= &self.nodes;
         nodes &= &*self.pre_filter_states.of(self.scheduler, &mut self.pod_counter, pod).allowed;
         nodes.difference_with(&self.taints.untolerated_nodes(&pod.spec.tolerations));
-        let mut nodes: Vec<usize> = nodes.ones().collect();
+        let promising = self.promising_nodes(pod, nodes.clone());
+        let mut nodes: Vec<usize> = if tie_break.is_some() { &nodes } else { &promising }.ones().collect();
+        let mut none = || 0_usize;
+        let tie_break = match tie_break {
+            Some(given) => given,
+            None => &mut none as &mut dyn FnMut() -> usize,
+        };
         let first = tie_break().checked_rem(nodes.len())?;
         nodes.rotate_left(first);
-        let candidates =
-            nodes.into_iter().filter_map(|node| self.dry_run(|plan| plan.victims_on(pod, node, tie_break)));
+        let candidates = nodes.into_iter().filter_map(|node| {
+            // Numbers are drawn for every node, so that a seed's later choices do not depend on which were passed over.
+            let lower = self.lower_pods(pod, node, tie_break);
+            promising.contains(node).then(|| self.dry_run(|plan| plan.victims_on(pod, node, lower)))?
+        });
         let candidates: Vec<_> = candidates.take(max_candidates).collect();
         candidates.into_iter().min_by_key(|candidate| {
             // Mirrors `pickOneNodeForPreemption`. The offset makes each further victim count, whatever its sign.
@@ -95,17 +110,34 @@ impl<'a> Plan<'a> {
         nodes
     }
 
-    /// Mirrors `SelectVictimsOnNode`: takes away every pod of a lower priority, and puts back each that leaves room.
-    fn victims_on(
-        &mut self,
-        pod: &'a Pod,
-        node: usize,
-        tie_break: &mut dyn FnMut() -> usize,
-    ) -> Option<Preemption<'a>> {
-        let (cluster, only) = (self.scheduler.cluster(), self.scheduler.nodes().set_of([node]));
+    /// Leaves out the nodes that no preemption would help: the pod's volumes rule them out, or they stay too small.
+    fn promising_nodes(&mut self, pod: &'a Pod, nodes: NodeSet) -> NodeSet {
+        if nodes.is_clear() {
+            return nodes;
+        }
+        let (snapshot, info) = (&self.scheduler.snapshot, self.pod_infos.of_new(pod));
+        let mut diagnosis = Diagnosis::without_reasons(nodes);
+        self.filter_by_volume_topology(&info, &mut diagnosis);
+        let own = priority(&snapshot.cluster, pod);
+        let stays = |other: &Pod| priority(&snapshot.cluster, other) >= own;
+        let room = self.room_by_priority.entry(own).or_insert_with(|| FreeResources::with_only(snapshot, stays));
+        let unchanged = without(diagnosis.feasible.clone(), self.full_nodes.with_removals());
+        let too_small = info.resources.requests.iter().map(|request| room.lacking(request, &unchanged));
+        too_small.fold(diagnosis.feasible, |nodes, too_small| without(nodes, &too_small))
+    }
+
+    /// The pods on a node that a pod may preempt, the most important first.
+    fn lower_pods(&self, pod: &Pod, node: usize, tie_break: &mut dyn FnMut() -> usize) -> Vec<&'a Pod> {
+        let cluster = self.scheduler.cluster();
         let mut lower: Vec<&Pod> =
             self.pods_on(node).filter(|other| priority(cluster, other) < priority(cluster, pod)).collect();
         lower.sort_by_cached_key(|other| (Reverse(self.importance(other, node)), tie_break()));
+        lower
+    }
+
+    /// Mirrors `SelectVictimsOnNode`: takes away every pod of a lower priority, and puts back each that leaves room.
+    fn victims_on(&mut self, pod: &'a Pod, node: usize, lower: Vec<&'a Pod>) -> Option<Preemption<'a>> {
+        let only = self.scheduler.nodes().set_of([node]);
         for other in &lower {
             self.remove_pod(other, node);
         }

@@ -114,8 +114,8 @@ impl<'a> Waits<'a> {
         if let Some((check, _)) = answers.iter().find(|(_, answer)| answer.surely_refuses()) {
             return PodWait::Admission(check.name);
         }
-        let status_of = |budget| budgets::status(&self.world.cluster, budget);
-        match budgets::check_eviction(Health::of(pod), self.budgets.covering(pod), status_of) {
+        let covering = self.budgets.covering(pod);
+        match budgets::check_eviction(Health::of(pod), covering, |budget| self.budgets.status(budget)) {
             Err(Refusal::SeveralBudgets(budgets)) => PodWait::Budgets(budgets),
             Err(Refusal::Stale(budget) | Refusal::Exhausted(budget)) => PodWait::Budgets(vec![budget]),
             Ok(_) => (answers.iter().find(|(_, answer)| *answer == Answer::MayRefuse))

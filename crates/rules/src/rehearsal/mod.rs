@@ -17,7 +17,7 @@ use std::cell::RefCell;
 
 use nodewise_drain::{Forecast, Method, Procedure, Rehearsal};
 use nodewise_model::{Node, units};
-use nodewise_placement::{Nodes, Plan};
+use nodewise_placement::{Nodes, Plan, budgets::Budgets};
 use nodewise_proto::v1::DrainRehearsal;
 
 use self::{evidence::Evidence, future_nodes::FutureNodes};
@@ -34,6 +34,7 @@ struct Rehearsed<'r, 'a> {
     evidence: &'r Evidence,
     /// The cluster as it is, for trying out fixes.
     plan: RefCell<Plan<'a>>,
+    budgets: RefCell<Budgets<'a>>,
 }
 
 impl Rehearsed<'_, '_> {
@@ -56,7 +57,9 @@ pub fn rehearse(world: &World, selected: &[&Node], method: Method, autoscale: bo
     let forecast = rehearsal.forecast(&procedure);
     let evidence = Evidence::of(world, selected, method, &forecast, &future);
     let plan = RefCell::new(Plan::new(&future.scheduler));
-    let rehearsed = Rehearsed { world, nodes, plan, procedure: &procedure, forecast: &forecast, evidence: &evidence };
+    let budgets = RefCell::new(Budgets::new(&world.cluster));
+    let rehearsed =
+        Rehearsed { world, nodes, plan, budgets, procedure: &procedure, forecast: &forecast, evidence: &evidence };
 
     // Nothing is recommended on evidence that is missing, and no node is replaced that has data of its own.
     let may_be_replaced = !selected.iter().any(|node| data::has_lasting_data(world, node));

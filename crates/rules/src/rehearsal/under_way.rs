@@ -2,8 +2,9 @@
 
 use nodewise_drain::Method;
 use nodewise_model::{Kind, Node, Pod, PodDisruptionBudget, owner, units};
-use nodewise_placement::budgets::status;
+use nodewise_placement::budgets::Budgets;
 use nodewise_proto::v1::{DrainWait, DrainingNode};
+use rustc_hash::FxHashMap;
 
 use crate::{
     World,
@@ -11,20 +12,21 @@ use crate::{
 };
 
 pub(super) fn of(world: &World, selected: &[&Node], method: Method) -> Vec<DrainingNode> {
-    let mut waits = None;
+    let (mut waits, mut shortfalls) =
+        (None, Shortfalls { budgets: Budgets::new(&world.cluster), known: FxHashMap::default() });
     let departing =
         selected.iter().filter(|_| method != Method::Lose).filter_map(|node| Some((*node, Departure::of(node)?)));
     let described = departing.map(|(node, departure)| {
         let waits = waits.get_or_insert_with(|| Waits::new(world)).of(node);
         // Only an autoscaler or a machine controller waits for volumes to be detached.
         let is_awaited = |wait: &&Wait| matches!(wait, Wait::Pod(..)) || !matches!(departure, Departure::Cordoned(_));
-        let waits = waits.iter().filter(is_awaited).map(|wait| describe(world, wait)).collect();
+        let waits = waits.iter().filter(is_awaited).map(|wait| describe(wait, &mut shortfalls)).collect();
         DrainingNode { name: node.name().into(), state: departure.to_string(), waits }
     });
     described.collect()
 }
 
-fn describe(world: &World, wait: &Wait) -> DrainWait {
+fn describe<'a>(wait: &Wait<'a>, shortfalls: &mut Shortfalls<'a>) -> DrainWait {
     let (subject, reason, detail) = match wait {
         Wait::Attachment(attachment) => {
             (owner::subject(Kind::VolumeAttachment, &attachment.metadata), "Attachment", None)
@@ -33,7 +35,7 @@ fn describe(world: &World, wait: &Wait) -> DrainWait {
             let (reason, detail) = match wait {
                 PodWait::Admission(_) | PodWait::MaybeAdmission(_) => ("Admission", None),
                 PodWait::Budgets(budgets) if budgets.len() > 1 => ("SeveralBudgets", None),
-                PodWait::Budgets(budgets) => ("Budget", Some(shortfall(world, budgets[0]))),
+                PodWait::Budgets(budgets) => ("Budget", Some(shortfalls.of(budgets[0]))),
                 PodWait::DoNotDisrupt => ("DoNotDisrupt", None),
                 PodWait::KubeletGone => ("NodeDown", Some(", and the node is not ready".into())),
                 PodWait::Finalizers => ("Finalizer", None),
@@ -54,13 +56,24 @@ fn describe(world: &World, wait: &Wait) -> DrainWait {
     }
 }
 
+/// Many pods can wait for one budget.
+struct Shortfalls<'a> {
+    budgets: Budgets<'a>,
+    known: FxHashMap<(&'a str, &'a str), String>,
+}
+
+impl<'a> Shortfalls<'a> {
+    fn of(&mut self, budget: &'a PodDisruptionBudget) -> String {
+        let known = self.known.entry((&budget.metadata.namespace, &budget.metadata.name));
+        known.or_insert_with(|| shortfall(&mut self.budgets, budget)).clone()
+    }
+}
+
 /// The budget's counts, and the pods that it waits for.
-fn shortfall(world: &World, budget: &PodDisruptionBudget) -> String {
-    let status = status(&world.cluster, budget);
-    let is_awaited = |pod: &&Pod| {
-        !(pod.is_ready() || pod.is_finished() || pod.is_terminating()) && budget.selects(&pod.metadata.labels)
-    };
-    let awaited = world.cluster.pods.in_namespace(&budget.metadata.namespace).filter(is_awaited).map(|pod| {
+fn shortfall<'a>(budgets: &mut Budgets<'a>, budget: &'a PodDisruptionBudget) -> String {
+    let status = budgets.status(budget);
+    let is_awaited = |pod: &&Pod| !(pod.is_ready() || pod.is_finished() || pod.is_terminating());
+    let awaited = budgets.pods.of_budget(budget).into_iter().filter(is_awaited).map(|pod| {
         format!("{} {}", pod.metadata.name, if pod.node_name.is_empty() { "has no node" } else { "is not ready" })
     });
     let counts = format!(", which needs {} healthy and has {}", status.desired_healthy, status.current_healthy);

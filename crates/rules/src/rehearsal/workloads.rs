@@ -89,12 +89,12 @@ fn add_budget(rehearsed: &Rehearsed, subject: &Subject, pods: &[&Pod]) -> Option
     let cluster = &rehearsed.world.cluster;
     let workload = find_workload(cluster, subject).filter(|_| rehearsed.evidence.settles_evictions())?;
     let selector = workload.spec.selector.as_ref().filter(|one| one.match_expressions.is_empty() && !one.is_empty())?;
-    let selected =
-        || cluster.pods.in_namespace(&subject.namespace).filter(|pod| selector.matches(&pod.metadata.labels));
-    let mut budgets = cluster.budgets.in_namespace(&subject.namespace);
-    if budgets.any(|budget| {
-        budget.metadata.name == subject.name || selected().any(|pod| budget.selects(&pod.metadata.labels))
-    }) || selected().any(|pod| owner::workload_of(cluster, pod) != *subject)
+    let mut budgets = rehearsed.budgets.borrow_mut();
+    let selected = budgets.pods.selected(&subject.namespace, selector);
+    if cluster.budgets.get(&subject.namespace, &subject.name).is_some()
+        || selected
+            .into_iter()
+            .any(|pod| !budgets.covering(pod).is_empty() || owner::workload_of(cluster, pod) != *subject)
     {
         return None;
     }

@@ -8,6 +8,7 @@ use nodewise_findings::{
     fix::{self, Risk},
 };
 use nodewise_model::{Kind, Node, Pod, annotations::SCALE_DOWN_DISABLED, owner, units};
+use nodewise_placement::PodSearch;
 use nodewise_proto::v1::{DataAtRisk, Subject, data_at_risk};
 use rustc_hash::FxHashMap;
 
@@ -91,13 +92,12 @@ fn is_pod_of(world: &World, pod: &Pod, target: &Subject) -> bool {
 pub(super) struct Risks<'a> {
     world: &'a World,
     by_effect: FxHashMap<Effect, Rc<(Vec<DataAtRisk>, Risk)>>,
-    /// By namespace, then by workload: the nodes of its pods.
-    nodes_of_workloads: FxHashMap<String, FxHashMap<Subject, BTreeSet<&'a str>>>,
+    pub pods: PodSearch<'a>,
 }
 
 impl<'a> Risks<'a> {
     pub fn new(world: &'a World) -> Self {
-        Self { world, by_effect: FxHashMap::default(), nodes_of_workloads: FxHashMap::default() }
+        Self { world, by_effect: FxHashMap::default(), pods: PodSearch::new(&world.cluster) }
     }
 
     /// All the data, and its summary.
@@ -131,14 +131,14 @@ impl<'a> Risks<'a> {
             Effect::EvictsPods(pod) if pod.kind == Kind::Pod.name() => {
                 cluster.pods.get(&pod.namespace, &pod.name).map(|pod| &*pod.node_name).into_iter().collect()
             }
-            Effect::EvictsPods(workload) => {
-                self.workloads_in(&workload.namespace).get(workload).cloned().unwrap_or_default()
+            Effect::EvictsPods(Subject { namespace, kind, name }) => {
+                self.pods.of_workload(namespace, kind, name).iter().map(|pod| &*pod.node_name).collect()
             }
             Effect::LoosensBudget(_) if names_with_data.is_empty() => BTreeSet::new(),
             Effect::LoosensBudget(Subject { namespace, name, .. }) => {
-                let budget = cluster.budgets.get(namespace, name);
-                let is_covered = |pod: &&Pod| budget.is_some_and(|budget| budget.selects(&pod.metadata.labels));
-                cluster.pods.in_namespace(namespace).filter(is_covered).map(|pod| &*pod.node_name).collect()
+                let pods =
+                    cluster.budgets.get(namespace, name).into_iter().flat_map(|budget| self.pods.of_budget(budget));
+                pods.map(|pod| &*pod.node_name).collect()
             }
             Effect::FreesNode(name) => cluster.nodes.named(name).map(Node::name).into_iter().collect(),
             Effect::FreesGroup(group) => {
@@ -151,16 +151,5 @@ impl<'a> Risks<'a> {
             Effect::FreesIdleNodes => of_cluster_autoscaler().filter(is_idle).map(Node::name).collect(),
             Effect::FreesAnyNode | Effect::IgnoresLocalStorage => of_cluster_autoscaler().map(Node::name).collect(),
         }
-    }
-
-    fn workloads_in(&mut self, namespace: &str) -> &FxHashMap<Subject, BTreeSet<&'a str>> {
-        let cluster = &self.world.cluster;
-        self.nodes_of_workloads.entry(namespace.into()).or_insert_with(|| {
-            let mut nodes: FxHashMap<Subject, BTreeSet<&str>> = FxHashMap::default();
-            for pod in cluster.pods.in_namespace(namespace) {
-                nodes.entry(owner::workload_of(cluster, pod)).or_default().insert(&pod.node_name);
-            }
-            nodes
-        })
     }
 }

@@ -41,7 +41,7 @@ pub struct Judge<'a> {
 impl<'a> Judge<'a> {
     /// `scheduler` must be that of the same world.
     pub fn new(world: &'a World, scheduler: &'a Scheduler) -> Self {
-        let simulator = world.cluster_autoscaler().removal_simulator(scheduler);
+        let simulator = world.removal_simulator(scheduler);
         Self {
             world,
             assessor: Assessor::with_pending_pods(world.autoscalers(), &simulator),

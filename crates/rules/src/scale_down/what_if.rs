@@ -56,7 +56,7 @@ fn put(cluster: &mut Cluster, mut object: Object, interner: &mut Interner) -> Op
     let old = cluster.object(object.kind(), &subject.namespace, &subject.name);
     match (&mut object, &old) {
         (Object::PodDisruptionBudget(budget), _) => {
-            let status = budgets::computed_status(cluster, budget);
+            let status = budgets::Budgets::new(cluster).computed_status(budget);
             Arc::make_mut(budget).status = status;
         }
         // A manifest says nothing of where its object runs, or how it is doing.

@@ -166,7 +166,7 @@ impl<'a> Remaining<'a> {
         Constraint {
             kind: Kind::Spread { max_skew: spread.max_skew, min_domains: spread.min_domains },
             key: labels::normalized(&spread.topology_key),
-            namespaces: vec![&pod.metadata.namespace],
+            namespaces: Some(vec![&pod.metadata.namespace]),
             selector,
             node_affinity: if spread.node_affinity_policy == "Ignore" { Vec::new() } else { self.required.clone() },
             tolerance: (spread.node_taints_policy == "Honor").then_some(tolerance),

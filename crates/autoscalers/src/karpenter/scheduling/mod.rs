@@ -23,6 +23,7 @@ mod topology;
 mod topology_group;
 mod volumes;
 
+pub(super) use amounts::Amounts;
 pub(super) use catalogue::{Catalogue, Quote, TypeSet};
 pub(super) use demand::{has_preferences, looks_at_zones};
 pub(super) use labels::{is_well_known, value as label_value};

@@ -12,16 +12,20 @@ pub struct PodClass<'a> {
     pub pods: Vec<usize>,
 }
 
+type ByLabel<'a> = OnceCell<FxHashMap<(&'a str, &'a str), Vec<usize>>>;
+
 #[derive(Debug, Default)]
 struct Namespace<'a> {
     by_address: FxHashMap<*const Labels, usize>,
-    by_label: OnceCell<FxHashMap<(&'a str, &'a str), Vec<usize>>>,
+    by_label: ByLabel<'a>,
 }
 
 #[derive(Debug, Default)]
 pub struct PodClasses<'a> {
     pub all: Vec<PodClass<'a>>,
     namespaces: BTreeMap<&'a str, Namespace<'a>>,
+    /// Of all namespaces together.
+    by_label: ByLabel<'a>,
 }
 
 impl<'a> PodClasses<'a> {
@@ -36,10 +40,16 @@ impl<'a> PodClasses<'a> {
         class
     }
 
-    /// The namespaces that a term of a pod in `own_namespace` looks at.
-    pub fn namespaces_of(&self, cluster: &Cluster, term: &'a PodAffinityTerm, own_namespace: &'a str) -> Vec<&'a str> {
+    /// The namespaces that a term of a pod in `own_namespace` looks at. `None` means all of them.
+    pub fn namespaces_of(
+        &self,
+        cluster: &Cluster,
+        term: &'a PodAffinityTerm,
+        own_namespace: &'a str,
+    ) -> Option<Vec<&'a str>> {
         let mut names: Vec<&str> = term.namespaces.iter().map(String::as_str).collect();
         match &term.namespace_selector {
+            Some(selector) if selector.is_empty() => return None,
             Some(selector) => {
                 names.extend(self.namespaces.keys().filter(|name| cluster.selects_namespace(selector, name)))
             }
@@ -48,16 +58,29 @@ impl<'a> PodClasses<'a> {
         }
         names.sort_unstable();
         names.dedup();
-        names
+        Some(names)
     }
 
-    pub fn selected(&self, namespace: &str, selector: &LabelSelector) -> Vec<usize> {
-        let Some(namespace) = self.namespaces.get(namespace) else { return Vec::new() };
-        let by_label = namespace.by_label.get_or_init(|| {
+    pub fn selected(&self, namespaces: Option<&[&'a str]>, selector: &LabelSelector) -> Vec<usize> {
+        let Some(names) = namespaces else { return self.selected_among(0..self.all.len(), &self.by_label, selector) };
+        let namespaces = names.iter().filter_map(|name| self.namespaces.get(name));
+        namespaces
+            .flat_map(|one| self.selected_among(one.by_address.values().copied(), &one.by_label, selector))
+            .collect()
+    }
+
+    /// `index` must be that of these classes.
+    fn selected_among(
+        &self,
+        classes: impl Iterator<Item = usize> + Clone,
+        index: &ByLabel<'a>,
+        selector: &LabelSelector,
+    ) -> Vec<usize> {
+        let by_label = index.get_or_init(|| {
             let mut by_label = FxHashMap::<_, Vec<usize>>::default();
-            for class in namespace.by_address.values() {
-                for (key, value) in self.all[*class].labels {
-                    by_label.entry((key.as_str(), value.as_str())).or_default().push(*class);
+            for class in classes.clone() {
+                for (key, value) in self.all[class].labels {
+                    by_label.entry((key.as_str(), value.as_str())).or_default().push(class);
                 }
             }
             by_label
@@ -70,7 +93,7 @@ impl<'a> PodClasses<'a> {
         let matches = |class: &usize| selector.matches(self.all[*class].labels);
         match having.min_by_key(|classes| classes.len()) {
             Some(fewest) => fewest.iter().copied().filter(matches).collect(),
-            None => namespace.by_address.values().copied().filter(matches).collect(),
+            None => classes.filter(matches).collect(),
         }
     }
 }

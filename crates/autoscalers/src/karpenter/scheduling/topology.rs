@@ -88,8 +88,8 @@ impl<'a> Topology<'a> {
         }
         let (position, constraint) = (self.groups.len(), Rc::new(constraint));
         let mut group = Group::new(Rc::clone(&constraint), nodes);
-        let in_namespace = |name: &&str| Some(self.classes.selected(name, constraint.selector.as_ref()?));
-        for class in constraint.namespaces.iter().filter_map(in_namespace).flatten() {
+        let selected = |selector| self.classes.selected(constraint.namespaces.as_deref(), selector);
+        for class in constraint.selector.as_ref().map(selected).unwrap_or_default() {
             if constraint.kind == Kind::InverseAntiAffinity {
                 self.avoided_by[class].push(position);
                 continue;

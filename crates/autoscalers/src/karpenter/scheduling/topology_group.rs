@@ -28,7 +28,8 @@ pub enum Kind {
 pub struct Constraint<'a> {
     pub kind: Kind,
     pub key: &'a str,
-    pub namespaces: Vec<&'a str>,
+    /// `None` means all of them.
+    pub namespaces: Option<Vec<&'a str>>,
     pub selector: Option<LabelSelector>,
     /// Only the nodes that meet one of these count, unless there are none.
     pub node_affinity: Vec<Requirements<'a>>,

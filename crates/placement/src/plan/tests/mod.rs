@@ -4,6 +4,7 @@
 mod changes;
 mod evictions;
 mod random_changes;
+mod shared_results;
 
 use nodewise_model::{Cluster, HOSTNAME_LABEL, Version, ZONE_LABEL};
 use serde_json::{Value, json};

@@ -6,7 +6,7 @@ use nodewise_findings::{
     fix::{self, Rollout},
 };
 use nodewise_model::{
-    Kind, Meta, Pod, Workload,
+    Kind, Meta, Workload,
     annotations::{DO_NOT_DISRUPT, SAFE_TO_EVICT, SAFE_VOLUMES, SCALE_DOWN_DISABLED, real_eviction_key},
     owner,
     redact::REDACTED,
@@ -132,8 +132,8 @@ fn check_workload(world: &World, kind: Kind, workload: &Workload, risks: &mut Ri
     let inner = faults::may_have_any(template).then(|| faults::in_metadata(world, template, POD_KEYS));
     for fault in misplaced.chain(inner.into_iter().flatten()) {
         let subject = owner::subject(kind, &workload.metadata);
-        let is_own = |pod: &&Pod| !pod.is_finished() && owner::workload_of(&world.cluster, pod) == subject;
-        let pods = || world.cluster.pods.in_namespace(&subject.namespace).filter(is_own);
+        let own = risks.pods.of_workload(&subject.namespace, &subject.kind, &subject.name);
+        let pods = || own.iter().filter(|pod| !pod.is_finished());
         let fault = fault.with_all_volumes(|| Some(local_storage::all_names(&world.cluster, pods().next()?)));
         let mut found = report(subject.clone(), &fault, outcome);
         found.evidence(format!("{subject} has it"));

@@ -5,7 +5,10 @@ use nodewise_findings::{Found, Outcome, fix};
 use nodewise_model::{
     Condition, CountOrPercent, Kind, Phase, Pod, PodDisruptionBudget, SignedDuration, Workload, owner, units,
 };
-use nodewise_placement::budgets::{Budgets, has_no_limit, status};
+use nodewise_placement::{
+    PodSearch,
+    budgets::{Budgets, has_no_limit},
+};
 use nodewise_proto::Severity;
 use serde_json::json;
 
@@ -68,12 +71,12 @@ fn check(world: &World, namespace: &str, outcome: &mut Outcome) {
         report(budgets[0], &format!("overlap {names}"), &message, &pods, outcome).fix(budgets::OVERLAP_ADVICE);
     }
     for (budget, pods) in covered.into_values().filter(|(budget, _)| budget.status.disruptions_allowed < 1) {
-        let budget = PodDisruptionBudget { status: status(cluster, budget), ..budget.clone() };
+        let budget = PodDisruptionBudget { status: index.status(budget), ..budget.clone() };
         if budget.status.disruptions_allowed < 1 {
             let found_before = outcome.detections.len();
             check_spent(world, &budget, &pods, outcome);
             if outcome.detections.len() == found_before {
-                check_holding_drain(world, &budget, &pods, outcome);
+                check_holding_drain(world, &budget, &pods, &mut index.pods, outcome);
             }
         }
     }
@@ -163,7 +166,13 @@ fn check_unready(
 }
 
 /// A budget that is sound, and that a drain has waited on for too long.
-fn check_holding_drain(world: &World, budget: &PodDisruptionBudget, pods: &[&Pod], outcome: &mut Outcome) {
+fn check_holding_drain(
+    world: &World,
+    budget: &PodDisruptionBudget,
+    pods: &[&Pod],
+    search: &mut PodSearch,
+    outcome: &mut Outcome,
+) {
     let cluster = &world.cluster;
     let is_long_ago = |since: Option<_>| since.is_some_and(|since| world.now.duration_since(since) > PATIENCE);
     let closed = Condition::find(&budget.status.conditions, "DisruptionAllowed").filter(|found| !found.is_true());
@@ -175,8 +184,8 @@ fn check_holding_drain(world: &World, budget: &PodDisruptionBudget, pods: &[&Pod
     if !closed.is_some_and(|closed| is_long_ago(closed.last_transition_time)) {
         return;
     }
-    let is_awaited = |pod: &&Pod| !pod.is_ready() && !pod.is_finished() && budget.selects(&pod.metadata.labels);
-    let awaited: Vec<&Pod> = cluster.pods.in_namespace(&budget.metadata.namespace).filter(is_awaited).collect();
+    let is_awaited = |pod: &&Pod| !pod.is_ready() && !pod.is_finished();
+    let awaited: Vec<&Pod> = search.of_budget(budget).into_iter().filter(is_awaited).collect();
     // A slow rollout keeps a budget used up too, but each of its pods is new.
     if !awaited.is_empty() && !awaited.iter().any(|pod| is_long_ago(pod.metadata.creation_timestamp)) {
         return;

@@ -40,8 +40,8 @@ fn check(world: &World, outcome: &mut Outcome) {
     if idle.is_empty() {
         return;
     }
-    let (autoscaler, scheduler) = (world.cluster_autoscaler(), world.cluster_autoscaler().scheduler());
-    let mut simulator = autoscaler.removal_simulator(&scheduler);
+    let scheduler = world.cluster_autoscaler().scheduler();
+    let mut simulator = world.removal_simulator(&scheduler);
     let workload_of = |pod: &Pod| owner::workload_of(&world.cluster, pod);
     // Finding the constraints visits every node, so it is done for one replica of each workload.
     let mut constraints: HashMap<Subject, Vec<Reason>> = HashMap::new();

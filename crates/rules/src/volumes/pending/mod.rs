@@ -9,14 +9,16 @@ mod new_node_limits;
 mod node_sets;
 mod outlook;
 mod scale_up;
+mod simulators;
 mod starting;
 mod stuck_groups;
 mod volumes;
 
-use nodewise_autoscalers::{NodeTemplates, ScaleUpSimulator, missing_kind};
+use nodewise_autoscalers::{NodeTemplates, missing_kind};
 use nodewise_model::{Pod, Version, owner, units};
 use nodewise_placement::{Diagnosis, Plan, claims, has_known_scheduler};
 use nodewise_proto::v1::{PendingPod, StartingPod};
+use rustc_hash::FxHashMap;
 
 pub(crate) use self::stuck_groups::StuckGroups;
 use self::{
@@ -24,6 +26,7 @@ use self::{
     caveat::Caveat,
     new_node::NewNodes,
     outlook::Outlook,
+    simulators::Simulators,
 };
 use super::{
     node_index::NodeIndex,
@@ -38,10 +41,10 @@ pub struct Explainer<'a> {
     index: NodeIndex<'a>,
     templates: &'a NodeTemplates,
     plan: Plan<'a>,
-    simulators: Vec<Box<dyn ScaleUpSimulator<'a> + 'a>>,
+    simulators: Simulators<'a, NewNodes>,
     volumes: VolumeIndex<'a>,
-    /// The pods for which the scheduler is preempting others.
-    nominated: Vec<&'a Pod>,
+    /// By node, the pods for which the scheduler is preempting others there.
+    nominated: FxHashMap<&'a str, Vec<&'a Pod>>,
     outlook: Outlook<'a>,
     max_listed: usize,
 }
@@ -49,20 +52,23 @@ pub struct Explainer<'a> {
 impl<'a> Explainer<'a> {
     /// `templates` must be of the same world.
     pub fn new(world: &'a World, templates: &'a NodeTemplates) -> Self {
-        let cluster = &world.cluster;
+        let (cluster, mut nominated) = (&world.cluster, FxHashMap::<_, Vec<_>>::default());
+        for pod in cluster.pending_pods().filter(|pod| !pod.status.nominated_node_name.is_empty()) {
+            nominated.entry(&*pod.status.nominated_node_name).or_default().push(pod);
+        }
         Self {
             index: NodeIndex::of(world),
             templates,
             plan: Plan::new(&templates.scheduler),
-            simulators: world.autoscalers().scale_up_simulators(templates),
+            simulators: Simulators::new(world, templates),
             volumes: VolumeIndex::of(world),
-            nominated: cluster.pending_pods().filter(|pod| !pod.status.nominated_node_name.is_empty()).collect(),
+            nominated,
             outlook: Outlook::new(cluster),
             max_listed: MAX_LISTED,
         }
     }
 
-    /// Lifts the cap on the lists about a pod.
+    /// Lifts the cap on the lists about a pod. Call it before any pod is explained.
     pub fn uncap(&mut self) {
         self.max_listed = usize::MAX;
     }
@@ -95,9 +101,11 @@ impl<'a> Explainer<'a> {
         }
         let new_nodes = match (&held, diagnosis.feasible.is_clear()) {
             (Some(_), _) => NewNodes::settled(Some(false), "No: the scheduler is not looking for a node."),
-            (_, true) if !may_fit_unknown_node => NewNodes::of(index, &mut self.simulators, pod, &diagnosis),
+            (_, true) if !may_fit_unknown_node => {
+                NewNodes::of(index, &mut self.simulators, pod, &diagnosis, self.max_listed)
+            }
             _ if matches!(caveats[..], [Caveat::RoomHeldForNominatedPods]) => {
-                NewNodes::of(index, &mut self.simulators, pod, &diagnosis)
+                NewNodes::of(index, &mut self.simulators, pod, &diagnosis, self.max_listed)
             }
             _ if schedulable.is_some() => NewNodes::settled(Some(false), "None is needed."),
             _ => NewNodes::settled(None, "Unknown, since it is not known what keeps the pod waiting."),
@@ -131,8 +139,8 @@ impl<'a> Explainer<'a> {
             scales_up: new_nodes.scale_up.happens,
             scale_up_advice: new_nodes.scale_up.advice,
             useless_scale_up: new_nodes.is_useless,
-            new_node_count: new_nodes.options.len() as u32,
-            new_nodes: new_nodes.options.into_iter().take(self.max_listed).collect(),
+            new_node_count: new_nodes.count,
+            new_nodes: new_nodes.options,
             volumes: progress.iter().map(|one| volumes::describe(index, one)).collect(),
             events: self.volumes.events().about(pod, &claims),
             caveats: caveats.iter().map(ToString::to_string).collect(),
@@ -150,10 +158,9 @@ impl<'a> Explainer<'a> {
         if !has_known_scheduler(pod) {
             doubts.push(Caveat::UnknownScheduler(&pod.spec.scheduler_name));
         }
-        let competing = self.nominated.iter().filter(|other| !std::ptr::eq(**other, pod));
-        let competing = competing.filter(|other| other.spec.priority >= pod.spec.priority);
-        let held = self.index.nodes.named(competing.map(|other| &other.status.nominated_node_name));
-        if !diagnosis.feasible.is_clear() && diagnosis.feasible.is_subset(&held) {
+        let competes = |other: &&Pod| !std::ptr::eq(*other, pod) && other.spec.priority >= pod.spec.priority;
+        let is_held = |node: &str| self.nominated.get(node).is_some_and(|pods| pods.iter().any(competes));
+        if !diagnosis.feasible.is_clear() && self.index.nodes.names(&diagnosis.feasible).all(is_held) {
             doubts.push(Caveat::RoomHeldForNominatedPods);
         }
         doubts

@@ -2,9 +2,7 @@
 
 use std::{collections::BTreeSet, fmt};
 
-use nodewise_autoscalers::{
-    Exclusion, NodeSource, Objection, ScaleUpObstacle, ScaleUpOption, ScaleUpSimulator, Scaler, missing_kind,
-};
+use nodewise_autoscalers::{Exclusion, NodeSource, Objection, ScaleUpObstacle, ScaleUpOption, Scaler, missing_kind};
 use nodewise_model::{Pod, units};
 use nodewise_placement::Diagnosis;
 use nodewise_proto::v1::NewNode;
@@ -13,9 +11,11 @@ use super::{
     missing,
     new_node_limits::{NewNodeLimits, NoNodeHelps},
     scale_up::ScaleUp,
+    simulators::Simulators,
 };
 use crate::volumes::{node_index::NodeIndex, text};
 
+#[derive(Clone)]
 pub(super) struct NewNodes {
     pub helps: Option<bool>,
     pub advice: String,
@@ -23,6 +23,8 @@ pub(super) struct NewNodes {
     pub is_useless: bool,
     /// Those that help come first.
     pub options: Vec<NewNode>,
+    /// Of all options, listed or not.
+    pub count: u32,
     pub scale_up: ScaleUp,
 }
 
@@ -42,22 +44,31 @@ impl NewNodes {
     /// For an answer that needs no look at the node groups. It is also that to whether an autoscaler adds a node.
     pub fn settled(helps: Option<bool>, advice: &str) -> Self {
         let scale_up = ScaleUp { happens: helps, advice: String::new() };
-        Self { helps, advice: advice.into(), is_useless: false, options: Vec::new(), scale_up }
+        Self { helps, advice: advice.into(), is_useless: false, options: Vec::new(), count: 0, scale_up }
     }
 
     /// `diagnosis` is for the nodes that exist.
     pub fn of<'a>(
         index: &NodeIndex<'a>,
-        simulators: &mut [Box<dyn ScaleUpSimulator<'a> + 'a>],
+        simulators: &mut Simulators<'a, Self>,
         pod: &'a Pod,
         diagnosis: &Diagnosis<'a>,
+        max_listed: usize,
     ) -> Self {
         let limits = NewNodeLimits::of(index, pod, diagnosis);
-        let options = simulators.iter_mut().flat_map(|simulator| simulator.options(pod));
-        let mut candidates: Vec<_> = options.map(|option| Candidate::new(option, &limits)).collect();
-        candidates.sort_by_key(|candidate| (candidate.rank(), &candidate.option.group.name));
+        simulators.conclude(pod, &limits, |candidates| Self::among(index, pod, candidates, &limits, max_listed))
+    }
+
+    fn among(
+        index: &NodeIndex,
+        pod: &Pod,
+        mut candidates: Vec<Candidate>,
+        limits: &NewNodeLimits,
+        max_listed: usize,
+    ) -> Self {
+        candidates.sort_by_cached_key(|candidate| (candidate.rank(), &candidate.option.group.name));
         let useless = candidates.iter().find(|one| one.misleads_autoscaler() && one.may_be_added());
-        let (mut helps, mut advice) = verdict(pod, &candidates, &limits);
+        let (mut helps, mut advice) = verdict(pod, &candidates, limits);
         let rests_on_groups = helps.filter(|helps| *helps || limits.no_node_helps.is_none());
         if let Some(kind) = rests_on_groups.and_then(|helps| missing::for_new_node(index.world, pod, helps)) {
             (helps, advice) = (None, format!("Unknown: {}.", missing_kind(&index.world.cluster, kind)));
@@ -69,7 +80,8 @@ impl NewNodes {
             helps,
             advice,
             is_useless: useless.is_some(),
-            options: candidates.iter().map(Candidate::to_proto).collect(),
+            options: candidates.iter().take(max_listed).map(Candidate::to_proto).collect(),
+            count: candidates.len() as u32,
             scale_up: ScaleUp::of(index.world, pod, &candidates),
         }
     }
@@ -119,8 +131,9 @@ impl<'a> Candidate<'a> {
     pub fn new(mut option: ScaleUpOption<'a>, limits: &NewNodeLimits<'a>) -> Self {
         let group = option.group;
         let zones_are_fixed = group.has_fixed_zones() && !group.zones.is_empty();
-        let elsewhere = limits.zones.clone().filter(|zones| zones_are_fixed && zones.is_disjoint(&group.zones));
-        let ruled_out = limits.no_node_helps.clone().map(RuledOut::AnyNode).or(elsewhere.map(RuledOut::WrongZone));
+        let elsewhere = limits.zones.as_ref().filter(|zones| zones_are_fixed && zones.is_disjoint(&group.zones));
+        let why =
+            || limits.no_node_helps.clone().map(RuledOut::AnyNode).or(elsewhere.cloned().map(RuledOut::WrongZone));
         // Karpenter disregards a local volume's hostname and a missing driver, and launches a node all the same.
         let is_misled = group.scaler == Scaler::Karpenter
             && group.object.is_some()
@@ -130,7 +143,7 @@ impl<'a> Candidate<'a> {
             option.autoscaler_expects_fit = Some(true);
         }
         let is_explained = matches!(option.objections[..], [Objection::NodePool(_)]);
-        let ruled_out = ruled_out.filter(|_| is_misled || (option.source == NodeSource::Unknown && !is_explained));
+        let ruled_out = (is_misled || (option.source == NodeSource::Unknown && !is_explained)).then(why).flatten();
         if ruled_out.is_some() {
             option.fits = Some(false);
         }

@@ -34,7 +34,7 @@ impl<'a> Outlook<'a> {
             std::ptr::from_ref(&*pod.metadata.labels).addr(),
         );
         let found = self.preemptions.entry(key).or_insert_with(|| {
-            let found = plan.preemption(pod, PREEMPTION_CANDIDATES, &mut || 0)?;
+            let found = plan.preemption(pod, PREEMPTION_CANDIDATES, None)?;
             let node = plan.scheduler().nodes()[found.node].name();
             let names = units::list(found.victims.iter().map(|victim| victim.metadata.qualified_name()), 3);
             let despite = if found.budget_violations > 0 { ", although a budget allows no disruption" } else { "" };

@@ -11,6 +11,7 @@ use crate::World;
 /// How many groups a sentence names.
 const MAX_NAMED: usize = 3;
 
+#[derive(Clone)]
 pub(super) struct ScaleUp {
     pub happens: Option<bool>,
     /// Empty where the answer about a new node says it all.

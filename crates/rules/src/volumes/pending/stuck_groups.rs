@@ -1,22 +1,22 @@
 //! The node groups that a pending pod waits on in vain.
 
-use nodewise_autoscalers::{NodeTemplates, ScaleUpObstacle, ScaleUpOption, ScaleUpSimulator, Scaler};
+use nodewise_autoscalers::{NodeTemplates, ScaleUpObstacle, ScaleUpOption, Scaler};
 use nodewise_model::Pod;
 use nodewise_placement::Plan;
 
-use super::{new_node::Candidate, new_node_limits::NewNodeLimits};
+use super::{new_node::Candidate, new_node_limits::NewNodeLimits, simulators::Simulators};
 use crate::{World, volumes::node_index::NodeIndex};
 
 pub(crate) struct StuckGroups<'a> {
     index: NodeIndex<'a>,
     plan: Plan<'a>,
-    simulators: Vec<Box<dyn ScaleUpSimulator<'a> + 'a>>,
+    simulators: Simulators<'a, Vec<ScaleUpOption<'a>>>,
 }
 
 impl<'a> StuckGroups<'a> {
     /// `templates` must be of the same world.
     pub fn new(world: &'a World, templates: &'a NodeTemplates) -> Self {
-        let simulators = world.autoscalers().scale_up_simulators(templates);
+        let simulators = Simulators::new(world, templates);
         Self { index: NodeIndex::of(world), plan: Plan::new(&templates.scheduler), simulators }
     }
 
@@ -27,26 +27,27 @@ impl<'a> StuckGroups<'a> {
             return Vec::new();
         }
         let limits = NewNodeLimits::of(&self.index, pod, &diagnosis);
-        let options = self.simulators.iter_mut().flat_map(|simulator| simulator.options(pod));
-        let mut options: Vec<_> = options.map(|option| Candidate::new(option, &limits).option).collect();
-        // A NodePool at its limit counts as unable to make a node, although one of its nodes would fit.
-        let is_at_limit = |option: &ScaleUpOption| {
-            option.group.scaler == Scaler::Karpenter
-                && matches!(option.obstacle, Some(ScaleUpObstacle::LimitReached(_)))
-                && limits.no_node_helps.is_none()
-        };
-        options.retain(|option| {
-            is_at_limit(option) || (option.fits != Some(false) && option.expects_fit() != Some(false))
-        });
-        let may_grow = |option: &ScaleUpOption| {
-            option.fits == Some(true) && option.obstacle.as_ref().is_none_or(|one| one.stops_scale_up().is_none())
-        };
-        if options.iter().any(may_grow) {
-            return Vec::new();
-        }
-        options.retain(|option| option.fits == Some(true) || is_at_limit(option) || is_likely_meant(option, pod));
-        options
+        self.simulators.conclude(pod, &limits, |candidates| stuck(pod, candidates, &limits))
     }
+}
+
+fn stuck<'a>(pod: &Pod, candidates: Vec<Candidate<'a>>, limits: &NewNodeLimits) -> Vec<ScaleUpOption<'a>> {
+    let mut options: Vec<_> = candidates.into_iter().map(|candidate| candidate.option).collect();
+    // A NodePool at its limit counts as unable to make a node, although one of its nodes would fit.
+    let is_at_limit = |option: &ScaleUpOption| {
+        option.group.scaler == Scaler::Karpenter
+            && matches!(option.obstacle, Some(ScaleUpObstacle::LimitReached(_)))
+            && limits.no_node_helps.is_none()
+    };
+    options.retain(|option| is_at_limit(option) || (option.fits != Some(false) && option.expects_fit() != Some(false)));
+    let may_grow = |option: &ScaleUpOption| {
+        option.fits == Some(true) && option.obstacle.as_ref().is_none_or(|one| one.stops_scale_up().is_none())
+    };
+    if options.iter().any(may_grow) {
+        return Vec::new();
+    }
+    options.retain(|option| option.fits == Some(true) || is_at_limit(option) || is_likely_meant(option, pod));
+    options
 }
 
 /// For a group whose node is not known: the autoscaler has tried to grow it, or the pod selects it.

@@ -3,7 +3,7 @@
 use std::cell::OnceCell;
 
 use nodewise_model::{Kind, PersistentVolume, Pod, SignedDuration, Timestamp, VolumeAttachment};
-use nodewise_placement::translation::PORTWORX;
+use nodewise_placement::{FreeVolumes, translation::PORTWORX};
 use rustc_hash::FxHashMap;
 
 use super::disk::DiskId;
@@ -18,13 +18,13 @@ pub(in crate::volumes) struct VolumeIndex<'a> {
     users: ByDisk<'a, &'a Pod>,
     attachments: ByDisk<'a, &'a VolumeAttachment>,
     reported: ByDisk<'a, &'a str>,
-    unbound_by_class: OnceCell<FxHashMap<&'a str, Vec<&'a PersistentVolume>>>,
+    unbound: OnceCell<FreeVolumes>,
 }
 
 impl<'a> VolumeIndex<'a> {
     pub fn of(world: &'a World) -> Self {
-        let (events, users, attachments, reported, unbound_by_class) = Default::default();
-        Self { world, events, users, attachments, reported, unbound_by_class }
+        let (events, users, attachments, reported, unbound) = Default::default();
+        Self { world, events, users, attachments, reported, unbound }
     }
 
     pub fn events(&self) -> &Events<'a> {
@@ -103,15 +103,9 @@ impl<'a> VolumeIndex<'a> {
         declared.or_else(|| (self.attachments(&disk).len() + self.reporting_nodes(&disk).len() > 0).then_some(true))
     }
 
-    /// The volumes of a class that are Available, Released or Failed.
-    pub fn unbound_volumes(&self, class: &'a str) -> &[&'a PersistentVolume] {
-        let all = || {
-            let mut by_class: FxHashMap<_, Vec<_>> = FxHashMap::default();
-            let unbound = self.world.cluster.volumes.iter().filter(|volume| volume.status.phase != "Bound");
-            unbound.for_each(|volume| by_class.entry(volume.class_name()).or_default().push(volume));
-            by_class
-        };
-        self.unbound_by_class.get_or_init(all).get(class).map_or(&[], Vec::as_slice)
+    /// The volumes that are Available, Released or Failed.
+    pub fn unbound_volumes(&self) -> &FreeVolumes {
+        self.unbound.get_or_init(|| FreeVolumes::of(&self.world.cluster, |volume| volume.status.phase != "Bound"))
     }
 }
 

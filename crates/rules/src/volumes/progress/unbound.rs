@@ -3,7 +3,7 @@
 use std::fmt;
 
 use nodewise_model::{Kind, PersistentVolume, PersistentVolumeClaim, Pod, StorageClass};
-use nodewise_placement::{claim_templates::default_classes, claims::Doubt, filters::volume_binding};
+use nodewise_placement::{claim_templates::default_classes, claims::Doubt};
 
 use super::{Failure, Progress, State, VolumeIndex};
 
@@ -76,18 +76,18 @@ fn state_of<'a>(
             None => unbindable(BindFault::NamedVolumeMissing(named)),
         };
     }
-    let existing = index.unbound_volumes(claim.class_name());
+    let existing = index.unbound_volumes();
     let waits_for_node = class.is_some_and(StorageClass::waits_for_consumer) && claim.selected_node().is_none();
-    if !has_failed && existing.iter().any(|volume| volume_binding::suits(volume, claim)) {
+    if !has_failed && existing.has_one_for(claim) {
         return State::Waiting;
     }
     // A claim that was deleted and made again does not get its retained volume back.
-    let was_its_own = |volume: &&&PersistentVolume| {
-        let names = volume.spec.claim_ref.as_ref().map(|earlier| (&earlier.namespace, &earlier.name));
-        names == Some((&claim.metadata.namespace, &claim.metadata.name)) && is_reserved_for_another(volume, claim)
+    let was_its_own = |volume: &&PersistentVolume| {
+        volume.class_name() == claim.class_name() && is_reserved_for_another(volume, claim)
     };
+    let retained = existing.naming(claim).find(was_its_own).and_then(|one| cluster.volumes.named(&one.metadata.name));
     let without_class = |fault| if_all(Kind::StorageClass, State::NoClass(fault));
-    match (class, existing.iter().find(was_its_own), claim.requested_class()) {
+    match (class, retained, claim.requested_class()) {
         // A provisioner that gives up on a node removes the annotation, so a failure outlasts it.
         (Some(class), ..) if class.provisions() && waits_for_node && !has_failed => State::Waiting,
         (Some(class), ..) if class.provisions() => State::Provisioning(class),

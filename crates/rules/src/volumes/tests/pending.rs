@@ -38,6 +38,29 @@ fn every_reason_is_given_and_the_group_that_helps() {
 }
 
 #[test]
+fn a_pod_gets_the_same_answer_whichever_pods_were_explained_before_it() {
+    let selecting = |labels: Value| json!({"nodeSelector": labels, "containers": cores(5)["containers"]});
+    let scene = crowded()
+        .with_groups(&[("a", 2, 9), ("b", 2, 9), ("c", 0, 9)])
+        .with_disk("far", "c")
+        .with_pod("large", &[], cores(5))
+        .with_pod("larger", &[], cores(6))
+        .with_pod("expendable", &[], cores(5))
+        .with("Pod/expendable", json!({"spec": {"priority": -100}}))
+        .with_pod("in-a", &[], selecting(json!({POOL: "pool-a"})))
+        .with_pod("in-c", &[], selecting(json!({ZONE_LABEL: "c"})))
+        .with_pod("in-d", &[], selecting(json!({ZONE_LABEL: "d"})))
+        .with_pod("with-disk", &["far"], cores(1));
+    let world = scene.world();
+    let templates = NodeTemplates::of(world.autoscalers());
+    let mut for_all = Explainer::new(&world, &templates);
+    assert_eq!(world.cluster.pending_pods().count(), 8);
+    for pod in world.cluster.pending_pods() {
+        assert_eq!(for_all.explain(pod), Explainer::new(&world, &templates).explain(pod));
+    }
+}
+
+#[test]
 fn a_new_node_starts_with_its_daemons_and_within_its_groups_limit() {
     let at_maximum = explain(&crowded().with_groups(&[("a", 2, 2), ("b", 2, 9)]).world());
     assert!(at_maximum.scale_up_advice.ends_with("for pool-a, the group is at its maximum size."));
