@@ -6,6 +6,8 @@
 mod authorization;
 mod changes;
 mod framing;
+#[cfg(test)]
+mod fuzz;
 mod reports;
 mod session;
 mod state;

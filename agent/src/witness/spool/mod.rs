@@ -5,6 +5,8 @@
 //! short costs that frame alone. So does a damaged byte, and the file as it was found is then kept beside the spool.
 
 mod frames;
+#[cfg(test)]
+mod fuzz;
 
 use std::{
     fs::{self, File, OpenOptions},
