@@ -8,6 +8,9 @@ use super::{
 };
 use crate::{HostRoot, document, root::MAX_CONFIG_BYTES};
 
+/// No setting has a longer name. Each of a list's values gets a copy of it.
+const MAX_KEY_BYTES: usize = 100;
+
 /// The kubelet's flags, given those of the `k3s` process.
 pub(super) fn k3s(root: &HostRoot, process: Flags) -> Flags {
     // k3s blanks its arguments once it runs, which leaves them only in its unit.
@@ -64,7 +67,8 @@ fn rancher_settings(root: &HostRoot, file: &str) -> Flags {
     let paths: Vec<_> = [file.to_owned()].into_iter().chain(drop_ins.map(|name| format!("{file}.d/{name}"))).collect();
     let mut settings: Vec<(String, String)> = Vec::new();
     for document in paths.iter().filter_map(|path| document::parse(&root.read(path, MAX_CONFIG_BYTES).ok()?).ok()) {
-        for (key, value) in document.value.as_object().into_iter().flatten() {
+        let fields = document.value.as_object().into_iter().flatten();
+        for (key, value) in fields.filter(|(key, _)| key.len() <= MAX_KEY_BYTES) {
             settings.retain(|(earlier, _)| earlier != key);
             let values = value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice);
             let texts = values.iter().filter_map(Value::as_str);

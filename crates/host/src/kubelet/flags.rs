@@ -1,13 +1,13 @@
 //! A command line's long flags, as Go's pflag reads them.
 
-use std::path::Path;
+use std::{collections::BTreeSet, path::Path};
 
 /// Flags in command-line order. If a name repeats, the last one wins.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Flags {
     given: Vec<(String, String)>,
     /// The flags that are followed by a word of their own, as in `--name value`.
-    pub(super) followed_by_word: Vec<String>,
+    pub(super) followed_by_word: BTreeSet<String>,
     /// The units, environment files or settings that they were read from. A later one wins.
     pub(super) files: Vec<String>,
     pub(super) copied: Vec<Copied>,

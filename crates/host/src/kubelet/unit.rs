@@ -1,6 +1,6 @@
 //! The command that a systemd service would run, from its unit, drop-ins and environment files.
 
-use std::collections::BTreeMap;
+use std::{cell::Cell, collections::BTreeMap};
 
 use super::flags::{self, Flags};
 use crate::{HostRoot, root::MAX_CONFIG_BYTES};
@@ -13,6 +13,12 @@ const UNIT_FOLDERS: [&str; 5] = [
     "/usr/lib/systemd/system",
     "/lib/systemd/system",
 ];
+
+/// A real unit has up to three. The command of one with more than this is unknown.
+const MAX_ENVIRONMENT_FILES: usize = 32;
+/// What all variables of a command may expand to. By default, Linux starts no program with longer arguments.
+const MAX_EXPANDED_BYTES: usize = 2 << 20;
+const QUOTES: [char; 2] = ['"', '\''];
 
 pub(crate) type Environment = BTreeMap<String, String>;
 
@@ -55,6 +61,9 @@ fn command(root: &HostRoot, unit: &str) -> (Vec<String>, Vec<String>) {
             _ => {}
         }
     }
+    if environment_files.len() > MAX_ENVIRONMENT_FILES {
+        return (Vec::new(), unit_files);
+    }
     environment.extend(environment_files.iter().flat_map(|path| environment_file(root, path)));
     (expand(&command, &environment), [unit_files, environment_files].concat())
 }
@@ -66,13 +75,16 @@ pub(super) fn is_installed(root: &HostRoot, unit: &str) -> bool {
 /// The variables that a file sets. The map is empty if the file cannot be read.
 pub(crate) fn environment_file(root: &HostRoot, path: &str) -> Environment {
     let unquote = |value: &str| {
-        let inner = ['"', '\''].into_iter().find_map(|quote| value.strip_prefix(quote)?.strip_suffix(quote));
+        let inner = QUOTES.into_iter().find_map(|quote| value.strip_prefix(quote)?.strip_suffix(quote));
         inner.unwrap_or(value).replace("\\\"", "\"")
     };
     let lines = lines(root, path);
     let (mut environment, mut start) = (Environment::new(), 0_usize);
+    // Without these, each quote that is never closed would cost a search to the end of the file.
+    let last_closing = QUOTES.map(|quote| (quote, lines.iter().rposition(|line| line.ends_with(quote))));
     while let Some(line) = lines.get(start) {
-        let length = lines_of_value(line, &lines[start + 1..]);
+        let closed_later = last_closing.iter().filter(|(_, last)| *last > Some(start)).map(|(quote, _)| *quote);
+        let length = lines_of_value(line, &lines[start + 1..], closed_later);
         if let Some((name, value)) = assignment(&lines[start..start + length].join(" ")) {
             environment.insert(name, unquote(&value));
         }
@@ -82,17 +94,23 @@ pub(crate) fn environment_file(root: &HostRoot, path: &str) -> Environment {
 }
 
 /// How many lines an assignment takes. A quoted value goes on until its quote is closed, with no need of a backslash.
-fn lines_of_value(line: &str, later: &[String]) -> usize {
+fn lines_of_value(line: &str, later: &[String], mut quotes: impl Iterator<Item = char>) -> usize {
     let value = line.split_once('=').map_or("", |(_, value)| value.trim_start());
     let is_open = |quote: &char| value.strip_prefix(*quote).is_some_and(|rest| !rest.contains(*quote));
-    let Some(quote) = ['"', '\''].into_iter().find(is_open) else { return 1 };
+    let Some(quote) = quotes.find(is_open) else { return 1 };
     later.iter().position(|line| line.ends_with(quote)).map_or(1, |last| last + 2)
 }
 
 /// As systemd does: `$NAME` alone gives any number of words, and `${NAME}` is part of one. A flag whose value needs a
 /// variable that was not found is left out, since the file that sets it may be written at boot, or missing from a copy.
+/// A command that grows too long to run has no words.
 pub(super) fn expand(command: &str, environment: &Environment) -> Vec<String> {
-    let value = |name: &str| environment.get(name).map_or("", String::as_str);
+    let room = Cell::new(Some(MAX_EXPANDED_BYTES));
+    let value = |name: &str| {
+        let value = environment.get(name).map_or("", String::as_str);
+        room.update(|room| room?.checked_sub(value.len()));
+        if room.get().is_some() { value } else { "" }
+    };
     let substitute = |word: &str| {
         let mut parts = word.split("${");
         let start = parts.next().unwrap_or_default().to_owned();
@@ -106,7 +124,8 @@ pub(super) fn expand(command: &str, environment: &Environment) -> Vec<String> {
     };
     let is_found = |part: &str| part.split_once('}').is_none_or(|(name, _)| environment.contains_key(name));
     let is_known = |word: &String| !word.starts_with("--") || word.split("${").skip(1).all(is_found);
-    flags::words(command).into_iter().filter(is_known).flat_map(expand_word).collect()
+    let words = flags::words(command).into_iter().filter(is_known).flat_map(expand_word).collect();
+    if room.get().is_some() { words } else { Vec::new() }
 }
 
 /// The paths of the unit's file and then of its drop-ins, in name order.

@@ -1,6 +1,6 @@
 //! What the kubelet refuses as it parses its flags.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use nodewise_model::parse_go_duration;
 use nodewise_proto::v1::{ConfigFault, config_fault::Kind};
@@ -29,12 +29,13 @@ const KUBELET_LABELS: [&str; 10] = [
 ];
 
 pub(super) fn faults(flags: &Flags, trust: Trust) -> Vec<ConfigFault> {
-    let of_flag = |(name, value)| Some((name, unknown(name, trust).or_else(|| bad_value(flags, name, value))?));
+    let accepted: BTreeSet<&str> = trust.accepted.into_iter().flat_map(Flags::iter).map(|(name, _)| name).collect();
+    let of_flag = |(name, value)| Some((name, unknown(name, &accepted).or_else(|| bad_value(flags, name, value))?));
     let by_name: BTreeMap<_, _> = flags.iter().filter_map(of_flag).collect();
     by_name.into_values().chain(reserved_labels(flags, trust)).collect()
 }
 
-fn unknown(name: &str, trust: Trust) -> Option<ConfigFault> {
+fn unknown(name: &str, accepted: &BTreeSet<&str>) -> Option<ConfigFault> {
     let place = Place::flag(name);
     if let Some(field) = shutdown::field_meant_by(name) {
         let problem = format!("is not a flag: {field} can be set only in the kubelet's configuration file");
@@ -45,7 +46,7 @@ fn unknown(name: &str, trust: Trust) -> Option<ConfigFault> {
         return Some(place.fault(Kind::UnknownSetting, "is not a flag: fields go in the kubelet's configuration file"));
     }
     // A vendor's kubelet may have flags of its own.
-    if name.is_empty() || trust.accepted.is_some_and(|accepted| accepted.get(name).is_some()) {
+    if name.is_empty() || accepted.contains(name) {
         return None;
     }
     let fault = |problem| place.fault(Kind::UnknownSetting, problem);
@@ -65,7 +66,7 @@ fn bad_value(flags: &Flags, name: &str, value: &str) -> Option<ConfigFault> {
     let has_other_base = ["0x", "0X", "0o", "0b"].iter().any(|prefix| digits.starts_with(prefix));
     let is_number = has_other_base || digits.chars().all(|character| character.is_ascii_digit() || character == '_');
     let problem = match known::flag_type(name)? {
-        Type::Bool if flags.followed_by_word.iter().any(|flag| flag == name) => "takes its value after =, not a space",
+        Type::Bool if flags.followed_by_word.contains(name) => "takes its value after =, not a space",
         Type::Bool if !BOOLEANS.contains(&value) => "must be true or false",
         Type::Int32 | Type::Int64 if !is_number => "must be a whole number",
         Type::Duration if parse_go_duration(value).is_err() => "must be a duration with a unit, such as 30s",
@@ -76,7 +77,7 @@ fn bad_value(flags: &Flags, name: &str, value: &str) -> Option<ConfigFault> {
 
 fn reserved_labels(flags: &Flags, trust: Trust) -> Vec<ConfigFault> {
     let keys = |flags: &Flags| flags.pairs("node-labels", '=').map(|(key, _)| key).collect::<Vec<_>>();
-    let accepted = trust.accepted.map(keys).unwrap_or_default();
+    let accepted: BTreeSet<String> = trust.accepted.into_iter().flat_map(keys).collect();
     let is_refused = |key: &String| {
         let prefix = format!(".{}", key.split_once('/').map_or("", |(prefix, _)| prefix));
         let is_under = |domains: [&str; 2]| domains.iter().any(|domain| prefix.ends_with(domain));

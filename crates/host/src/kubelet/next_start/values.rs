@@ -1,6 +1,6 @@
 //! Values of the right type that the kubelet refuses all the same, once its flags and files are merged.
 
-use std::ops::RangeInclusive;
+use std::{collections::BTreeSet, ops::RangeInclusive};
 
 use nodewise_model::{Quantity, parse_go_duration};
 use nodewise_proto::v1::ConfigFault;
@@ -130,9 +130,10 @@ fn evictions(settings: &Settings) -> Vec<ConfigFault> {
             faults.push(place.bad_entry(signal, "must be a percentage, or a quantity above 0 such as 100Mi"));
         }
     }
+    let with_grace: BTreeSet<&String> = grace.iter().map(|(_, signal, _)| signal).collect();
     // These two percentages turn a signal off.
     for (place, signal, _) in soft.iter().filter(|(.., threshold)| !["0%", "100%"].contains(&threshold.as_str())) {
-        if !grace.iter().any(|(_, with_grace, _)| with_grace == signal) {
+        if !with_grace.contains(signal) {
             faults.push(place.bad_entry(signal, "needs an entry in evictionSoftGracePeriod"));
         }
     }
