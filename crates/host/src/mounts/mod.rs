@@ -22,6 +22,9 @@ pub use table::{Device, Mount};
 
 use crate::{HostRoot, proc};
 
+/// The limit for a copy of a table. Linux allows 100,000 mounts, which take about half of it.
+const MAX_COPY_BYTES: u64 = 64 << 20;
+
 /// Opens the kubelet's own table, or PID 1's where its process is not known.
 ///
 /// On a live node the descriptor signals `POLLPRI` after each change, and holds no volume.
@@ -43,6 +46,10 @@ fn open_process_file(root: &HostRoot, pid: u32, name: &str) -> io::Result<File> 
     let path = root.resolve(format!("/proc/{pid}/{name}"))?;
     if !path.is_file() {
         return Err(io::Error::new(io::ErrorKind::InvalidInput, "not a regular file"));
+    }
+    // A live file gives its size as zero. An archive can hold a sparse copy of any size, which would be read as one line.
+    if path.metadata()?.len() > MAX_COPY_BYTES {
+        return Err(io::Error::new(io::ErrorKind::FileTooLarge, format!("larger than {} MiB", MAX_COPY_BYTES >> 20)));
     }
     File::open(path)
 }

@@ -1,6 +1,9 @@
 //! The storage server behind a mount, from its options and sysfs.
 
-use std::path::{Path, PathBuf};
+use std::{
+    collections::BTreeSet,
+    path::{Path, PathBuf},
+};
 
 use nodewise_model::node_context::host_of;
 
@@ -72,9 +75,11 @@ pub(crate) fn connections(root: &HostRoot, device: Device) -> Vec<Connection> {
     let mut connections = Vec::new();
     // Major 0 is for file systems with no block device.
     let top = (device.major != 0).then(|| PathBuf::from(format!("/sys/dev/block/{}:{}", device.major, device.minor)));
-    let mut layer = Vec::from_iter(top);
+    let (mut layer, mut seen) = (Vec::from_iter(top), BTreeSet::new());
     for _ in 0..MAX_LAYERS {
-        let folders: Vec<PathBuf> = layer.drain(..).filter_map(|folder| root.canonical(folder).ok()).collect();
+        // A device is followed once, or links that lead in a circle would multiply with each layer.
+        let folders = layer.drain(..).filter_map(|folder| root.canonical(folder).ok());
+        let folders: Vec<PathBuf> = folders.filter(|folder| seen.insert(folder.clone())).collect();
         for folder in folders {
             connections.extend(connections_of(root, &folder));
             let slaves = folder.join("slaves");

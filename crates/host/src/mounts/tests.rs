@@ -88,3 +88,18 @@ fn only_a_umount_says_that_a_path_is_being_unmounted() {
     }
     assert_eq!(being_unmounted(&tree.root), ["/mnt/hung".to_owned()].into());
 }
+
+#[test]
+fn a_sparse_copy_of_the_table_is_refused_by_its_size() {
+    let tree = Tree::new();
+    File::create(tree.path("/proc/1/mountinfo")).unwrap().set_len(1 << 32).unwrap();
+    assert_eq!(volumes(&tree.root, &tree.kubelet).unwrap_err().kind(), io::ErrorKind::FileTooLarge);
+}
+
+#[test]
+fn devices_that_are_stacked_in_a_circle_are_followed_once() {
+    let tree = Tree::new();
+    tree.iscsi_disk("253:0", "10.0.0.1", "LOGGED_IN");
+    (0..3).for_each(|index| tree.link(&format!("/sys/devices/virtual/block/dm-0/slaves/{index}"), ".."));
+    assert_eq!(connections(&tree.root, Device { major: 253, minor: 0 }).len(), 1);
+}
