@@ -3,9 +3,12 @@
 use std::{borrow::Cow, cmp::Ordering};
 
 use nodewise_model::{Device, DeviceAttribute, Quantity, SortedMap, Version};
-use regex_lite::Regex;
+use regex_lite::RegexBuilder;
 
 use super::cel_syntax::Expression;
+
+/// A pattern is compiled for each device, and a dozen bytes such as `(a{999}){999}` would compile to megabytes.
+const MAX_PATTERN_BYTES: usize = 64 << 10;
 
 #[derive(Clone, Debug, PartialEq)]
 enum Value<'a> {
@@ -54,7 +57,10 @@ impl<'a> Scope<'a> {
             Expression::Name(name @ ("true" | "false")) => Value::Bool(*name == "true"),
             Expression::Name("device") => Value::Device,
             Expression::Name(name) => self.bound.iter().rfind(|(own, _)| own == name)?.1.clone(),
-            Expression::List(items) => Value::List(self.values(items)?),
+            // Lists of lists are not mirrored, since each `cel.bind` of one could multiply its size.
+            Expression::List(items) => Value::List(
+                self.values(items).filter(|items| !items.iter().any(|item| matches!(item, Value::List(_))))?,
+            ),
             Expression::Call(function, operands) => self.call(function, operands)?,
         })
     }
@@ -119,7 +125,9 @@ impl<'a> Scope<'a> {
             ("startsWith", [Text(text), Text(part)]) => Bool(text.starts_with(&**part)),
             ("endsWith", [Text(text), Text(part)]) => Bool(text.ends_with(&**part)),
             ("contains", [Text(text), Text(part)]) => Bool(text.contains(&**part)),
-            ("matches", [Text(text), Text(pattern)]) => Bool(Regex::new(pattern).ok()?.is_match(text)),
+            ("matches", [Text(text), Text(pattern)]) => {
+                Bool(RegexBuilder::new(pattern).size_limit(MAX_PATTERN_BYTES).build().ok()?.is_match(text))
+            }
             ("compareTo", [left, right]) => Value::Int(compare(left, right)? as i64),
             (_, [left, right]) => Bool(match (function, compare(left, right)?) {
                 ("==", order) => order.is_eq(),
