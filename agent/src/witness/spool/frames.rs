@@ -10,6 +10,9 @@ use prost::Message;
 pub const HEADER: &[u8] = b"nodewise shutdown spool 1\n";
 /// The length and the checksum.
 const PREFIX_BYTES: usize = 8;
+/// Any four bytes may pass for a length, so a search through damage could checksum the whole file at every byte. Once
+/// it has checksummed this much in vain, the rest of the file counts as damaged.
+const MAX_SEARCHED_BYTES: usize = 256 << 20;
 
 /// What was found in a spool's bytes besides its records.
 #[derive(Debug)]
@@ -29,8 +32,13 @@ pub fn frame(record: &ShutdownRecord) -> Vec<u8> {
 pub fn scan(bytes: &[u8], mut found: impl FnMut(ShutdownRecord)) -> Scan {
     let mut end = if bytes.starts_with(HEADER) { HEADER.len() } else { 0 };
     let (mut position, mut is_damaged) = (end, end == 0);
+    let mut searched = 0;
     while position < bytes.len() {
         let Some((record, length)) = sound_frame(&bytes[position..]) else {
+            searched += split_frame(&bytes[position..]).map_or(0, |(_, body)| body.len());
+            if searched > MAX_SEARCHED_BYTES {
+                return Scan { end, is_damaged: true };
+            }
             position += 1;
             continue;
         };
@@ -49,12 +57,18 @@ fn split_prefix(bytes: &[u8]) -> Option<(usize, u32, &[u8])> {
     Some((u32::from_le_bytes(*length) as usize, u32::from_le_bytes(*checksum), rest))
 }
 
+/// The checksum and the body of the frame that these bytes begin with, if they are long enough to hold it.
+fn split_frame(bytes: &[u8]) -> Option<(u32, &[u8])> {
+    let (length, checksum, rest) = split_prefix(bytes)?;
+    Some((checksum, rest.get(..length)?))
+}
+
 /// The record that these bytes begin with, and the size of its frame.
 fn sound_frame(bytes: &[u8]) -> Option<(ShutdownRecord, usize)> {
-    let (length, checksum, rest) = split_prefix(bytes)?;
     // A crash can leave zeros, which would pass as an empty frame.
-    let body = rest.get(..length).filter(|body| !body.is_empty() && crc32fast::hash(body) == checksum)?;
-    Some((ShutdownRecord::decode(body).ok()?, PREFIX_BYTES + length))
+    let (_, body) =
+        split_frame(bytes).filter(|(checksum, body)| !body.is_empty() && crc32fast::hash(body) == *checksum)?;
+    Some((ShutdownRecord::decode(body).ok()?, PREFIX_BYTES + body.len()))
 }
 
 /// Whether the bytes after the last sound frame are what a power cut leaves: the start of a frame, then perhaps zeros.

@@ -65,6 +65,15 @@ fn any_flipped_bit_costs_at_most_its_frame_and_is_reported_for_the_rest_of_the_b
 }
 
 #[test]
+fn the_search_ends_in_damage_where_every_word_passes_for_a_length() {
+    let [first, last] = ["a", "b"].map(|boot| frame(&record(boot, 1, 4)));
+    let lengths = 500_000_u32.to_le_bytes().repeat(250_000);
+    let mut boots = Vec::new();
+    let scan = frames::scan(&[HEADER, &first, &lengths, &last].concat(), |record| boots.push(record.boot_id));
+    assert!(scan.is_damaged && boots == ["a"], "{scan:?} {boots:?}");
+}
+
+#[test]
 fn the_file_and_the_number_of_records_are_capped() {
     let folder = TempDir::new().unwrap();
     let mut spool = Spool::open(folder.path(), "now");
