@@ -31,6 +31,8 @@ const REFERENCE_ENDINGS: &[&str] = &["name", "namespace", "ref", "file", "path",
 const PROSE: &str = "a access an and auth authentication cannot context could error expired failed false for get has \
     in invalid is no not or post rpc secret secrets serviceaccounts the timed to token true unable was";
 const QUOTES: [char; 3] = ['"', '\'', '`'];
+/// A value that is searched further than this is taken whole. To pass over it would let each name in it search it again.
+const MAX_SEARCHED_BYTES: usize = 1024;
 
 pub(super) fn is_secret_name(name: &str) -> bool {
     is_secret(&normalized(name))
@@ -82,7 +84,9 @@ impl Name<'_> {
         if matches!(self.normal, "user" | "username") || matches!(self.word, "-u" | "-U") {
             // SMB takes `user%password`, and curl takes `user:password`.
             let login = after.strip_prefix('=').or(after.strip_prefix(' ').filter(|_| self.is_flag()));
-            return login.map(quoted_or_word).filter(|login| login.contains(['%', ':']));
+            return login
+                .map(quoted_or_word)
+                .filter(|login| login.len() > MAX_SEARCHED_BYTES || login.contains(['%', ':']));
         }
         if matches!(self.normal, "bearer" | "basic") {
             let value = quoted_or_word(after.strip_prefix([' ', ':', '='])?.trim_start());
@@ -190,8 +194,12 @@ fn bracketed(text: &str) -> Option<&str> {
         depth += i32::from(matches!(character, '[' | '{')) - i32::from(matches!(character, ']' | '}'));
         depth == 0
     });
-    // A password may merely begin with brackets.
-    Some(end.filter(|end| !text[end + 1..].starts_with(char::is_alphanumeric)).map_or(line(text), |end| &text[..=end]))
+    Some(match end {
+        Some(end) if !text[end + 1..].starts_with(char::is_alphanumeric) => &text[..=end],
+        _ if end.unwrap_or(text.len()) > MAX_SEARCHED_BYTES => text,
+        // A password may merely begin with brackets.
+        _ => line(text),
+    })
 }
 
 /// A password may hold punctuation, so a word ends only at a space or where the next `name=` of a list begins.
