@@ -63,6 +63,14 @@ fn documents(fuzzer: &Fuzzer) -> Vec<Value> {
         documents.push(json!({"apiVersion": item["apiVersion"], "kind": list_kind, "items": [item]}));
         documents.extend([json!({"apiVersion": "v1", "kind": "List", "items": pair}), json!(pair)]);
     }
+    // The spec of neighbouring replicas is parsed only once, by a path of its own.
+    let pod = objects.iter().find(|object| object["kind"] == "Pod").unwrap();
+    let replicas = ["a", "b"].map(|node| {
+        let mut replica = pod.clone();
+        (replica["metadata"]["name"], replica["spec"]["nodeName"]) = (node.into(), node.into());
+        replica
+    });
+    documents.extend(vec![json!({"apiVersion": "v1", "kind": "List", "items": replicas}); documents.len() / 8]);
     documents
 }
 
