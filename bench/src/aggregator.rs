@@ -66,6 +66,8 @@ fn steady_state(
     cluster: Cluster,
     span: Duration,
 ) -> anyhow::Result<()> {
+    let received = || ["nodewise_reports_total", "nodewise_report_bytes_total"].map(|series| aggregator.metric(series));
+    let [earlier_reports, earlier_bytes] = received();
     let (started, before) = (Instant::now(), Usage::of(aggregator.process.id())?);
     let repeat = |measure: &dyn Fn(usize) -> anyhow::Result<Duration>| {
         let rounds = (0..).take_while(|_| started.elapsed() < span);
@@ -88,6 +90,10 @@ fn steady_state(
     report("  from a change to its findings", spread(freshness.ok().context("the probe panicked")??));
     report("  `node`, with its scale-down verdict", spread(one_node?));
     report("  CPU, with those queries", share_of_core(after.cpu - before.cpu, started.elapsed()));
+    let [reports, bytes] = received();
+    let (reports, bytes) = (reports - earlier_reports, bytes - earlier_bytes);
+    let rate = reports / started.elapsed().as_secs_f64();
+    report("  reports", format!("{rate:.0} a second, of {:.1} KiB on average", bytes / reports / 1024.0));
     report("  memory", after);
     Ok(())
 }

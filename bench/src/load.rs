@@ -1,9 +1,10 @@
 //! What a large cluster does to an aggregator: a stream from each node, and pods that come and go.
 //!
-//! Each simulated agent has its own TLS connection and token, runs the real host rules on the pods that it is sent, and
-//! keeps the real agent's heartbeat and backoff. Its emptyDirs grow, so it reports again every minute.
+//! Each simulated agent has its own address, TLS connection and token, runs the real host rules on the pods that it is
+//! sent, and keeps the real agent's heartbeat and backoff. It reports when its pods change, and every minute as they grow.
 
 use std::{
+    net::Ipv4Addr,
     sync::{
         Arc,
         atomic::{AtomicBool, Ordering},
@@ -14,23 +15,30 @@ use std::{
 
 use anyhow::Context;
 use jiff::Timestamp;
-use nodewise_host::HostRoot;
 use nodewise_proto::{
     Bearer,
     v1::{
-        AgentMessage, EmptyDir, Heartbeat, Hello, NodeContext, Observation, Report, agent_message::Body,
+        AgentMessage, Heartbeat, Hello, NodeContext, Observation, Report, agent_message::Body,
         aggregator_message::Body as Reply, ingest_service_client::IngestServiceClient,
     },
 };
-use nodewise_tests::{Agent, Aggregator, Claims, FakeApi, runtime};
+use nodewise_tests::{Aggregator, Claims, FakeApi, runtime};
 use tokio::{sync::mpsc, task::JoinSet, time};
 use tokio_stream::wrappers::UnboundedReceiverStream;
 use tonic::transport::{Certificate, ClientTlsConfig, Endpoint};
 
-use crate::cluster::{Cluster, node_name};
+use crate::{
+    cluster::{Cluster, node_name},
+    node_report,
+};
 
 const HEARTBEAT: Duration = Duration::from_secs(30);
 const BETWEEN_NODE_CHANGES: Duration = Duration::from_secs(5);
+/// The agent makes one report of the changes that come within this long of each other.
+const DEBOUNCE: Duration = Duration::from_millis(250);
+/// Agents first start as a DaemonSet's pods do, over some seconds. After a restart they all come back at once.
+const BETWEEN_STARTS: Duration = Duration::from_millis(4);
+const FIRST_ADDRESS: Ipv4Addr = Ipv4Addr::new(127, 1, 0, 1);
 const FIRST_RETRY: Duration = Duration::from_millis(500);
 const MAX_RETRY: Duration = Duration::from_secs(15);
 
@@ -48,21 +56,20 @@ pub fn agents(
 ) -> anyhow::Result<JoinSet<()>> {
     let tls = ClientTlsConfig::new().ca_certificate(Certificate::from_pem(Aggregator::published_authority(api)));
     let endpoint = Endpoint::from_shared(format!("https://{}", aggregator.ingest))?.tls_config(tls)?;
-    let tree = Agent::prepare("", "");
-    let observation =
-        Arc::new(nodewise_host::observe(&HostRoot::new(tree.path("host")), "", &Default::default(), None));
+    let observation = Arc::new(node_report::without_pods());
     let mut agents = JoinSet::new();
-    for node in nodes.map(node_name) {
+    for index in nodes {
+        let (node, address) = (node_name(index), Ipv4Addr::from_bits(FIRST_ADDRESS.to_bits() + index as u32));
         let bearer = Bearer::new(&api.issue(Claims::of_agent(&node)))?;
         let agent = SimulatedAgent {
             node,
             bearer,
-            endpoint: endpoint.clone(),
+            endpoint: endpoint.clone().local_address(Some(address.into())),
             observation: Arc::clone(&observation),
             context: None,
             minute: 0,
         };
-        agents.spawn_on(agent.run(), runtime().handle());
+        agents.spawn_on(agent.run(BETWEEN_STARTS * index as u32), runtime().handle());
     }
     Ok(agents)
 }
@@ -117,7 +124,8 @@ struct SimulatedAgent {
 }
 
 impl SimulatedAgent {
-    async fn run(mut self) {
+    async fn run(mut self, first_delay: Duration) {
+        time::sleep(first_delay).await;
         let mut retry = FIRST_RETRY;
         loop {
             let started = Instant::now();
@@ -137,15 +145,23 @@ impl SimulatedAgent {
         let first_beat =
             |period: Duration| time::interval_at(time::Instant::now() + period.mul_f64(fastrand::f64()), period);
         let (mut heartbeats, mut minutes) = (first_beat(HEARTBEAT), first_beat(Duration::from_secs(60)));
+        let mut report_at = None;
         loop {
             tokio::select! {
+                () = time::sleep_until(report_at.unwrap_or_else(time::Instant::now)), if report_at.is_some() => {
+                    report_at = None;
+                    send(Body::Report(self.report()))?;
+                }
                 _ = heartbeats.tick() => send(Body::Heartbeat(Heartbeat::default()))?,
                 _ = minutes.tick() => {
                     self.minute += 1;
                     send(Body::Report(self.report()))?;
                 }
                 reply = replies.message() => match reply?.map(|reply| reply.body) {
-                    Some(Some(Reply::Context(context))) => self.context = Some(context),
+                    Some(Some(Reply::Context(context))) => {
+                        self.context = Some(context);
+                        report_at.get_or_insert_with(|| time::Instant::now() + DEBOUNCE);
+                    }
                     Some(_) => {}
                     None => return Ok(()),
                 },
@@ -154,20 +170,12 @@ impl SimulatedAgent {
     }
 
     fn report(&self) -> Report {
-        let mut observation = Observation::clone(&self.observation);
-        let pods = self.context.iter().flat_map(|context| &context.pods);
-        let volumes = pods.flat_map(|pod| pod.volumes.iter().map(move |volume| (pod, volume)));
-        let empty_dirs = volumes.filter(|(_, volume)| volume.source == "emptyDir").map(|(pod, volume)| EmptyDir {
-            namespace: pod.namespace.clone(),
-            pod: pod.name.clone(),
-            pod_uid: pod.uid.clone(),
-            volume: volume.name.clone(),
-            used_bytes: self.minute << 20,
-            ..EmptyDir::default()
-        });
-        observation.storage.get_or_insert_default().empty_dirs = empty_dirs.collect();
+        let pods = self.context.as_ref().map_or(&[][..], |context| &context.pods);
+        let storage = Some(node_report::storage(pods, self.minute));
+        let observation = Observation { storage, ..Observation::clone(&self.observation) };
         Report {
             sequence: self.minute,
+            agent_version: env!("CARGO_PKG_VERSION").into(),
             ..nodewise_host_rules::judge(&self.node, observation, self.context.as_ref(), Timestamp::now())
         }
     }

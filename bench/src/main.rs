@@ -12,6 +12,7 @@ mod karpenter;
 mod lab;
 mod load;
 mod measure;
+mod node_report;
 mod query_storm;
 mod shapes;
 mod soak;

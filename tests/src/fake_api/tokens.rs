@@ -45,7 +45,8 @@ pub struct Tokens {
 impl Tokens {
     pub fn issue(&mut self, claims: Claims) -> String {
         let payload = json!({"aud": [claims.audience], "exp": claims.expires.as_second()}).to_string();
-        let token = format!("fake.{}.{}", BASE64_URL_SAFE_NO_PAD.encode(payload), self.issued.len());
+        // The padding makes it as long as a real one, which the aggregator holds for each stream.
+        let token = format!("fake.{}.{:01100}", BASE64_URL_SAFE_NO_PAD.encode(payload), self.issued.len());
         self.issued.insert(token.clone(), claims);
         token
     }
