@@ -44,7 +44,11 @@ const BACKLOG: u32 = 4096;
 /// Tokens are a kilobyte or two.
 const MAX_HEADER_BYTES: u32 = 16 << 10;
 /// HTTP/2's flow-control window: how much a caller can send that has not been read yet.
-const WINDOW_BYTES: u32 = 64 << 10;
+pub const WINDOW_BYTES: u32 = 64 << 10;
+
+/// The window of a stream on a port that has thousands. h2 reads into 8 KiB and rustls into 4 KiB, and either keeps twice
+/// that after a larger frame. A report then takes a few round trips, and its connection a quarter less memory.
+pub const SMALL_WINDOW_BYTES: u32 = 4000;
 
 /// The other end of a connection, in each request's extensions.
 #[derive(Clone, Debug)]
@@ -74,6 +78,7 @@ pub struct PortSettings {
     pub tls: Option<ServerTls>,
     pub limits: Limits,
     pub max_streams: u32,
+    pub stream_window_bytes: u32,
     pub idle: Duration,
     pub refusals: Arc<Refusals>,
 }
@@ -160,6 +165,7 @@ impl PortSettings {
         http.http2()
             .max_concurrent_streams(self.max_streams)
             .max_header_list_size(MAX_HEADER_BYTES)
+            .initial_stream_window_size(self.stream_window_bytes)
             .initial_connection_window_size(WINDOW_BYTES);
         tokio::select! {
             result = http.serve_connection(TokioIo::new(transport), service) => result,

@@ -58,6 +58,7 @@ pub async fn open(
         tls: tls.clone(),
         limits: AGENT_LIMITS,
         max_streams: 2,
+        stream_window_bytes: listener::SMALL_WINDOW_BYTES,
         idle: World::SILENT_AFTER.unsigned_abs(),
         refusals: Arc::clone(&refusals),
     };
@@ -79,6 +80,7 @@ pub async fn open(
             tls,
             limits: VIEWER_LIMITS,
             max_streams: 32,
+            stream_window_bytes: listener::WINDOW_BYTES,
             idle: VIEWER_IDLE,
             refusals: Arc::clone(&refusals),
         };
@@ -97,6 +99,7 @@ pub async fn open(
         tls: None,
         limits: LOOPBACK_LIMITS,
         max_streams: 256,
+        stream_window_bytes: listener::WINDOW_BYTES,
         idle: Duration::MAX,
         refusals: Arc::clone(&refusals),
     };
@@ -110,7 +113,14 @@ pub async fn open(
 
     // Callers are anonymous here, so none is admitted, and the kubelet's probe can always displace another connection.
     let probes = on_each_request(metrics::router(metrics.clone(), engine.clone(), admission), Peer::keep_open);
-    let settings = PortSettings { tls: None, limits: METRICS_LIMITS, max_streams: 4, idle: METRICS_IDLE, refusals };
+    let settings = PortSettings {
+        tls: None,
+        limits: METRICS_LIMITS,
+        max_streams: 4,
+        stream_window_bytes: listener::WINDOW_BYTES,
+        idle: METRICS_IDLE,
+        refusals,
+    };
     listener::spawn(
         "metrics-port",
         listener::bind("--metrics-address", options.metrics_address)?,

@@ -28,6 +28,9 @@ const HEADER_BYTES: usize = 5;
 pub struct Messages {
     chunks: BodyDataStream,
     unread: Vec<u8>,
+    /// A slice of h2's read buffer. While it is held, h2 replaces that buffer when it is full, and does not reuse it. So
+    /// one that grew for the first report, which comes before the agent knows the window, goes back to its usual size.
+    last_chunk: Bytes,
 }
 
 /// One message, with its header. It can be refused by its size before it costs a decoding.
@@ -35,7 +38,7 @@ pub struct Encoded(Vec<u8>);
 
 impl Messages {
     pub fn new(body: Body) -> Self {
-        Self { chunks: body.into_data_stream(), unread: Vec::new() }
+        Self { chunks: body.into_data_stream(), unread: Vec::new(), last_chunk: Bytes::new() }
     }
 
     /// `None` once the agent has gone. Nothing is lost if the future is dropped.
@@ -46,7 +49,8 @@ impl Messages {
                 return Ok(Some(Encoded(mem::replace(&mut self.unread, rest))));
             }
             let Some(Ok(chunk)) = self.chunks.next().await else { return Ok(None) };
-            self.unread.extend_from_slice(&chunk);
+            self.last_chunk = chunk;
+            self.unread.extend_from_slice(&self.last_chunk);
         }
     }
 
