@@ -15,7 +15,9 @@ use super::database;
 /// has been deleted since.
 pub fn changes(known: &Table<NodeBoots>, world: &World, before: Option<&World>, now: Timestamp) -> Vec<NodeBoots> {
     let new = world.cluster.nodes.iter().map(Node::name).filter(|name| known.named(name).is_none());
-    let all = known.with_names("").map(|(name, known)| (name, Some(known))).chain(new.map(|name| (name, None)));
+    let with_news = before.and_then(|before| boots::nodes_with_news(world, before));
+    let old = known.with_names("").filter(|(name, _)| with_news.as_ref().is_none_or(|nodes| nodes.contains(name)));
+    let all = old.map(|(name, known)| (name, Some(known))).chain(new.map(|name| (name, None)));
     let mut changed: Vec<NodeBoots> = all.filter_map(|(name, known)| boots::advance(known, world, name, now)).collect();
     for deleted in changed.iter_mut().filter(|changed| boots::is_deleted(changed)) {
         if let Some(node) = before.and_then(|before| before.cluster.nodes.named(&deleted.node)) {

@@ -27,8 +27,7 @@ pub fn restrict_to_node(mut report: Report, node: &str) -> Result<NodeReport, Re
     report.not_checked.iter_mut().for_each(|gap| gap.nodes.clear());
     let storage = report.observation.iter_mut().flat_map(|observation| &mut observation.storage);
     storage.flat_map(|storage| &mut storage.empty_dirs).for_each(|empty_dir| empty_dir.node = node.into());
-    // Decoded vectors have spare capacity, and a clone has none.
-    Ok(NodeReport { report: report.clone(), received: Timestamp::now() })
+    Ok(NodeReport::new(report, Timestamp::now()))
 }
 
 /// Notes that a node's agent has spoken, and puts its latest report in place unless it is there already.

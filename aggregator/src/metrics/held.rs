@@ -25,8 +25,8 @@ use super::Metrics;
 pub(super) const MAX_SERIES: usize = 200;
 const OTHER: &str = "(other)";
 const LEAST_REST: Duration = Duration::from_secs(10);
-/// The task rests this many times as long as it ran, which keeps it to a twentieth of a core.
-const REST: u32 = 19;
+/// The task rests this many times as long as it ran, which keeps it to a fiftieth of a core.
+const REST: u32 = 49;
 
 /// `None` until nodes and pods are known, and while they are not.
 #[derive(Clone, Debug, Default)]

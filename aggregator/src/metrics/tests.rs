@@ -27,7 +27,7 @@ fn page(rules: &[&str]) -> String {
         ..Detection::default()
     };
     let report = Report { node: "a".into(), detections: rules.iter().map(detection).collect(), ..Report::default() };
-    world.reports.insert("", "a", Arc::new(NodeReport { report, received: world.now }));
+    world.reports.insert("", "a", Arc::new(NodeReport::new(report, world.now)));
     let silence = "rule=silenced,reason=known".parse().unwrap();
     Arc::make_mut(&mut world.options).silences.push(silence);
 

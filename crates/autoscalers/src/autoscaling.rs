@@ -2,7 +2,7 @@
 //!
 //! This is worked out again whenever the cluster changes, so nothing here passes over every pod.
 
-use nodewise_model::{Cluster, Node, Timestamp};
+use nodewise_model::{Cluster, Container, Kind, Node, PodSpec, Timestamp};
 use nodewise_proto::v1;
 
 use crate::{
@@ -11,6 +11,19 @@ use crate::{
     karpenter,
     no_scale_down::NoScaleDown,
 };
+
+/// These kinds change often, and [`Autoscaling::discover`] reads none of them.
+const NOT_READ: [Kind; 9] = [
+    Kind::CSINode,
+    Kind::CSIStorageCapacity,
+    Kind::ControllerRevision,
+    Kind::PersistentVolume,
+    Kind::PersistentVolumeClaim,
+    Kind::PodDisruptionBudget,
+    Kind::ResourceClaim,
+    Kind::Service,
+    Kind::VolumeAttachment,
+];
 
 /// Rules run again when this differs, so it holds nothing that changes with every loop of an autoscaler.
 #[derive(Clone, Debug, PartialEq)]
@@ -47,6 +60,24 @@ impl Autoscaling {
         Self { cluster_autoscaler, karpenter, groups, no_scale_down, notes }
     }
 
+    /// Whether discovering again would give what it gave for an earlier cluster and time. The answer may be a wrong no.
+    pub fn still_holds(&self, (before, then): (&Cluster, Timestamp), (cluster, now): (&Cluster, Timestamp)) -> bool {
+        let is_read = |kind: Kind| match kind {
+            _ if NOT_READ.contains(&kind) => false,
+            Kind::Event if !matches!(self.cluster_autoscaler.install, Install::NotFound | Install::Elsewhere) => false,
+            _ if kind == Kind::Pod || Kind::WORKLOADS.contains(&kind) => {
+                let mut changed = cluster.changed_since(before, kind).into_iter();
+                changed.any(|name| [before, cluster].iter().any(|either| runs_autoscaler(either, kind, name)))
+            }
+            _ => !cluster.changed_since(before, kind).is_empty(),
+        };
+        // Karpenter's schedules go by the minute, and a static pool ranks its nodes by their pods and their age.
+        then.as_second() / 60 == now.as_second() / 60
+            && cluster.node_pools.iter().all(|pool| pool.spec.replicas.is_none())
+            && cluster.has_coverage_of(before)
+            && !Kind::ALL.iter().copied().any(is_read)
+    }
+
     /// Why this node is not expected to be scaled down, if it is not.
     pub fn no_scale_down_of(&self, node: &Node) -> Option<NoScaleDown> {
         self.no_scale_down.or_else(|| NoScaleDown::of_node(node, &self.cluster_autoscaler.install, &self.groups))
@@ -71,4 +102,13 @@ impl Autoscaling {
         let settings = [settings, self.karpenter.settings.sources.clone()].concat();
         v1::Autoscalers { summary, settings, ..v1::Autoscalers::default() }
     }
+}
+
+fn runs_autoscaler(cluster: &Cluster, kind: Kind, (namespace, name): (&str, &str)) -> bool {
+    let spec: Option<&PodSpec> = match cluster.workloads(kind) {
+        Some(workloads) => workloads.get(namespace, name).map(|workload| &*workload.template().spec),
+        None => cluster.pods.get(namespace, name).map(|pod| &*pod.spec),
+    };
+    let is_autoscaler = |container: &Container| container.is_cluster_autoscaler() || container.is_karpenter();
+    spec.is_some_and(|spec| spec.containers.iter().any(is_autoscaler))
 }

@@ -25,7 +25,7 @@ use crate::{
 };
 
 /// Changes that arrive within this long of a pass are judged together in the next.
-const BATCH: Duration = Duration::from_millis(200);
+const BATCH: Duration = Duration::from_millis(100);
 /// Time alone can change a finding, so a view is made at least this often.
 const TICK: Duration = Duration::from_secs(5);
 /// Cluster rules and indexing rest this many times as long as they ran, which bounds their share of a core.

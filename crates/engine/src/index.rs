@@ -29,7 +29,12 @@ impl Index {
         let index = earlier.and_then(|earlier| earlier.reused_for(world)).unwrap_or_else(|| Self::new(world));
         index.scheduler.build_all();
         Judge::prepare(&index.world);
-        Some(Arc::new(index))
+        Some(Arc::new(index.with_reports_of(&World::default())))
+    }
+
+    /// A prepared index holds no reports, which it would keep alive long after they were replaced.
+    pub fn with_reports_of(&self, world: &World) -> Self {
+        Self { world: self.world.with_reports_of(world), scheduler: Arc::clone(&self.scheduler) }
     }
 
     fn reused_for(&self, world: &World) -> Option<Self> {

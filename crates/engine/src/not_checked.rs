@@ -55,14 +55,19 @@ impl View {
 
     fn recorded_gaps(&self, scope: &Scope) -> Vec<NotChecked> {
         let max_listed = if scope.uncapped { usize::MAX } else { MAX_LISTED };
-        let is_asked = |node: &&String| scope.nodes.as_ref().is_none_or(|asked| asked.contains(node.as_str()));
         let mut gaps = Vec::new();
         for (rule, assessment) in self.assessments() {
             for (gap, nodes) in &assessment.gaps {
-                let node_count = nodes.iter().filter(is_asked).count() as u32;
-                if node_count > 0 || nodes.is_empty() {
-                    let nodes = nodes.iter().filter(is_asked).take(max_listed).cloned().collect();
-                    gaps.push(NotChecked { nodes, node_count, ..gap.to_proto(rule) });
+                // Some gaps are on every node, and most questions are about all of them or one.
+                let (count, listed) = match &scope.nodes {
+                    None => (nodes.len(), nodes.iter().take(max_listed).cloned().collect()),
+                    Some(asked) => {
+                        let both: Vec<&String> = asked.iter().filter_map(|node| nodes.get(*node)).collect();
+                        (both.len(), both.into_iter().take(max_listed).cloned().collect())
+                    }
+                };
+                if count > 0 || nodes.is_empty() {
+                    gaps.push(NotChecked { nodes: listed, node_count: count as u32, ..gap.to_proto(rule) });
                 }
             }
         }

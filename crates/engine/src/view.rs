@@ -42,7 +42,7 @@ impl View {
     /// Every finding with all its nodes, silenced ones included, in the order of `grouping::sort_key`.
     pub fn findings(&self) -> impl Iterator<Item = &Finding> {
         Severity::ALL.into_iter().flat_map(|severity| {
-            let all = self.assessments().values().flat_map(|assessment| &assessment.findings);
+            let all = self.assessments().values().flat_map(|assessment| assessment.findings());
             all.filter(move |finding| Severity::of(&finding.severity) == severity)
         })
     }
@@ -87,6 +87,7 @@ impl View {
         let is_unavailable = |kind: &Kind| cluster.coverage(*kind).problem().is_some();
         if name.is_empty()
             || cluster.namespaces.named(name).is_some()
+            || cluster.pods.in_namespace(name).next().is_some()
             || [Kind::Namespace, Kind::Pod].iter().all(is_unavailable)
         {
             return Ok(());
@@ -112,10 +113,11 @@ impl View {
     /// `node` that is asked about, or a watch has failed or recovered since.
     pub(crate) fn index(&self, node: &str) -> Arc<Index> {
         let has_node = |world: &World| world.cluster.nodes.named(node).is_some();
-        let prepared = self.prepared.clone().filter(|index| {
+        let prepared = self.prepared.as_ref().filter(|index| {
             (has_node(&index.world) || !has_node(&self.world))
                 && index.world.cluster.has_coverage_of(&self.world.cluster)
         });
+        let prepared = prepared.map(|index| Arc::new(index.with_reports_of(&self.world)));
         prepared.unwrap_or_else(|| self.memo(|| Index::new(&self.world)))
     }
 
@@ -131,6 +133,7 @@ impl View {
 #[cfg(test)]
 mod tests {
     use nodewise_model::{ApiProblem, Interner, Object};
+    use nodewise_rules::NodeReport;
 
     use super::*;
 
@@ -145,8 +148,12 @@ mod tests {
         let prepared = Arc::new(Index::new(&add_node("old")));
         let mut view = View::unassessed(add_node("new"), Provenance::default());
         view.prepared = Some(Arc::clone(&prepared));
-        let uses_prepared = |view: &View, node| Arc::ptr_eq(&view.index(node), &prepared);
+        let uses_prepared = |view: &View, node| Arc::ptr_eq(&view.index(node).scheduler, &prepared.scheduler);
         assert_eq!(["", "old", "misspelt", "new"].map(|node| uses_prepared(&view, node)), [true, true, true, false]);
+
+        let report = NodeReport::new(Default::default(), view.world.now);
+        view.world.reports.insert("", "old", Arc::new(report));
+        assert!(view.index("old").world.report("old").is_ok(), "its reports are those of the view");
 
         view.world.cluster.set_coverage(Kind::Pod, Coverage::Unavailable(ApiProblem::Denied(Kind::Pod)));
         assert!(!uses_prepared(&view, "old"));

@@ -115,7 +115,7 @@ mod tests {
             ..Observation::default()
         };
         let report = Report { node: node.into(), observation: Some(observation), ..Report::default() };
-        world.reports.insert("", node, Arc::new(NodeReport { report, received: world.now }));
+        world.reports.insert("", node, Arc::new(NodeReport::new(report, world.now)));
     }
 
     #[test]
@@ -147,7 +147,7 @@ mod tests {
     fn an_agent_that_says_nothing_of_its_health_is_not_checked() {
         let mut world = testing::world(CLUSTER);
         let older = Report { node: "a".into(), observation: Some(Observation::default()), ..Report::default() };
-        world.reports.insert("", "a", Arc::new(NodeReport { report: older, received: world.now }));
+        world.reports.insert("", "a", Arc::new(NodeReport::new(older, world.now)));
         let gaps = |world: &World| {
             ["a", "b"].map(|name| {
                 let mut outcome = Outcome::new(&RULE, Some(name));

@@ -219,7 +219,7 @@ mod tests {
                 let storage = Some(NodeStorage { empty_dirs: vec![measured], ..Default::default() });
                 let observation = Observation { kubelet: Some(Default::default()), storage, ..Default::default() };
                 let report = Report { observation: Some(observation), ..Report::default() };
-                world.reports.insert("", "n", Arc::new(NodeReport { report, received: nodewise_testing::NOW }));
+                world.reports.insert("", "n", Arc::new(NodeReport::new(report, nodewise_testing::NOW)));
             }
             testing::findings(&RULE, &world).pop().map(|found| found.severity).unwrap_or_default()
         };

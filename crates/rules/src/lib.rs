@@ -20,6 +20,7 @@ mod emptydir_fills_memory;
 mod history_limits;
 mod memos;
 mod node_data;
+mod node_report;
 mod rule;
 mod silence;
 mod silenced;
@@ -29,6 +30,7 @@ mod world;
 
 pub use history_limits::{Gap, GapCause, HistoryLimits};
 pub use memos::Memos;
+pub use node_report::NodeReport;
 pub use rule::{Check, Rule};
 pub use silence::Silence;
-pub use world::{Agents, NodeReport, Past, World, WorldOptions};
+pub use world::{Agents, Past, World, WorldOptions};

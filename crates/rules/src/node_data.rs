@@ -14,7 +14,7 @@ use crate::World;
 
 /// The claimed volumes that only one node can use.
 #[derive(Debug, Default)]
-struct LocalVolumes {
+pub(crate) struct LocalVolumes {
     /// By the label, or the name, that their node has.
     by_node: FxHashMap<String, Vec<(String, DataAtRisk)>>,
 }

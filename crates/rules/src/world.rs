@@ -22,8 +22,9 @@ use nodewise_proto::{
 };
 
 use crate::{
-    HistoryLimits, Memos, Silence,
+    HistoryLimits, Memos, NodeReport, Silence,
     evictions::{EvictedPod, Evictions},
+    node_data::LocalVolumes,
 };
 
 /// A cluster, its nodes' reports and its past, at one moment. A clone costs a few pointer copies.
@@ -55,14 +56,6 @@ pub struct World {
 struct Derived {
     autoscaling: OnceLock<Arc<Autoscaling>>,
     others: Memos,
-}
-
-/// A node's latest report.
-#[derive(Clone, Debug, PartialEq)]
-pub struct NodeReport {
-    pub report: Report,
-    /// By the aggregator's clock. Rules never compare a node's own clock with `now`.
-    pub received: Timestamp,
 }
 
 /// Where reports come from.
@@ -161,6 +154,34 @@ impl World {
         Self { derived: Derived::default(), ..self.clone() }
     }
 
+    /// Takes what was worked out for an earlier world, where nothing that it rests on has changed since.
+    pub fn inherit_from(&self, earlier: &Self) {
+        let still_holds = |known: &&Arc<Autoscaling>| {
+            Arc::ptr_eq(&self.options, &earlier.options)
+                && known.still_holds((&earlier.cluster, earlier.now), (&self.cluster, self.now))
+        };
+        if let Some(known) = earlier.derived.autoscaling.get().filter(still_holds) {
+            self.derived.autoscaling.get_or_init(|| Arc::clone(known));
+        }
+        if self.cluster.volumes.is_same(&earlier.cluster.volumes) {
+            self.derived.others.inherit::<LocalVolumes>(&earlier.derived.others);
+        }
+    }
+
+    /// This world with the reports and samples of another. All that is worked out for either copy serves both.
+    ///
+    /// Most reports are replaced within a minute, so a world that is kept for long takes those of an empty world.
+    pub fn with_reports_of(&self, other: &Self) -> Self {
+        let derived = Derived { autoscaling: self.derived.autoscaling.clone(), others: self.derived.others.shared() };
+        Self {
+            reports: other.reports.clone(),
+            heard: other.heard.clone(),
+            usage: other.usage.clone(),
+            derived,
+            ..self.clone()
+        }
+    }
+
     /// Whether agents report to this source, and this node can run one.
     pub fn expects_report(&self, node: &Node) -> bool {
         matches!(self.agents, Agents::Expected { .. }) && can_run_agent(node)
@@ -171,15 +192,16 @@ impl World {
         self.heard.named(node).is_some_and(|heard| self.is_long_ago(heard))
     }
 
-    pub fn has_silent_agents(&self) -> bool {
-        self.heard.iter().any(|heard| self.is_long_ago(heard))
+    /// The nodes whose agent is silent, in name order.
+    pub fn silent_nodes(&self) -> impl Iterator<Item = &str> {
+        self.heard.with_names("").filter(|(_, heard)| self.is_long_ago(heard)).map(|(node, _)| node)
     }
 
     fn is_long_ago(&self, heard: &Timestamp) -> bool {
         self.now.duration_since(*heard) > Self::SILENT_AFTER
     }
 
-    /// A node's current report, or why there is none.
+    /// A node's current report, or why there is none. For what its pods hold on disk, use [`Self::with_host`].
     pub fn report(&self, node: &str) -> Result<&Report, Gap> {
         match (self.reports.named(node), self.agents) {
             (Some(_), _) if self.is_silent(node) => Err(Gap::AgentSilent),
@@ -219,7 +241,8 @@ impl World {
 
     /// Calls `judge` with what the node's agent sees, but with the cluster's pods as they are now.
     pub fn with_host<T>(&self, node: &str, judge: impl FnOnce(&Host) -> T) -> Result<T, Gap> {
-        let observation = self.observation(node)?;
+        self.observation(node)?;
+        let observation = &self.reports.named(node).and_then(NodeReport::whole_observation).unwrap_or_default();
         let context = self.node_context(node);
         let host = Host::new(node, observation, context.as_ref(), self.now);
         host.map(|host| judge(&host)).ok_or_else(|| why_no_kubelet(observation))

@@ -143,7 +143,7 @@ fn report(world: &mut World, node: &str, causes: &[(&str, &str)]) {
         checked_rules: vec![host_rule().into()],
         ..Report::default()
     };
-    world.reports.insert("", node, Arc::new(NodeReport { report, received: START }));
+    world.reports.insert("", node, Arc::new(NodeReport::new(report, START)));
 }
 
 /// Reports so many causes at once, named after `prefix`.

@@ -31,7 +31,7 @@ pub fn get(view: &View, GetNodeRequest { name, uncapped, namespace }: GetNodeReq
             .pods_on(&name)
             .filter(|pod| !pod.is_finished() && is_asked(&pod.metadata.namespace))
             .count() as u32,
-        observation: report.and_then(|report| report.observation.clone()),
+        observation: report.and_then(|_| world.reports.named(&name)?.whole_observation()),
         agent_version: report.map(|report| report.agent_version.clone()).unwrap_or_default(),
         agent_time: world.heard.named(&name).copied().map(time::to_proto),
         scale_down: scale_down::judge_node(view, &name),

@@ -214,5 +214,5 @@ fn inspect(world: &World, host: &nodewise_dump::HostTree) -> NodeReport {
         nodewise_host::observe(&HostRoot::new(&host.root), &host.node, &Default::default(), context.as_ref());
     let context = context.unwrap_or_else(|| node_context::without_pods(&world.cluster));
     let report = nodewise_host_rules::judge(&host.node, observation, Some(&context), world.now);
-    NodeReport { report, received: world.now }
+    NodeReport::new(report, world.now)
 }

@@ -18,23 +18,71 @@ pub(super) type Gaps = BTreeMap<Unchecked, Arc<BTreeSet<String>>>;
 /// What one rule makes of the whole cluster.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) struct Assessment {
-    pub findings: Vec<Finding>,
+    /// In the order of their sort keys. The next assessment shares those whose detections stay the same.
+    merged: Vec<Arc<Merged>>,
     pub gaps: Gaps,
+}
+
+#[derive(Debug, PartialEq)]
+struct Merged {
+    sort_key: String,
+    cause: String,
+    finding: Finding,
+}
+
+/// With this, an `Arc` compares the pointers before the values.
+impl Eq for Merged {}
+
+/// The causes whose findings must be merged again.
+pub(super) enum Outdated {
+    All,
+    Causes(BTreeSet<String>),
+}
+
+impl Outdated {
+    pub fn is_empty(&self) -> bool {
+        matches!(self, Self::Causes(causes) if causes.is_empty())
+    }
+
+    fn has(&self, cause: &str) -> bool {
+        match self {
+            Self::All => true,
+            Self::Causes(causes) => causes.contains(cause),
+        }
+    }
 }
 
 impl Assessment {
     pub(super) fn new<'a>(world: &World, detections: impl IntoIterator<Item = &'a Detection>, gaps: Gaps) -> Self {
-        let mut findings = grouping::findings_with_silences(detections, |detection| world.silence_of(detection));
-        for finding in &mut findings {
-            let of_nodes = finding.nodes.iter().filter_map(|node| world.cluster.nodes.named(node)?.zone());
-            let zones: BTreeSet<&str> = of_nodes.chain(finding.zones.iter().map(String::as_str)).collect();
-            finding.zones = zones.into_iter().map(String::from).collect();
-            let namespaces: BTreeSet<&String> =
-                static_pod_namespaces(world, finding).chain(&finding.namespaces).collect();
-            finding.namespaces = namespaces.into_iter().cloned().collect();
-            fix::add_notes(&world.cluster, finding);
+        let mut assessment = Self { merged: Vec::new(), gaps };
+        assessment.merge(world, detections, &Outdated::All);
+        assessment
+    }
+
+    pub fn findings(&self) -> impl Iterator<Item = &Finding> {
+        self.merged.iter().map(|merged| &merged.finding)
+    }
+
+    /// Makes the outdated findings again from all of the rule's detections.
+    pub(super) fn merge<'a>(
+        &mut self,
+        world: &World,
+        detections: impl IntoIterator<Item = &'a Detection>,
+        outdated: &Outdated,
+    ) {
+        let mut by_cause: BTreeMap<&str, Vec<&Detection>> = BTreeMap::new();
+        for detection in detections.into_iter().filter(|detection| outdated.has(&detection.cause)) {
+            by_cause.entry(&detection.cause).or_default().push(detection);
         }
-        Self { findings, gaps }
+        self.merged.retain(|merged| !outdated.has(&merged.cause));
+        for (cause, detections) in by_cause {
+            for mut finding in grouping::findings_with_silences(detections, |detection| world.silence_of(detection)) {
+                complete(world, &mut finding);
+                let sort_key = grouping::sort_key(&finding);
+                self.merged.push(Arc::new(Merged { sort_key, cause: cause.into(), finding }));
+            }
+        }
+        self.merged.sort_by(|one, other| one.sort_key.cmp(&other.sort_key));
     }
 
     pub(super) fn store(self, rule: &str, assessments: &mut Assessments) {
@@ -55,7 +103,7 @@ impl Assessment {
 /// Marks these rules as not checked anywhere, because the loop that runs them has crashed.
 pub(crate) fn all_failed<'a>(rules: impl Iterator<Item = &'a str>) -> Assessments {
     let gaps = [(Unchecked::missing_evidence(Gap::RulePanicked), Arc::default())].into();
-    let failed = Arc::new(Assessment { findings: Vec::new(), gaps });
+    let failed = Arc::new(Assessment { merged: Vec::new(), gaps });
     rules.map(|rule| (rule.into(), Arc::clone(&failed))).collect()
 }
 
@@ -65,6 +113,27 @@ pub(super) fn add_gap(gaps: &mut Gaps, gap: &Unchecked, node: Option<&str>) {
         None => gaps.entry(gap.clone()).or_default(),
     };
     Arc::make_mut(nodes).extend(node.map(String::from));
+}
+
+/// The rule and the cause of each finding to which two lists of detections would not contribute the same.
+pub(super) fn differing_causes<'a>(old: &'a [Detection], new: &'a [Detection]) -> Vec<(&'a str, &'a str)> {
+    let mut by_cause: BTreeMap<(&str, &str), [Vec<&Detection>; 2]> = BTreeMap::new();
+    for (side, detections) in [old, new].into_iter().enumerate() {
+        for detection in detections {
+            by_cause.entry((&detection.rule, &detection.cause)).or_default()[side].push(detection);
+        }
+    }
+    by_cause.into_iter().filter(|(_, [old, new])| old != new).map(|(key, _)| key).collect()
+}
+
+/// Adds what only the cluster knows: the zones, the namespaces of static pods, and the notes on the fix.
+fn complete(world: &World, finding: &mut Finding) {
+    let of_nodes = finding.nodes.iter().filter_map(|node| world.cluster.nodes.named(node)?.zone());
+    let zones: BTreeSet<&str> = of_nodes.chain(finding.zones.iter().map(String::as_str)).collect();
+    finding.zones = zones.into_iter().map(String::from).collect();
+    let namespaces: BTreeSet<&String> = static_pod_namespaces(world, finding).chain(&finding.namespaces).collect();
+    finding.namespaces = namespaces.into_iter().cloned().collect();
+    fix::add_notes(&world.cluster, finding);
 }
 
 /// Where a finding is about a manifest, the namespace of its static pod. It is looked up here, in the nodes' reports, so

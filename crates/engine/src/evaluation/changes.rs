@@ -3,6 +3,7 @@
 use std::{
     collections::{BTreeMap, BTreeSet},
     hash::{BuildHasher, BuildHasherDefault, DefaultHasher},
+    ptr,
     sync::Arc,
 };
 
@@ -12,52 +13,58 @@ use nodewise_model::{
     annotations::{SILENCE, SILENCE_REASON},
     owner,
 };
-use nodewise_proto::v1::{Detection, NotChecked};
 use nodewise_rules::{Rule, World, drains::Departure};
+
+use super::assessment::{Assessment, Outdated};
 
 /// Time alone can change an outcome, so every node and namespace is judged again once in this many seconds.
 const REFRESH_SECONDS: i64 = 60;
 
 pub(super) struct Changes<'a> {
-    before: &'a World,
+    pub before: &'a World,
     after: &'a World,
     /// Whether something changed that any rule may depend on, so that all must run again.
     pub everything: bool,
     /// The namespaces in which each kind changed. That of a cluster-scoped kind is empty.
     namespaces: BTreeMap<Kind, BTreeSet<&'a str>>,
-    /// The nodes whose object, pods, report or shutdown records changed.
+    /// The nodes whose object, pods, report or shutdown records changed, and those whose periodic refresh is due.
     nodes: BTreeSet<&'a str>,
+    /// The nodes whose object was added, changed or deleted.
+    pub node_objects: Vec<&'a str>,
     /// Whether the autoscaler differs in any way, such as in a group's size.
     autoscaling: bool,
-    /// Whether any report arrived, left or stopped counting.
-    reports: bool,
-    /// Whether that changed what any agent found or checked. Most reports differ only in their measurements.
-    pub judgements: bool,
+    /// The nodes whose report arrived, left or stopped counting.
+    pub reports: BTreeSet<&'a str>,
     /// Whether a silence was put on an object, changed there, or left with it.
-    pub silences: bool,
+    silences: bool,
     /// Whether what manages an object, or how a workload replaces its pods, may have changed. Fixes have notes on both.
-    pub fix_notes: bool,
+    fix_notes: bool,
 }
 
 impl<'a> Changes<'a> {
     /// With no world before, everything has changed.
     pub fn between(before: Option<&'a World>, after: &'a World) -> Self {
+        if let Some(before) = before {
+            after.inherit_from(before);
+        }
+        let is_inherited = before.is_some_and(|before| ptr::eq(before.autoscaling(), after.autoscaling()));
         let everything = before.is_none_or(|before| {
             !after.cluster.has_coverage_of(&before.cluster)
                 || !Arc::ptr_eq(&before.options, &after.options)
                 || before.agents != after.agents
-                || !after.autoscaling().treats_nodes_as(before.autoscaling())
+                || !(is_inherited || after.autoscaling().treats_nodes_as(before.autoscaling()))
         });
         let before = before.unwrap_or(after);
-        let mut nodes: BTreeSet<&str> = after.reports.changed_since(&before.reports).iter().map(|key| key.1).collect();
-        if before.has_silent_agents() || after.has_silent_agents() {
-            let reporting = after.reports.iter().map(|latest| latest.report.node.as_str());
-            nodes.extend(reporting.filter(|node| before.is_silent(node) != after.is_silent(node)));
-        }
-        let reports = everything || !nodes.is_empty();
-        let judgements =
-            everything || nodes.iter().any(|node| judgements_of(before, node) != judgements_of(after, node));
+        let mut reports: BTreeSet<&str> =
+            after.reports.changed_since(&before.reports).iter().map(|key| key.1).collect();
+        let [silent_then, silent_now] = [before, after].map(|world| world.silent_nodes().collect::<BTreeSet<_>>());
+        reports.extend(silent_then.symmetric_difference(&silent_now));
 
+        let mut nodes = reports.clone();
+        if before.now.as_second() != after.now.as_second() {
+            let names = after.cluster.nodes.with_names("").map(|(name, _)| name);
+            nodes.extend(names.filter(|name| is_due(before, after, name)));
+        }
         nodes.extend(after.cluster.nodes_with_changed_pods(&before.cluster));
         nodes.extend(after.past.shutdowns.changed_since(&before.past.shutdowns).iter().map(|key| key.1));
         let mut namespaces = BTreeMap::<Kind, BTreeSet<&str>>::new();
@@ -75,7 +82,9 @@ impl<'a> Changes<'a> {
             }
         }
         // A namespace rule may ask which autoscaler has a pod's node, and whether that is being drained.
-        for (_, node) in after.cluster.changed_since(&before.cluster, Kind::Node) {
+        let node_objects: Vec<&str> =
+            after.cluster.nodes.changed_since(&before.cluster.nodes).iter().map(|key| key.1).collect();
+        for &node in &node_objects {
             let state_in = |world: &World| {
                 (world.node_groups().scaler_of(node), world.cluster.nodes.named(node).and_then(Departure::of))
             };
@@ -85,8 +94,8 @@ impl<'a> Changes<'a> {
                 }
             }
         }
-        let autoscaling = before.autoscaling() != after.autoscaling();
-        Self { before, after, everything, namespaces, nodes, autoscaling, reports, judgements, silences, fix_notes }
+        let autoscaling = !is_inherited && before.autoscaling() != after.autoscaling();
+        Self { before, after, everything, namespaces, nodes, node_objects, autoscaling, reports, silences, fix_notes }
     }
 
     pub fn touches_kind(&self, kind: Kind) -> bool {
@@ -95,7 +104,7 @@ impl<'a> Changes<'a> {
 
     pub fn touches_cluster(&self, rule: &Rule) -> bool {
         let (then, now) = (&self.before.past, &self.after.past);
-        self.reports
+        self.everything
             || self.autoscaling
             || self.silences
             || self.fix_notes
@@ -106,41 +115,74 @@ impl<'a> Changes<'a> {
             || !Arc::ptr_eq(&then.daemon_set_requests, &now.daemon_set_requests)
     }
 
-    /// A test of whether a node rule must judge a node again.
-    pub fn node_test(&self, rule: &Rule) -> impl Fn(&str) -> bool {
+    /// The nodes that a node rule must judge again. Some may be gone.
+    pub fn stale_nodes(&self, rule: &Rule) -> BTreeSet<&'a str> {
+        let cluster = &self.after.cluster;
         let namespaces =
             self.namespaces_of(rule.inputs().filter(|kind| *kind != Kind::Pod && !is_named_after_its_node(*kind)));
+        let mut stale = self.nodes.clone();
+        if self.everything || namespaces.contains("") {
+            stale.extend(cluster.nodes.with_names("").map(|(name, _)| name));
+        } else {
+            let pods = namespaces.iter().flat_map(|namespace| cluster.pods.in_namespace(namespace));
+            stale.extend(pods.map(|pod| &*pod.node_name));
+        }
+        stale
+    }
+
+    /// A test of whether a namespace rule must judge a namespace again, given whether it was clear there.
+    ///
+    /// A Node can raise a finding only under the empty namespace or in that of one of its pods. Any node may be part of
+    /// the evidence of one that is raised already.
+    pub fn namespace_test(&self, rule: &Rule) -> impl Fn(&str, bool) -> bool {
+        let mut namespaces = self.namespaces_of(rule.inputs().filter(|kind| *kind != Kind::Node));
         let all = self.everything || namespaces.contains("");
-        move |node| {
-            let pods = || self.after.cluster.pods_on(node);
-            all || self.nodes.contains(node)
-                || self.is_due(node)
-                || (!namespaces.is_empty() && pods().any(|pod| namespaces.contains(pod.metadata.namespace.as_str())))
+        let reads_changed_node = !self.node_objects.is_empty() && rule.inputs().any(|kind| kind == Kind::Node);
+        if reads_changed_node {
+            let pods = self.node_objects.iter().flat_map(|node| self.after.cluster.pods_on(node));
+            namespaces.extend(pods.map(|pod| pod.metadata.namespace.as_str()).chain([""]));
+        }
+        move |namespace, was_clear| {
+            all || namespaces.contains(namespace)
+                || (reads_changed_node && !was_clear)
+                || is_due(self.before, self.after, namespace)
         }
     }
 
-    /// A test of whether a namespace rule must judge a namespace again.
-    pub fn namespace_test(&self, rule: &Rule) -> impl Fn(&str) -> bool {
-        let namespaces = self.namespaces_of(rule.inputs());
-        let all = self.everything || namespaces.contains("");
-        move |namespace| all || namespaces.contains(namespace) || self.is_due(namespace)
+    /// The findings of a rule that must be merged again, given the causes whose detections have changed.
+    ///
+    /// A finding's zones come from its nodes, and a silence or a patch may be on an object that is no input of its rule.
+    pub fn outdated(&self, rule: &str, known: &Assessment, causes: BTreeSet<String>) -> Outdated {
+        let has_moved = |node: &&&str| {
+            let [then, now] = [self.before, self.after].map(|world| world.cluster.nodes.named(node)?.zone());
+            then != now
+        };
+        let is_named =
+            |node: &&str| known.findings().any(|one| one.nodes.binary_search_by(|own| own.as_str().cmp(node)).is_ok());
+        let may_all_differ = self.silences
+            || self.fix_notes
+            || is_due(self.before, self.after, rule)
+            || self.node_objects.iter().filter(has_moved).any(is_named);
+        if self.everything || (may_all_differ && known.findings().next().is_some()) {
+            Outdated::All
+        } else {
+            Outdated::Causes(causes)
+        }
     }
 
     fn namespaces_of(&self, kinds: impl Iterator<Item = Kind>) -> BTreeSet<&'a str> {
         kinds.filter_map(|kind| self.namespaces.get(&kind)).flatten().copied().collect()
     }
-
-    /// Whether the periodic refresh of this node or namespace is due. A hash of the name spreads them over the period.
-    fn is_due(&self, name: &str) -> bool {
-        let [then, now] = [self.before, self.after].map(|world| world.now.as_second());
-        let offset = || (BuildHasherDefault::<DefaultHasher>::default().hash_one(name) >> 32) as i64;
-        then != now && (then + offset()) / REFRESH_SECONDS != (now + offset()) / REFRESH_SECONDS
-    }
 }
 
-fn judgements_of<'a>(world: &'a World, node: &str) -> Option<(&'a [Detection], &'a [String], &'a [NotChecked])> {
-    let report = world.report(node).ok()?;
-    Some((&report.detections, &report.checked_rules, &report.not_checked))
+/// Whether the periodic refresh of a node, a namespace or a rule is due. A hash of the name spreads them over the period.
+fn is_due(before: &World, after: &World, name: &str) -> bool {
+    let [then, now] = [before, after].map(|world| world.now.as_second());
+    let period_of = |second: i64| {
+        let offset = (BuildHasherDefault::<DefaultHasher>::default().hash_one(name) >> 32) as i64;
+        (second + offset) / REFRESH_SECONDS
+    };
+    then != now && period_of(then) != period_of(now)
 }
 
 fn basis_of_fix_notes(world: &World, kind: Kind, namespace: &str, name: &str) -> Option<impl PartialEq + use<>> {

@@ -1,13 +1,16 @@
 //! Host, node and namespace rules: those whose work is in proportion to what changed.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    mem,
+};
 
 use nodewise_findings::Outcome;
 use nodewise_model::Kind;
 use nodewise_rules::{Check, Rule, World, registry};
 
 use super::{
-    assessment::{Assessment, Assessments, add_gap},
+    assessment::{Assessment, Assessments, add_gap, differing_causes},
     changes::Changes,
     readiness::Readiness,
     reports,
@@ -24,79 +27,94 @@ pub(crate) struct LocalRules {
 impl LocalRules {
     pub fn advance(&mut self, world: &World) -> Assessments {
         let changes = Changes::between(self.judged.as_ref(), world);
-        // A finding's zones come from its nodes, and a silence or a patch may be on an object that is no input of its rule.
-        let must_regroup = changes.touches_kind(Kind::Node) || changes.silences || changes.fix_notes;
         for rule in registry::rules().filter(|rule| matches!(rule.check, Check::Node(_) | Check::Namespace(_))) {
             let Readiness { can_run, mut gaps } = Readiness::of(rule, world);
             let outcomes = self.outcomes.entry(rule.id).or_default();
-            if !can_run {
-                outcomes.0.clear();
+            if can_run {
+                outcomes.refresh(rule, world, &changes);
+            } else {
+                *outcomes = Outcomes::default();
             }
-            if (can_run && outcomes.refresh(rule, world, &changes)) || must_regroup {
-                for (name, outcome) in &outcomes.0 {
+            let known = self.own.get(rule.id).cloned().unwrap_or_default();
+            let outdated = changes.outdated(rule.id, &known, mem::take(&mut outcomes.changed_causes));
+            // What a dump should have had depends on its nodes.
+            let have_gaps_changed = mem::take(&mut outcomes.have_gaps_changed) || changes.touches_kind(Kind::Node);
+            if outdated.is_empty() && !have_gaps_changed {
+                continue;
+            }
+            let mut assessment = Assessment::clone(&known);
+            assessment.merge(world, outcomes.by_name.values().flat_map(|outcome| &outcome.detections), &outdated);
+            if have_gaps_changed {
+                for (name, outcome) in &outcomes.by_name {
                     let node = matches!(rule.check, Check::Node(_)).then_some(name.as_str());
                     outcome.gaps.iter().for_each(|gap| add_gap(&mut gaps, gap, node));
                 }
-                let detections = outcomes.0.values().flat_map(|outcome| &outcome.detections);
-                Assessment::new(world, detections, gaps).store(rule.id, &mut self.own);
+                assessment.gaps = gaps;
             }
+            assessment.store(rule.id, &mut self.own);
         }
-        if changes.judgements || must_regroup {
-            reports::assess(world, &mut self.reported);
-        }
+        reports::assess(world, &changes, &mut self.reported);
         self.judged = Some(world.clone());
         self.reported.clone().into_iter().chain(self.own.clone()).collect()
     }
 }
 
-/// One rule's outcomes by node or namespace, without those that are clear.
+/// One rule's outcomes, and how they differ from those that its assessment was made of.
 #[derive(Default)]
-struct Outcomes(BTreeMap<String, Outcome>);
+struct Outcomes {
+    /// By node or namespace, without those that are clear.
+    by_name: BTreeMap<String, Outcome>,
+    changed_causes: BTreeSet<String>,
+    have_gaps_changed: bool,
+}
 
 impl Outcomes {
-    /// Returns whether any outcome changed.
-    fn refresh(&mut self, rule: &'static Rule, world: &World, changes: &Changes) -> bool {
+    fn refresh(&mut self, rule: &'static Rule, world: &World, changes: &Changes) {
         let cluster = &world.cluster;
-        let mut changed = false;
         match rule.check {
             Check::Node(check) => {
-                let is_stale = changes.node_test(rule);
-                changed |= self.keep_only(|name| cluster.nodes.named(name).is_some());
-                for node in cluster.nodes.iter().filter(|node| is_stale(node.name())) {
-                    let outcome = Outcome::of(rule, Some(node.name()), |outcome| check(world, node, outcome));
-                    changed |= self.replace(node.name(), outcome);
+                for name in changes.stale_nodes(rule) {
+                    let judge = |node| Outcome::of(rule, Some(name), |outcome| check(world, node, outcome));
+                    self.replace(name, cluster.nodes.named(name).map(judge));
                 }
             }
             Check::Namespace(check) => {
                 let is_stale = changes.namespace_test(rule);
                 let namespaces: BTreeSet<&str> = rule.inputs().flat_map(|kind| cluster.namespaces_with(kind)).collect();
-                changed |= self.keep_only(|name| namespaces.contains(name));
-                for namespace in namespaces.into_iter().filter(|namespace| is_stale(namespace)) {
-                    let outcome = Outcome::of(rule, None, |outcome| check(world, namespace, outcome));
-                    changed |= self.replace(namespace, outcome);
+                let gone = self.by_name.keys().filter(|name| !namespaces.contains(name.as_str()));
+                for name in gone.cloned().collect::<Vec<_>>() {
+                    self.replace(&name, None);
+                }
+                for namespace in namespaces {
+                    if is_stale(namespace, !self.by_name.contains_key(namespace)) {
+                        let outcome = Outcome::of(rule, None, |outcome| check(world, namespace, outcome));
+                        self.replace(namespace, Some(outcome));
+                    }
                 }
             }
             Check::Host | Check::Cluster(_) => {}
         }
-        changed
     }
 
-    fn keep_only(&mut self, exists: impl Fn(&str) -> bool) -> bool {
-        let before = self.0.len();
-        self.0.retain(|name, _| exists(name));
-        self.0.len() != before
-    }
-
-    fn replace(&mut self, name: &str, mut new: Outcome) -> bool {
-        if new.detections.is_empty() && new.gaps.is_empty() {
-            return self.0.remove(name).is_some();
+    /// `None` stands for a node or a namespace that is gone.
+    fn replace(&mut self, name: &str, new: Option<Outcome>) {
+        let new = new.filter(|new| !new.detections.is_empty() || !new.gaps.is_empty());
+        let both = [self.by_name.get(name), new.as_ref()];
+        let [old_detections, new_detections] = both.map(|outcome| outcome.map_or(&[][..], |own| &own.detections));
+        let [old_gaps, new_gaps] = both.map(|outcome| outcome.map_or(&[][..], |own| &own.gaps));
+        if old_detections == new_detections && old_gaps == new_gaps {
+            return;
         }
-        let is_same = self.0.get(name).is_some_and(|old| old.detections == new.detections && old.gaps == new.gaps);
-        if !is_same {
-            new.detections.shrink_to_fit();
-            self.0.insert(name.into(), new);
-        }
-        !is_same
+        self.have_gaps_changed |= old_gaps != new_gaps;
+        let causes = differing_causes(old_detections, new_detections);
+        self.changed_causes.extend(causes.into_iter().map(|(_, cause)| cause.into()));
+        match new {
+            Some(mut new) => {
+                new.detections.shrink_to_fit();
+                self.by_name.insert(name.into(), new)
+            }
+            None => self.by_name.remove(name),
+        };
     }
 }
 
@@ -122,7 +140,7 @@ mod tests {
         let mut outcomes = Outcomes::default();
         outcomes.refresh(Box::leak(Box::new(rule)), &world, &Changes::between(None, &world));
         let seen: Vec<_> =
-            outcomes.0.values().map(|outcome| (outcome.detections.len(), outcome.gaps.clone())).collect();
+            outcomes.by_name.values().map(|outcome| (outcome.detections.len(), outcome.gaps.clone())).collect();
         assert_eq!(seen, [(1, vec![]), (0, vec![Unchecked::missing_evidence(Gap::RulePanicked)]), (1, vec![])]);
     }
 }

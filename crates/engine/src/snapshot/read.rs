@@ -53,7 +53,7 @@ impl Reader {
         match serde_json::from_value(document)? {
             Part::Snapshot(header) => self.start(*header, world)?,
             Part::Report { received, heard, message: report } => {
-                let latest = NodeReport { report: message(report)?, received };
+                let latest = NodeReport::new(message(report)?, received);
                 let node = latest.report.node.clone();
                 world.reports.insert("", &node, Arc::new(latest));
                 if let Some(heard) = heard {

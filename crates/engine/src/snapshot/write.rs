@@ -5,7 +5,7 @@ use std::{collections::BTreeMap, sync::Arc};
 use nodewise_dump::{LATER_SNAPSHOT_API_VERSION, SNAPSHOT_API_VERSION};
 use nodewise_model::{Coverage, Kind, redact::redacted};
 use nodewise_proto::json::Json;
-use nodewise_rules::{Agents, NodeReport, World, evictions};
+use nodewise_rules::{Agents, World, evictions};
 use serde::Serialize;
 use serde_json::Value;
 
@@ -28,8 +28,9 @@ pub(crate) fn lines(view: &View) -> impl Iterator<Item = serde_json::Result<Vec<
         let api_version = if is_later { LATER_SNAPSHOT_API_VERSION } else { SNAPSHOT_API_VERSION };
         serde_json::to_vec(&Line { api_version, part: part? })
     };
-    let reports = reports.iter().map(|NodeReport { report, received }| {
-        Ok(Part::Report { received: *received, heard: heard.named(&report.node).copied(), message: value(report)? })
+    let reports = reports.iter().map(|latest| {
+        let heard = heard.named(&latest.report.node).copied();
+        Ok(Part::Report { received: latest.received, heard, message: value(&latest.whole())? })
     });
     let decisions = past.decisions.iter().map(|decision| Ok(Part::Decision { message: value(decision)? }));
     let requests =

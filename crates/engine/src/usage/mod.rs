@@ -36,9 +36,11 @@ pub(crate) fn sample(world: &mut World, before: &World) {
     let max_series = (MAX_SERIES / reports.len().max(1)).clamp(MIN_SERIES_PER_NODE, MAX_SERIES_PER_NODE);
     for (_, node) in reports.changed_since(&before.reports) {
         let earlier = world.usage.remove("", node).map(Arc::unwrap_or_clone).unwrap_or_default().series;
-        let Some(NodeReport { report, received }) = reports.named(node) else { continue };
+        let Some(latest @ NodeReport { report, received, .. }) = reports.named(node) else { continue };
+        let of_pods = latest.pod_usage();
         let storage = report.observation.iter().flat_map(|observation| &observation.storage);
-        let measured = most_telling(storage.flat_map(measurements).collect(), world, node, max_series);
+        let measured =
+            most_telling(storage.chain([&of_pods]).flat_map(measurements).collect(), world, node, max_series);
         let (mut series, absent) = continued(earlier, &measured, received.as_second());
 
         let heard = before.heard.named(node).map(|heard| heard.as_second());
@@ -49,6 +51,7 @@ pub(crate) fn sample(world: &mut World, before: &World) {
         ended.sort_by_key(|series| Reverse(series.used_bytes.iter().max().copied()));
         series.extend(ended.into_iter().take(max_series / 2));
         if !series.is_empty() {
+            series.shrink_to_fit();
             world.usage.insert("", node, Arc::new(NodeUsage { node: node.into(), series }));
         }
     }
@@ -145,6 +148,9 @@ fn add(series: &mut UsageSeries, unix_seconds: i64, used_bytes: u64) {
     if series.used_bytes.len() >= MAX_SAMPLES {
         thin(series, unix_seconds);
     }
+    // A plain push would double the room of a list that was just cloned.
+    series.unix_seconds.reserve_exact(1);
+    series.used_bytes.reserve_exact(1);
     // Times never fall, even where the clock was set back.
     series.unix_seconds.push(series.unix_seconds.last().map_or(unix_seconds, |last| unix_seconds.max(*last)));
     series.used_bytes.push(used_bytes);

@@ -8,7 +8,7 @@ fn report(world: &mut World, node: &str, second: i64, storage: NodeStorage) {
     let observation = Observation { storage: Some(storage), ..Observation::default() };
     let report = Report { node: node.into(), observation: Some(observation), ..Report::default() };
     let received = Timestamp::from_second(second).unwrap();
-    world.reports.insert("", node, Arc::new(NodeReport { report, received }));
+    world.reports.insert("", node, Arc::new(NodeReport::new(report, received)));
     world.heard.insert("", node, Arc::new(received));
     sample(world, &before);
 }
@@ -57,7 +57,7 @@ fn in_a_large_cluster_a_node_keeps_the_volume_under_a_limit_and_the_largest() {
         "- {kind: Pod, metadata: {name: limited, uid: '2'}, spec: {nodeName: a, volumes: [{name: cache, emptyDir: {sizeLimit: 3Mi}}]}}",
     );
     let mut world = World::new(cluster, Timestamp::UNIX_EPOCH);
-    let silent = Arc::new(NodeReport { report: Report::default(), received: Timestamp::UNIX_EPOCH });
+    let silent = Arc::new(NodeReport::new(Report::default(), Timestamp::UNIX_EPOCH));
     (0..5000).for_each(|node| drop(world.reports.insert("", &node.to_string(), Arc::clone(&silent))));
     report(&mut world, "a", 0, empty_dirs((0..100).map(|size| (size.to_string(), size << 20))));
     let kept: Vec<&str> = world.usage.named("a").unwrap().series.iter().map(|one| &*one.pod_uid).collect();

@@ -1,13 +1,18 @@
 use std::{cmp::Reverse, collections::BTreeSet};
 
 use nodewise_findings::{Found, Gap, Outcome, fix::quote};
+use nodewise_host_rules::{Host, node_storage::sum};
 use nodewise_model::{Kind, Node, units};
 use nodewise_proto::{
     Severity,
-    v1::{DiskShare, EvictionThreshold, FileSystem, Subject, disk_share},
+    v1::{DiskShare, EvictionThreshold, FileSystem, NodeContext, NodeStorage, Subject, disk_share},
 };
 
-use super::{HOUR, shares};
+use super::{
+    HOUR,
+    shares::{self, Folder},
+    thresholds, watched,
+};
 use crate::{Check, Rule, World};
 
 const MAX_NAMED: usize = 3;
@@ -33,7 +38,9 @@ pub static RULE: Rule = Rule {
 fn check(world: &World, node: &Node, outcome: &mut Outcome) {
     let name = node.name();
     let condition = node.condition("DiskPressure").filter(|condition| condition.is_true());
-    let disk = world.storage(name).ok().and_then(|_| world.with_host(name, super::describe).ok()?);
+    let storage =
+        world.storage(name).ok().filter(|storage| condition.is_some() || may_be_pressed(world, node, storage));
+    let disk = storage.and_then(|_| world.with_host(name, super::describe).ok()?);
     let mut file_systems = disk.map(|disk| disk.file_systems).unwrap_or_default();
     let pressed = file_systems.iter().filter_map(pressing).min_by_key(|threshold| threshold.seconds_left).cloned();
     let (severity, state) = match (condition, &pressed) {
@@ -91,10 +98,30 @@ fn explain(world: &World, node: &str, file_systems: &[FileSystem], found: &mut F
     }
 }
 
+/// False if no threshold would be near even if every folder that grows were on its file system and had no limit. That
+/// is so on nearly every node, and is far quicker to find than what fills the disks.
+fn may_be_pressed(world: &World, node: &Node, storage: &NodeStorage) -> bool {
+    let of_pods = world.reports.named(node.name()).map(|latest| latest.pod_growth);
+    let of_node = storage.folders.iter().flat_map(|folder| &folder.usage).map(|usage| usage.growth_bytes_per_second);
+    let of_empty_dirs = storage.empty_dirs.iter().map(|empty_dir| empty_dir.growth_bytes_per_second);
+    let growth_bytes_per_second = sum(of_empty_dirs.chain(of_node).chain(of_pods));
+    let folders = [Folder { share: DiskShare { growth_bytes_per_second, ..DiskShare::default() }, limit: None }];
+
+    let kubelet_version = node.status.node_info.kubelet_version.clone();
+    let context = world.cluster.knows(Kind::Pod).then(|| NodeContext { kubelet_version, ..NodeContext::default() });
+    let observation = world.observation(node.name()).ok();
+    observation.and_then(|seen| Host::new(node.name(), seen, context.as_ref(), world.now)).is_some_and(|host| {
+        watched(&host, storage).iter().flat_map(|at| thresholds::of(&host, at, &folders)).any(|one| is_near(&one))
+    })
+}
+
+fn is_near(threshold: &EvictionThreshold) -> bool {
+    threshold.is_met == Some(true) || threshold.seconds_left.is_some_and(|left| left <= HOUR)
+}
+
 /// The file system's first threshold, if that is met or will be within an hour.
 fn pressing(file_system: &FileSystem) -> Option<&EvictionThreshold> {
-    let first = file_system.thresholds.first();
-    first.filter(|first| first.is_met == Some(true) || first.seconds_left.is_some_and(|left| left <= HOUR))
+    file_system.thresholds.first().filter(|first| is_near(first))
 }
 
 /// Whether the node's free space and its thresholds are both known.

@@ -52,7 +52,7 @@ fn world(version: &str, is_under_pressure: bool, changes: &Value) -> World {
     json_patch::merge(&mut observation, changes);
     let Json(report): Json<Report> = serde_json::from_value(json!({"node": "a", "observation": observation})).unwrap();
     let mut world = testing::world_of(&objects);
-    world.reports.insert("", "a", Arc::new(NodeReport { report, received: world.now }));
+    world.reports.insert("", "a", Arc::new(NodeReport::new(report, world.now)));
     world
 }
 

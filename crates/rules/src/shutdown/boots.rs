@@ -1,6 +1,6 @@
 //! Follows each node's boots from the outside, since a node that goes down with no agent leaves no record.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use jiff::Timestamp;
 use nodewise_model::{Kind, Node};
@@ -31,6 +31,19 @@ pub fn advance(known: Option<&NodeBoots>, world: &World, name: &str, now: Timest
         _ => return None,
     };
     (Some(&advanced) != known).then_some(advanced)
+}
+
+/// The only nodes whose boots can advance, if they were advanced to `before` already. `None` if any node's can.
+pub fn nodes_with_news<'a>(world: &'a World, before: &'a World) -> Option<HashSet<&'a str>> {
+    let changed = [
+        world.cluster.nodes.changed_since(&before.cluster.nodes),
+        world.reports.changed_since(&before.reports),
+        world.past.shutdowns.changed_since(&before.past.shutdowns),
+    ];
+    // Whether one that is not ready is down depends on when its agent last spoke.
+    let unready = world.cluster.nodes.iter().filter(|node| !node.is_ready()).map(Node::name);
+    let nodes = changed.into_iter().flatten().map(|(_, name)| name).chain(unready);
+    world.cluster.has_coverage_of(&before.cluster).then(|| nodes.collect())
 }
 
 pub fn is_deleted(known: &NodeBoots) -> bool {

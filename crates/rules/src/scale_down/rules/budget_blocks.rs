@@ -49,7 +49,9 @@ pub static RULE: Rule = Rule {
 
 fn check(world: &World, namespace: &str, outcome: &mut Outcome) {
     let cluster = &world.cluster;
-    if cluster.budgets.in_namespace(namespace).next().is_none() {
+    let all: Vec<&PodDisruptionBudget> = cluster.budgets.in_namespace(namespace).collect();
+    // Most namespaces are clear by their budgets alone, and this runs whenever one of their pods changes.
+    if all.iter().all(|budget| budget.status.disruptions_allowed > 0) && cannot_overlap(&all) {
         return;
     }
     let mut index = Budgets::new(cluster);
@@ -80,6 +82,16 @@ fn check(world: &World, namespace: &str, outcome: &mut Outcome) {
             }
         }
     }
+}
+
+/// Whether there is a label of which each budget requires another value.
+fn cannot_overlap(all: &[&PodDisruptionBudget]) -> bool {
+    let selectors: Vec<_> = all.iter().filter_map(|budget| budget.spec.selector.as_ref()).collect();
+    let [first, _, ..] = selectors[..] else { return true };
+    first.match_labels.keys().any(|key| {
+        let values: BTreeSet<_> = selectors.iter().filter_map(|selector| selector.match_labels.get(key)).collect();
+        values.len() == selectors.len()
+    })
 }
 
 fn would_be_evicted(world: &World, pod: &Pod) -> bool {

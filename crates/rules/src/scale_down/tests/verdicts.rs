@@ -83,7 +83,7 @@ fn a_blocking_volume_has_its_measured_bytes_and_says_whether_it_was_injected() {
         EmptyDir { pod_uid: "app-0".into(), volume: "own".into(), used_bytes: 10 << 20, ..Default::default() };
     let storage = Some(NodeStorage { empty_dirs: vec![measured], ..Default::default() });
     let observation = Some(Observation { kubelet: Some(Default::default()), storage, ..Default::default() });
-    let report = NodeReport { report: Report { observation, ..Default::default() }, received: nodewise_testing::NOW };
+    let report = NodeReport::new(Report { observation, ..Default::default() }, nodewise_testing::NOW);
     world.reports.insert("", "idle", Arc::new(report));
 
     let blocker = &verdict_in(&world, "idle").blockers[0];

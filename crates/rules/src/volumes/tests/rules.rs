@@ -61,8 +61,7 @@ fn agents_tell_a_driver_that_is_not_installed_from_one_that_never_registered() {
         let mut world = Scene::healthy().with_disk("data", "a").without_driver(&NODES).world();
         let storage = csi_sockets.map(|csi_sockets| NodeStorage { csi_sockets, ..NodeStorage::default() });
         let observation = Some(Observation { kubelet: Some(Kubelet::default()), storage, ..Observation::default() });
-        let report =
-            NodeReport { report: Report { observation, ..Report::default() }, received: nodewise_testing::NOW };
+        let report = NodeReport::new(Report { observation, ..Report::default() }, nodewise_testing::NOW);
         world.reports.insert("", "a1", Arc::new(report));
         findings(&world).into_iter().find(|finding| finding.rule == "csi-driver-missing").unwrap().message
     };

@@ -30,7 +30,7 @@ fn reported(scene: &Scene, observation: Observation, seconds: i64) -> World {
     let mut world = scene.world();
     let received = world.now - SignedDuration::from_secs(seconds);
     let report = Report { node: "a2".into(), observation: Some(observation), ..Report::default() };
-    world.reports.insert("", "a2", Arc::new(NodeReport { report, received }));
+    world.reports.insert("", "a2", Arc::new(NodeReport::new(report, received)));
     world.heard.insert("", "a2", Arc::new(received));
     world
 }

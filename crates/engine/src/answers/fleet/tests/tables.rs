@@ -73,7 +73,7 @@ fn five_thousand_nodes_are_paged_and_make_three_groups() {
     for name in &all {
         let observation = Observation { kubelet: Some(Kubelet::default()), ..Default::default() };
         let report = nodewise_host_rules::judge(name, observation, None, NOW);
-        fleet.0.reports.insert("", name, Arc::new(NodeReport { report, received: NOW }));
+        fleet.0.reports.insert("", name, Arc::new(NodeReport::new(report, NOW)));
     }
     all[..4000].iter().for_each(|name| fleet.reboot(name, "1", "2"));
     fleet.cut_power(&all[4999], "1", "2");
