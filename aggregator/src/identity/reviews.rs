@@ -34,10 +34,13 @@ const API_TIMEOUT: Duration = Duration::from_secs(10);
 const SHARDS: usize = 256;
 const REVIEWS_PER_SHARD: usize = 8;
 const DELAY_AFTER_BAD_TOKEN: Duration = Duration::from_millis(250);
+/// Each review under way takes a connection, so a slow API server would otherwise get thousands of TLS handshakes too.
+const MAX_UNDER_WAY: usize = 64;
 
 pub struct Reviews {
     client: kube::Client,
     rate_limiter: RateLimiter,
+    under_way: Semaphore,
     shards: [Semaphore; SHARDS],
     shard_hasher: RandomState,
 }
@@ -48,6 +51,7 @@ impl Reviews {
         Self {
             client,
             rate_limiter: RateLimiter::new(PER_SECOND, PER_SECOND),
+            under_way: Semaphore::new(MAX_UNDER_WAY),
             shards: std::array::from_fn(|_| Semaphore::new(REVIEWS_PER_SHARD)),
             shard_hasher: RandomState::new(),
         }
@@ -105,6 +109,7 @@ impl Reviews {
     where
         K: Resource<DynamicType = ()> + Clone + Debug + Serialize + DeserializeOwned,
     {
+        let _permit = timeout(MAX_WAIT, self.under_way.acquire()).await.map_err(|_| Refusal::Overloaded)?;
         self.rate_limiter.wait(MAX_WAIT).await.ok_or(Refusal::Overloaded)?;
         let api = Api::all(self.client.clone());
         let problem = match timeout(API_TIMEOUT, api.create(&PostParams::default(), &review)).await {
