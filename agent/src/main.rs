@@ -11,7 +11,7 @@ mod privileges;
 mod storage_scan;
 mod witness;
 
-use std::{future::pending, path::PathBuf, process::ExitCode, sync::Arc};
+use std::{future::pending, path::PathBuf, process::ExitCode, sync::Arc, time::Duration};
 
 use anyhow::Context;
 use clap::{Args, Parser, Subcommand};
@@ -20,6 +20,9 @@ use nodewise_tasks::resume_panic;
 use tokio::task::JoinSet;
 
 use crate::{host_options::HostOptions, node::Node};
+
+/// Longer than the pause between two reads, since starting a thread costs more than most of them.
+const IDLE_THREAD_LIFE: Duration = Duration::from_secs(40);
 
 #[derive(Debug, Parser)]
 #[command(version, about)]
@@ -69,7 +72,8 @@ fn run(RunOptions { host, storage, link, logging }: RunOptions) -> anyhow::Resul
     let _ = rustls::crypto::aws_lc_rs::default_provider().install_default();
 
     let node = Arc::new(Node::new(name, HostRoot::new(&host.host_root), host.state_dir()));
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    let runtime =
+        tokio::runtime::Builder::new_current_thread().enable_all().thread_keep_alive(IDLE_THREAD_LIFE).build()?;
     let result = runtime.block_on(async {
         let mut supervisors = JoinSet::new();
         supervisors.spawn(kubelet_scan::run(Arc::clone(&node), host.kubelet));

@@ -44,13 +44,14 @@ async fn keep_current(node: &Arc<Node>, overrides: &Overrides) {
     // Scans pause during a shutdown, because the witness needs the node as it was when that began.
     while shutting_down.wait_for(|has_begun| !has_begun).await.is_ok() {
         let context = contexts.borrow_and_update().clone();
-        let has_changed = scan(node, overrides, context.clone(), &mut folder).await;
+        let inputs = manifest_inputs(context.as_deref());
+        let has_changed = scan(node, overrides, context, &mut folder).await;
         pause = if has_changed { MIN_PAUSE } else { MAX_PAUSE.min(pause * 2) };
         tokio::select! {
             () = sleep(pause) => {}
             () = folder.changed() => pause = MIN_PAUSE,
             () = kubelet_exit(node) => {}
-            _ = contexts.wait_for(|new| manifest_inputs(new.as_deref()) != manifest_inputs(context.as_deref())) => {}
+            _ = contexts.wait_for(|new| manifest_inputs(new.as_deref()) != inputs) => {}
         }
     }
 }
@@ -130,8 +131,8 @@ async fn kubelet_exit(node: &Arc<Node>) {
 }
 
 /// The parts of a context that affect how manifests are read: the kubelet's version and the mirror pods.
-fn manifest_inputs(context: Option<&NodeContext>) -> Option<(&str, Vec<&str>)> {
+fn manifest_inputs(context: Option<&NodeContext>) -> Option<(String, Vec<String>)> {
     let context = context?;
-    let mirrors = context.pods.iter().filter(|pod| pod.mirror).map(|pod| pod.uid.as_str());
-    Some((&context.kubelet_version, mirrors.collect()))
+    let mirrors = context.pods.iter().filter(|pod| pod.mirror).map(|pod| pod.uid.clone());
+    Some((context.kubelet_version.clone(), mirrors.collect()))
 }

@@ -105,33 +105,40 @@ impl HostRoot {
 
     fn walk(&self, path: &Path, may_touch: Option<&dyn Fn(&Path) -> bool>) -> io::Result<PathBuf> {
         let mut walked = PathBuf::new();
-        let mut remaining = path.to_owned();
-        let mut symlinks = 0;
-        loop {
-            let mut components = remaining.components();
-            let Some(component) = components.next() else { return Ok(walked) };
-            let mut rest = components.as_path().to_owned();
+        self.walk_from(&mut walked, path, may_touch, &mut 0)?;
+        Ok(walked)
+    }
+
+    fn walk_from(
+        &self,
+        walked: &mut PathBuf,
+        path: &Path,
+        may_touch: Option<&dyn Fn(&Path) -> bool>,
+        symlinks: &mut usize,
+    ) -> io::Result<()> {
+        for component in path.components() {
             match component {
                 Component::Prefix(_) | Component::RootDir => walked.clear(),
                 Component::CurDir => {}
                 Component::ParentDir => drop(walked.pop()),
                 Component::Normal(name) => {
-                    if may_touch.is_some_and(|may_touch| !may_touch(&Path::new("/").join(&walked).join(name))) {
+                    walked.push(name);
+                    if may_touch.is_some_and(|may_touch| !may_touch(&Path::new("/").join(&walked))) {
                         return Err(io::ErrorKind::PermissionDenied.into());
                     }
-                    let next = self.path.join(&walked).join(name);
-                    if !fs::symlink_metadata(&next)?.is_symlink() {
-                        walked.push(name);
-                    } else if symlinks == MAX_SYMLINKS {
-                        return Err(io::Error::other("too many levels of symbolic links"));
-                    } else {
-                        symlinks += 1;
-                        rest = fs::read_link(next)?.join(rest);
+                    let here = self.path.join(&walked);
+                    if fs::symlink_metadata(&here)?.is_symlink() {
+                        if *symlinks == MAX_SYMLINKS {
+                            return Err(io::Error::other("too many levels of symbolic links"));
+                        }
+                        *symlinks += 1;
+                        walked.pop();
+                        self.walk_from(walked, &fs::read_link(here)?, may_touch, symlinks)?;
                     }
                 }
             }
-            remaining = rest;
         }
+        Ok(())
     }
 }
 

@@ -49,6 +49,8 @@ async fn keep_current(node: &Node, latest: &watch::Sender<Option<Report>>) {
         let observation = task_states.apply_to(observations.borrow_and_update().clone());
         let context = contexts.borrow_and_update().clone();
         publish(node, latest, within_limit(judge(&node.name, observation, context.as_deref())));
+        // Each heartbeat renews the context's time, and would have to copy a context that is still held.
+        drop(context);
         tokio::select! {
             _ = observations.changed() => {}
             _ = contexts.changed() => {}

@@ -26,8 +26,10 @@ use super::{
 };
 use crate::node::Node;
 
-/// Some changes wake nothing, such as a new socket, so the node is surveyed at least this often.
-const MAX_SURVEY_INTERVAL: Duration = Duration::from_secs(300);
+/// Some changes wake nothing, such as a driver's own socket. They mostly follow one that does, so a survey that found
+/// something new is repeated sooner than one that did not.
+const SURVEY_AFTER_CHANGE: Duration = Duration::from_secs(5 * 60);
+const SURVEY_WHEN_QUIET: Duration = Duration::from_secs(15 * 60);
 
 #[derive(Debug)]
 pub struct Scanner {
@@ -36,8 +38,9 @@ pub struct Scanner {
     tick: Option<Instant>,
     /// The last survey of mounts and pod folders. Its folders have been moved to `walks`.
     survey: Survey,
-    /// When that survey was taken, and when the folders of pods and of containers' logs had been modified then.
-    surveyed: Option<(Instant, [Option<SystemTime>; 2])>,
+    /// When the next survey is due, and when the folders of pods, of registrations and of containers' logs had been
+    /// modified at the last.
+    surveyed: Option<(Instant, [Option<SystemTime>; 3])>,
     wants_survey: bool,
     wants_pinned: bool,
     /// Whether `pinned` is complete, and no mount has changed since. Only then is a volume known not to be mounted.
@@ -127,12 +130,12 @@ impl Scanner {
     }
 
     fn survey(&mut self, node: &Node, kubelet: &Kubelet, is_new_tick: bool, now: Instant) {
-        let modified = [&*Path::new(&kubelet.root_dir).join("pods"), Path::new(CONTAINER_LOGS)]
+        let root_dir = Path::new(&kubelet.root_dir);
+        let modified = [root_dir.join("pods"), root_dir.join("plugins_registry"), CONTAINER_LOGS.into()]
             .map(|folder| node.root.resolve(folder).and_then(fs::metadata).and_then(|folder| folder.modified()).ok());
         let Debounces { idle, unmounted, .. } = &mut self.debounces;
-        self.wants_survey |=
-            self.surveyed.is_none_or(|(time, then)| then != modified || now - time >= MAX_SURVEY_INTERVAL)
-                || is_new_tick && (idle.is_pending() || unmounted.is_pending());
+        self.wants_survey |= self.surveyed.is_none_or(|(due, then)| then != modified || now >= due)
+            || is_new_tick && (idle.is_pending() || unmounted.is_pending());
         let context = node.context.borrow().clone();
         let take = || Survey::take(&node.root, kubelet, context.as_deref());
         let Some(mut survey) = self.wants_survey.then(|| self.throttles.survey.run(now, take)).flatten() else {
@@ -144,7 +147,8 @@ impl Scanner {
         unmounted.retain(items, now, |volume| volume.mount.as_ref().map(|at| at.path.clone()).unwrap_or_default());
         self.walks.track(std::mem::take(&mut survey.folders));
         self.has_news = true;
-        (self.survey, self.surveyed, self.wants_survey) = (survey, Some((now, modified)), false);
+        let due = now + if survey.storage == self.survey.storage { SURVEY_WHEN_QUIET } else { SURVEY_AFTER_CHANGE };
+        (self.survey, self.surveyed, self.wants_survey) = (survey, Some((due, modified)), false);
     }
 
     /// The checks that run once a tick, or less often.

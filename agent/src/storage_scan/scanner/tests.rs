@@ -112,3 +112,22 @@ fn a_folder_is_idle_only_once_it_has_stayed_so() {
     fixture.inodes(false);
     assert_eq!(fixture.storage().idle_pod_folders[0].pod_uid, "a");
 }
+
+#[test]
+fn a_registration_is_seen_at_once_and_a_drivers_socket_within_five_minutes_of_another_change() {
+    let mut fixture = Fixture::new();
+    let kubelet = fixture.folder.path().join("kubelet");
+    let mut sockets_after = |socket: &str, minutes| {
+        fs::create_dir_all(kubelet.join(socket).parent().unwrap()).unwrap();
+        fs::write(kubelet.join(socket), "").unwrap();
+        (0..minutes).for_each(|_| drop(fixture.inodes(false)));
+        fixture.storage().csi_sockets.len()
+    };
+    assert_eq!(sockets_after("unrelated", 7), 0);
+    assert_eq!(sockets_after("plugins_registry/disk-reg.sock", 1), 1);
+    assert_eq!(sockets_after("plugins/nfs/csi.sock", 5), 2);
+    fixture.inodes(true);
+    fs::remove_dir_all(kubelet.join("plugins")).unwrap();
+    (0..15).for_each(|_| drop(fixture.inodes(false)));
+    assert_eq!(fixture.storage().csi_sockets.len(), 1);
+}

@@ -9,6 +9,7 @@ mod drop_ins;
 mod embedded;
 pub(crate) mod flags;
 mod known;
+mod launch;
 mod next_start;
 mod process;
 mod service;
@@ -29,7 +30,12 @@ use nodewise_proto::{
 };
 
 pub(crate) use self::service::runs_kubelet;
-use self::{distribution::Layout, drop_ins::Copies, flags::Flags, next_start::Trust, process::Process};
+use self::{
+    distribution::Layout,
+    drop_ins::Copies,
+    flags::Flags,
+    launch::{Launch, UNKNOWN_LAUNCH},
+};
 use crate::{HostRoot, proc};
 
 /// The user's settings for the kubelet, which override what is found. Paths are as the node spells them.
@@ -69,14 +75,14 @@ pub enum NoKubelet {
 }
 
 pub fn find(root: &HostRoot, overrides: &Overrides) -> Result<Kubelet, NoKubelet> {
-    describe(root, process::find(root), overrides)
+    Ok(describe(root, &Launch::find(root, process::find(root), overrides)?, overrides))
 }
 
 /// A kubelet reads its configuration once, so what was found holds for as long as its process runs. This reads only
 /// what is on disk again. `None` if that process has gone.
 pub fn refresh(root: &HostRoot, known: &Kubelet, overrides: &Overrides) -> Option<Kubelet> {
     let process = process::read(root, known.pid.filter(|_| is_running(root, known))?)?;
-    let next_start = describe(root, Some(process), overrides).ok()?.next_start;
+    let next_start = Some(Launch::find(root, Some(process), overrides).ok()?.next_start(root, overrides));
     Some(Kubelet { next_start, changed_config_files: changed_config_files(root, known), ..known.clone() })
 }
 
@@ -91,66 +97,28 @@ pub fn is_talos(root: &HostRoot) -> bool {
         || Layout::detect(root, None).distribution == Distribution::Talos
 }
 
-fn describe(root: &HostRoot, process: Option<Process>, overrides: &Overrides) -> Result<Kubelet, NoKubelet> {
-    let own_flags = process.as_ref().map(|process| process.flags(root)).or_else(|| unit::kubelet_flags(root));
-    let layout = Layout::detect(root, own_flags.as_ref());
-    let found_by = match (&process, &own_flags) {
-        (Some(_), _) => "process",
-        (None, Some(_)) => "unit",
-        (None, None) => "usual-paths",
-    };
-    let is_guessed = own_flags.is_none();
-    let flags = own_flags.unwrap_or_else(|| layout.usual_flags(root));
-    let is_configured = flags.configure_kubelet() || overrides.config.is_some() || overrides.config_dir.is_some();
-    let flags = flags.then(overrides.flags());
-    if is_guessed && flags.is_empty() && (root.is_live() || !layout.has_folders(root)) {
-        return Err(if root.is_live() { NoKubelet::Live(root.path().into()) } else { NoKubelet::Copy });
-    }
-
-    let service = service::find(root, process.as_ref(), layout.services).unwrap_or_default();
-    let pid = process.as_ref().map(|process| process.pid);
-    let start = pid.and_then(|pid| proc::start_time(root, pid));
-    let is_changed = |path: &String| start.is_some_and(|start| was_written_after(root, path, start));
-    let has_own_process = process.as_ref().is_some_and(|process| !process.is_embedded());
-
-    let on_disk = match layout.distribution {
-        Distribution::Rke2 if has_own_process && service.starts_with("rke2") => Some(embedded::rke2(root)),
-        _ if has_own_process && !["", "kubelet"].contains(&service.as_str()) => None,
-        _ if has_own_process || found_by == "unit" => unit::direct_kubelet_flags(root),
-        _ => Some(flags.clone()),
-    };
-    let trust = Trust {
-        accepted: has_own_process.then_some(&flags),
-        sees_all_files: root.is_live() && on_disk.is_some() && overrides.flags().is_empty(),
-        is_openshift: layout.distribution == Distribution::OpenShift,
-    };
-    let next_flags = match on_disk {
-        // The process shows its flags exactly, where its files can only be interpreted.
-        Some(on_disk) if start.is_some() && !on_disk.files.iter().any(is_changed) => flags.with_sources_of(on_disk),
-        Some(on_disk) => on_disk.then(overrides.flags()),
-        None if found_by == "unit" => flags.configuration_only(),
-        None => flags.clone(),
-    };
-    let next_start = next_start::read(root, &next_flags, trust);
+fn describe(root: &HostRoot, launch: &Launch, overrides: &Overrides) -> Kubelet {
+    let Launch { start, layout, flags, .. } = launch;
+    let is_changed = |path: &String| launch.is_changed(root, path);
+    let next_start = launch.next_start(root, overrides);
 
     // k3s makes its copies some seconds after it starts, so until then they are those of the start before.
     let is_as_started = start.is_some() && !next_start.config_files.iter().chain(&flags.files).any(is_changed);
     let copies = if is_as_started { Copies::FromSources } else { Copies::AsMade };
     let mut kubelet = Kubelet {
-        pid,
+        pid: launch.process.as_ref().map(|process| process.pid),
         start_time: start.map(time::to_proto),
-        found_by: found_by.into(),
+        found_by: launch.found_by.into(),
         distribution: layout.distribution.name().into(),
-        service,
+        service: launch.service.clone(),
         version: overrides.version.clone().unwrap_or_default(),
-        root_dir: flags.path("root-dir").unwrap_or_else(|| layout.root_dir(is_guessed).into()),
+        root_dir: flags.path("root-dir").unwrap_or_else(|| layout.root_dir(launch.is_guessed).into()),
         hostname_override: flags.get("hostname-override").unwrap_or_default().trim().to_lowercase(),
-        ..config::effective(root, &flags, copies)
+        next_start: Some(next_start),
+        ..config::effective(root, flags, copies)
     };
-    if is_guessed && !is_configured {
-        kubelet.config_problem = "the kubelet's command line and configuration file were not found: copy \
-            proc/PID/cmdline and the files that it names, or pass --kubelet-config"
-            .into();
+    if launch.is_unknown {
+        kubelet.config_problem = UNKNOWN_LAUNCH.into();
     }
     if !kubelet.config_problem.is_empty() && kubelet.static_pod_path.is_empty() {
         kubelet.static_pod_path = layout.manifests.into();
@@ -162,10 +130,7 @@ fn describe(root: &HostRoot, process: Option<Process>, overrides: &Overrides) ->
     kubelet.shutdown_settings_confirmed = start.is_some()
         && kubelet.config_problem.is_empty()
         && !kubelet.config_files.iter().chain(&flags.files).chain(&folder).any(is_changed);
-    let problem =
-        if is_guessed && !is_configured { kubelet.config_problem.clone() } else { next_start.problem.clone() };
-    kubelet.next_start = Some(NextStart { problem, ..next_start });
-    Ok(kubelet)
+    kubelet
 }
 
 /// Whether the process that was found still runs, and its PID has not been reused. It costs two small reads.
