@@ -16,7 +16,7 @@ Examples:
   nodewise shutdown plan master-0          The order in which the kubelet will stop pods
   nodewise --from must-gather.tar.gz ui    Pages for a dump
 
-Exit status: 0 answered; 1 --fail-on was met or a verification failed; 2 bad call or unreadable input;
+Exit status: 0 answered; 1 --fail-on was met, or a drain, check or verification failed; 2 bad call or unreadable input;
 3 no evidence to answer with.";
 
 #[derive(Debug, Parser)]
