@@ -43,6 +43,6 @@ impl NodeDescription {
         if !self.capacity.contains_key("pods") {
             self.set_capacity("pods", "110");
         }
-        ["cpu", "memory"].iter().all(|resource| self.capacity.contains_key(*resource)).then_some(self)
+        ["cpu", "memory"].iter().all(|resource| self.capacity.contains_key(resource)).then_some(self)
     }
 }

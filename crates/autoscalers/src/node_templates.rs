@@ -167,7 +167,7 @@ fn describe(settings: &Settings, description: &NodeDescription, name: &str) -> N
     let NodeDescription { capacity, labels: given, taints, .. } = description;
     let (mut labels, mut allocatable) = (given.clone(), capacity.clone());
     labels
-        .extend(DEPRECATED_LABELS.iter().filter_map(|(key, old)| Some((String::from(*old), given.get(*key)?.clone()))));
+        .extend(DEPRECATED_LABELS.iter().filter_map(|(key, old)| Some((String::from(*old), given.get(key)?.clone()))));
     labels.insert(HOSTNAME_LABEL.into(), name.into());
     for (resource, millis) in [("cpu", KUBE_PROXY_MILLICORES), ("pods", 1000)] {
         if let Some(amount) = allocatable.get_mut(resource) {

@@ -86,7 +86,7 @@ pub fn split_zones(label: &str) -> impl Iterator<Item = &str> {
 fn translated_zone_key(terms: &[NodeSelectorTerm], labels: &Labels) -> &'static str {
     let keys = [ZONE_LABEL, BETA_ZONE_LABEL];
     let is_required = |key: &&str| terms.iter().flat_map(|term| &term.match_expressions).any(|one| one.key == *key);
-    let is_label = |key: &&str| labels.contains_key(*key);
+    let is_label = |key: &&str| labels.contains_key(key);
     keys.into_iter().find(is_required).or_else(|| keys.into_iter().find(is_label)).unwrap_or(ZONE_LABEL)
 }
 

@@ -41,7 +41,7 @@ impl<'a> Amounts<'a> {
     /// As [`Self::of`], with no limit on a common resource that is not listed.
     pub fn at_most(resources: &'a Resources) -> Self {
         let mut amounts = Self::of(resources);
-        for resource in COMMON.into_iter().filter(|resource| !resources.contains_key(*resource)) {
+        for resource in COMMON.into_iter().filter(|resource| !resources.contains_key(resource)) {
             amounts.set(resource, i64::MAX);
         }
         amounts

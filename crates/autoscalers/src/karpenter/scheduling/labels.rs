@@ -49,7 +49,7 @@ pub fn normalized(key: &str) -> &str {
 /// The value of a normalized key, which a node may have under an alias alone.
 pub fn value<'a>(labels: &'a Labels, key: &str) -> Option<&'a str> {
     let mut aliases = ALIASES.iter().filter(|(_, real)| *real == key);
-    labels.get(key).or_else(|| aliases.find_map(|(alias, _)| labels.get(*alias))).map(String::as_str)
+    labels.get(key).or_else(|| aliases.find_map(|(alias, _)| labels.get(alias))).map(String::as_str)
 }
 
 /// Whether a pod may ask for this label from a NodePool that does not mention it.

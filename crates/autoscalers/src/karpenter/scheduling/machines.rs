@@ -116,7 +116,7 @@ impl<'a> Source<'a> {
         machine.capacity = Amounts::of(capacity);
         // A list without overheads may have only CPU and memory, as Karpenter's metrics do, and a limit may be on GPUs.
         if let Some(node) = nodes.first().filter(|_| !listed.is_some_and(has_size)) {
-            let unlisted = node.status.capacity.iter().filter(|(resource, _)| !capacity.contains_key(*resource));
+            let unlisted = node.status.capacity.iter().filter(|(resource, _)| !capacity.contains_key(resource));
             unlisted.for_each(|(resource, quantity)| {
                 machine.capacity.set(resource, super::amounts::amount(resource, *quantity))
             });
