@@ -16,8 +16,8 @@ use futures::StreamExt;
 use jiff::Timestamp;
 use kube::{
     Api, Client, Resource,
-    api::{WatchEvent, WatchParams},
-    core::ApiResource,
+    api::{GetParams, ListParams, WatchEvent, WatchParams},
+    core::{ApiResource, Request},
 };
 use nodewise_model::{ApiProblem, Coverage, Kind, STATUS_SELECTOR};
 use nodewise_tasks::{Backoff, TaskEvent};
@@ -121,6 +121,7 @@ impl<'a> Feed<'a> {
 
     /// Lists the kind if that is needed, and then watches it once.
     async fn advance(&mut self) -> Result<(), ApiProblem> {
+        let is_resumed_after_failure = self.position.is_some() && self.is_watch_failing;
         let (mut position, is_start_proof) = match self.position.take() {
             Some(position @ Position { has_failed_to_start, .. }) => (position, has_failed_to_start),
             None => {
@@ -144,7 +145,11 @@ impl<'a> Feed<'a> {
                 (position, !missed_changes)
             }
         };
-        let watched = self.watch(&mut position, is_start_proof).await;
+        let checked = if is_resumed_after_failure { self.check_version(&position).await } else { Ok(()) };
+        let watched = match checked {
+            Ok(()) => self.watch(&mut position, is_start_proof).await,
+            failed => failed,
+        };
         let must_list = match &watched {
             Ok(()) => false,
             Err(ApiProblem::WatchExpired | ApiProblem::WatchSilent) => true,
@@ -248,6 +253,34 @@ impl<'a> Feed<'a> {
 
     async fn is_not_installed(&self, resource: &ApiResource) -> bool {
         self.within(DISCOVERY_TIMEOUT, discovery::is_not_installed(self.client, resource)).await == Ok(true)
+    }
+
+    /// After a restore of etcd the server is behind the position. It would accept a watch from there and send nothing,
+    /// but it refuses to get an object at that version, even one that does not exist.
+    async fn check_version(&self, position: &Position) -> Result<(), ApiProblem> {
+        let mut url = position.api.resource_url().to_owned();
+        if self.table.kind.is_namespaced() {
+            url.insert_str(url.rfind('/').unwrap_or(0), "/namespaces/default");
+        }
+        let request = Request::new(url).get("nodewise-version-check", &GetParams::at(&position.resource_version));
+        let get = async {
+            match self.client.request_text(request.map_err(kube::Error::BuildRequest)?).await {
+                // Whether the kind is served and allowed is for the watch to show.
+                Err(kube::Error::Api(status)) if matches!(status.code, 401..=405) => Ok(()),
+                reply => reply.map(drop),
+            }
+        };
+        match self.within(WATCH_MARGIN, get).await {
+            Err(ApiProblem::WatchExpired) => {}
+            reply => return reply,
+        }
+        // The cache of a quiet kind can be behind too. A list of one object gives etcd's own version.
+        let one = self.within(WATCH_MARGIN, position.api.list(&ListParams::default().limit(1))).await?;
+        let current = one.metadata.resource_version.unwrap_or_default();
+        match (current.parse::<u64>(), position.resource_version.parse::<u64>()) {
+            (Ok(current), Ok(reached)) if current >= reached => Ok(()),
+            _ => Err(ApiProblem::WatchExpired),
+        }
     }
 
     /// Watches until the server ends the watch. If `is_start_proof`, the kind counts as current as soon as the watch

@@ -61,7 +61,9 @@ async fn lists_during(code: u16, body: Value) -> usize {
     let (counted, outage) = (Arc::clone(&lists), Duration::from_secs(600));
     let server = tower::service_fn(move |request: http::Request<Body>| {
         let query = request.uri().query().unwrap_or_default();
-        let (code, body) = if !query.contains("watch=true") {
+        let (code, body) = if request.uri().path() != "/api/v1/nodes" {
+            (404, json!({"code": 404}).to_string())
+        } else if !query.contains("watch=true") {
             *counted.lock().unwrap() += 1;
             (200, json!({"metadata": {"resourceVersion": "7"}, "items": []}).to_string())
         } else if start.elapsed() < outage {
@@ -105,4 +107,51 @@ async fn a_watch_that_fails_to_start_is_resumed_unless_its_version_is_of_no_use(
         assert!(lists_during(200, in_watch(status)).await > 30);
     }
     assert!((4..=12).contains(&lists_during(200, in_watch(json!({"code": 500}))).await));
+}
+
+/// The server is down for a minute, and comes back with etcd and its cache at these versions. Returns how often all
+/// pods were listed.
+async fn lists_after_a_restart_at(version: u32, cached: u32) -> usize {
+    let (engine, lists, start) = (Engine::new(World::default()), Arc::new(Mutex::new(0)), Instant::now());
+    let counted = Arc::clone(&lists);
+    let server = tower::service_fn(move |request: http::Request<Body>| {
+        let (seconds, query) = (start.elapsed().as_secs(), request.uri().query().unwrap_or_default());
+        let (is_watch, is_get) = (query.contains("watch=true"), request.uri().path() != "/api/v1/pods");
+        let current = if seconds == 0 { 7 } else { version };
+        assert!(!is_get || request.uri().path().starts_with("/api/v1/namespaces/default/pods/"));
+        let body = if (1..60).contains(&seconds) {
+            json!({"code": 503})
+        } else if is_get && query.contains("resourceVersion=7") && cached < 7 {
+            json!({"code": 504, "details": {"causes": [{"reason": "ResourceVersionTooLarge"}]}})
+        } else if is_get {
+            json!({"code": 404})
+        } else {
+            *counted.lock().unwrap() += usize::from(query.contains("limit=250"));
+            json!({"code": 200, "metadata": {"resourceVersion": current.to_string()}, "items": []})
+        };
+        async move {
+            let code = body["code"].as_u64().unwrap() as u16;
+            let chunks = futures::stream::once(async move {
+                if !is_watch || code != 200 {
+                    return body.to_string();
+                }
+                sleep(WATCH_LENGTH).await;
+                String::new()
+            });
+            let frames = chunks.map(|chunk| Ok::<_, Infallible>(Frame::data(chunk.into_bytes().into())));
+            Ok::<_, Infallible>(http::Response::builder().status(code).body(StreamBody::new(frames.boxed())).unwrap())
+        }
+    });
+    let shared = engine.clone();
+    tokio::spawn(async move { supervise(&shared, &Client::new(server, "default"), Kind::Pod).await });
+    sleep(Duration::from_secs(180)).await;
+    assert_eq!(engine.edit(|world| world.cluster.coverage(Kind::Pod).clone()), Coverage::Whole);
+    *lists.lock().unwrap()
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_server_that_comes_back_from_an_earlier_backup_is_listed_again() {
+    assert_eq!(lists_after_a_restart_at(9, 9).await, 1);
+    assert_eq!(lists_after_a_restart_at(9, 1).await, 1);
+    assert_eq!(lists_after_a_restart_at(5, 5).await, 2);
 }
