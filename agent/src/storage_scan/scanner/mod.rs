@@ -26,8 +26,8 @@ use super::{
 };
 use crate::node::Node;
 
-/// Some changes wake nothing, such as a driver's own socket. They mostly follow one that does, so a survey that found
-/// something new is repeated sooner than one that did not.
+/// Some changes wake nothing, such as a driver's own socket. They mostly follow one that does, so the next survey is
+/// sooner after a change than after a timed survey that found nothing new.
 const SURVEY_AFTER_CHANGE: Duration = Duration::from_secs(5 * 60);
 const SURVEY_WHEN_QUIET: Duration = Duration::from_secs(15 * 60);
 
@@ -147,7 +147,8 @@ impl Scanner {
         unmounted.retain(items, now, |volume| volume.mount.as_ref().map(|at| at.path.clone()).unwrap_or_default());
         self.walks.track(std::mem::take(&mut survey.folders));
         self.has_news = true;
-        let due = now + if survey.storage == self.survey.storage { SURVEY_WHEN_QUIET } else { SURVEY_AFTER_CHANGE };
+        let is_quiet = self.surveyed.is_some_and(|(due, _)| now >= due) && survey.storage == self.survey.storage;
+        let due = now + if is_quiet { SURVEY_WHEN_QUIET } else { SURVEY_AFTER_CHANGE };
         (self.survey, self.surveyed, self.wants_survey) = (survey, Some((due, modified)), false);
     }
 

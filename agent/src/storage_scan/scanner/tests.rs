@@ -126,8 +126,9 @@ fn a_registration_is_seen_at_once_and_a_drivers_socket_within_five_minutes_of_an
     assert_eq!(sockets_after("unrelated", 7), 0);
     assert_eq!(sockets_after("plugins_registry/disk-reg.sock", 1), 1);
     assert_eq!(sockets_after("plugins/nfs/csi.sock", 5), 2);
+    // A wake-up that finds nothing new may still be the start of a driver.
     fixture.inodes(true);
     fs::remove_dir_all(kubelet.join("plugins")).unwrap();
-    (0..15).for_each(|_| drop(fixture.inodes(false)));
+    (0..5).for_each(|_| drop(fixture.inodes(false)));
     assert_eq!(fixture.storage().csi_sockets.len(), 1);
 }
