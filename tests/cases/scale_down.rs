@@ -5,7 +5,7 @@
 
 use std::fs;
 
-use nodewise_tests::{Outcome, items, nodewise_on, text};
+use nodewise_tests::{Outcome, items, nodewise_on, nodewise_on_objects, text};
 use serde_json::{Value, json};
 
 const SIDECAR: &str = "incidents/03-sidecar-volume-not-listed/input";
@@ -116,4 +116,18 @@ fn a_failed_scale_up_is_trouble_and_a_started_one_is_not() {
     let answer = ask("decisions/cluster-unhealthy.json.gz", &["decisions", "--group", "spot", "-o", "json"]).json();
     let trouble = items(&answer["decisions"]).iter().filter(|decision| decision["isTrouble"] == true);
     assert_eq!(trouble.map(|decision| &decision["kind"]).collect::<Vec<_>>(), ["ScaleUpFailed", "ScaleUpBackoff"]);
+}
+
+#[test]
+fn a_free_volume_in_a_dump_without_csi_nodes_fails_no_rule() {
+    let on_node = json!({"matchExpressions": [{"key": "kubernetes.io/hostname", "operator": "In", "values": ["a"]}]});
+    let objects = [
+        json!({"apiVersion": "v1", "kind": "Node", "metadata": {"name": "a", "labels": {"kubernetes.io/hostname": "a"}}}),
+        json!({"apiVersion": "v1", "kind": "PersistentVolume", "metadata": {"name": "free"}, "spec": {
+            "local": {"path": "/data"}, "nodeAffinity": {"required": {"nodeSelectorTerms": [on_node]}},
+        }}),
+    ];
+    let answer = nodewise_on_objects(&objects, &["scale-down", "--assume-empty", "pods,pdb", "-o", "json"]);
+    assert!(!answer.stderr.contains("panicked"), "{}", answer.stderr);
+    assert_eq!(items(&answer.try_json().unwrap()["nodes"]).len(), 1);
 }

@@ -95,7 +95,10 @@ fn stranding_warnings(world: &World) -> BTreeMap<String, String> {
 fn volumes_with_one_node<'m, 'a>(index: &'m NodeIndex<'a>) -> impl Iterator<Item = (VolumeTopology<'a>, &'m Node)> {
     volume_topology::all(index).into_iter().filter_map(|mut topology| {
         topology.volumes.retain(|volume| volume.spec.claim_ref.is_some());
-        let node = last_node(index, &topology).filter(|_| !topology.volumes.is_empty())?;
+        if topology.volumes.is_empty() {
+            return None;
+        }
+        let node = last_node(index, &topology)?;
         Some((topology, node))
     })
 }
