@@ -86,7 +86,8 @@ impl Agreement {
         assert!(all.completed.min(all.drains - all.completed) * 5 >= all.drains, "one outcome is rare");
         assert!(all.undecided * 10 <= all.drains, "more than a tenth of the answers have no verdict");
         for Tally { happened, certain, possible } in [all.stuck_pods, all.unplaced, all.outages] {
-            assert!(happened * 5 >= all.drains, "one of the things compared is rare");
+            // Where pods start and how they race is chance. The same 103 clusters have had from 19 to 32 outages.
+            assert!(happened * 10 >= all.drains, "one of the things compared is rare");
             assert!(possible * 2 <= certain, "more than a third of a list's entries only may happen");
         }
     }
