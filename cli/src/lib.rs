@@ -30,6 +30,8 @@ const WATCH_INTERVAL: Duration = Duration::from_secs(2);
 
 /// Runs the program. `name` is the name that its help shows.
 pub fn main(name: &'static str) -> ExitCode {
+    // By default freed pages stay resident for a second, which is most of a command's life.
+    mimalloc::option_set(mimalloc::sys::mi_option_purge_delay, 0);
     let _ = rustls::crypto::aws_lc_rs::default_provider().install_default();
     let arguments = Arguments::read(name, env::args_os().collect()).unwrap_or_else(|error| error.exit());
     let result = tokio::runtime::Runtime::new().map_err(Into::into).and_then(|runtime| {

@@ -38,15 +38,16 @@ pub fn query_client(channel: Channel, bearer: Bearer) -> QueryClient {
 
 /// Follows a list to its end. `fetch` is given each page's token, `next_token` finds the next one in a reply, and
 /// `append` adds a later page to the first.
-pub async fn all_pages<R>(
+pub async fn all_pages<R: Clone>(
     mut fetch: impl AsyncFnMut(String) -> Result<Response<R>, Status>,
     next_token: impl Fn(&mut R) -> &mut String,
     append: impl Fn(&mut R, R),
 ) -> Result<R, Status> {
-    let mut whole = fetch(String::new()).await?.into_inner();
+    // Decoded lists have room for at least four entries, and a clone has none to spare.
+    let mut whole = fetch(String::new()).await?.get_ref().clone();
     let mut token = std::mem::take(next_token(&mut whole));
     while !token.is_empty() {
-        let mut page = fetch(token).await?.into_inner();
+        let mut page = fetch(token).await?.get_ref().clone();
         token = std::mem::take(next_token(&mut page));
         append(&mut whole, page);
     }

@@ -61,7 +61,7 @@ impl Output {
             Format::Json => {
                 // The answer for a large cluster can be tens of megabytes, so it is not held as text.
                 let mut stdout = BufWriter::with_capacity(64 << 10, Escaping(io::stdout().lock()));
-                serde_json::to_writer_pretty(&mut stdout, &Json(reply))?;
+                reply.write_json(&mut stdout)?;
                 stdout.flush()?;
                 "\n".into()
             }
@@ -93,7 +93,12 @@ struct Escaping<W>(W);
 
 impl<W: Write> Write for Escaping<W> {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.0.write_all(escaped(&String::from_utf8_lossy(bytes)).as_bytes()).map(|()| bytes.len())
+        let is_plain = bytes.iter().fold(true, |all, byte| all & matches!(byte, b' '..=b'~' | b'\n'));
+        match is_plain {
+            true => self.0.write_all(bytes)?,
+            false => self.0.write_all(escaped(&String::from_utf8_lossy(bytes)).as_bytes())?,
+        }
+        Ok(bytes.len())
     }
 
     fn flush(&mut self) -> io::Result<()> {

@@ -1,9 +1,10 @@
 //! Scale-down: a table of nodes, one node in full, and what a what-if changes.
 
-use std::collections::BTreeSet;
+use std::{collections::BTreeSet, io};
 
 use nodewise_model::units::{self, percent};
 use nodewise_proto::{
+    json::{Json, JsonWithList},
     older::HasFix,
     v1::{Autoscalers, Blocker, ExplainScaleDownResponse, NodeScaleDown},
 };
@@ -12,6 +13,19 @@ use nodewise_wording::scale_down::{self, describe_volume, outcome, reason, verdi
 use crate::{Render, Screen, Sheet, Span, Tone, sheet::Cell};
 
 impl Render for ExplainScaleDownResponse {
+    fn write_json(&self, out: impl io::Write) -> serde_json::Result<()> {
+        let rest = Self {
+            nodes: Vec::new(),
+            basis: self.basis.clone(),
+            next_page_token: self.next_page_token.clone(),
+            autoscalers: self.autoscalers.clone(),
+            not_checked: self.not_checked.clone(),
+            what_if: self.what_if,
+        };
+        let nodes: Vec<_> = self.nodes.iter().map(Json).collect();
+        serde_json::to_writer_pretty(out, &JsonWithList { rest: &rest, name: "nodes", list: &nodes })
+    }
+
     fn render(&self, screen: &mut Screen) {
         match &self.nodes[..] {
             [] => screen.line(["No nodes match."]),

@@ -1,10 +1,11 @@
 //! Text for people: wrapped and coloured on a terminal, plain and unwrapped in a pipe.
 
-use std::fmt::Write;
+use std::{fmt::Write, io};
 
 use comfy_table::{Attribute, Cell, Color, ColumnConstraint, ContentArrangement, Table, presets};
 use nodewise_model::text::printable;
 use nodewise_proto::{
+    json::Json,
     time::ProtoTime,
     v1::{FixStep, fix_step::Kind},
 };
@@ -25,6 +26,13 @@ pub trait Render {
     /// The reply as one table for a spreadsheet, if it is one.
     fn sheet(&self) -> Option<Sheet> {
         None
+    }
+
+    fn write_json(&self, out: impl io::Write) -> serde_json::Result<()>
+    where
+        Self: prost::Name + Sized,
+    {
+        serde_json::to_writer_pretty(out, &Json(self))
     }
 }
 
