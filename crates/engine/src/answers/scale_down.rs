@@ -2,7 +2,6 @@ use std::{collections::HashSet, sync::Arc};
 
 use nodewise_findings::MAX_LISTED;
 use nodewise_model::{Kind, Node};
-use nodewise_placement::Scheduler;
 use nodewise_proto::v1::{
     Autoscalers, EarlierVerdict, ExplainScaleDownRequest, ExplainScaleDownResponse, NodeScaleDown, RankFixesRequest,
     RankFixesResponse, RankOwnersRequest, RankOwnersResponse,
@@ -22,8 +21,12 @@ use crate::{
     paging::Cursor,
 };
 
+/// A page ends with the node that takes it past this many blockers, since every pod can be one. A what-if's does not,
+/// because its cluster may have to be made again for each page.
+const BLOCKERS_PER_PAGE: usize = 1000;
+
 /// The cluster as it is, and as a what-if would leave it.
-type Compared = (Arc<Index>, Option<(Changed, Scheduler)>);
+type Compared = (Arc<Index>, Option<Changed>);
 
 pub fn explain(
     view: &View,
@@ -36,15 +39,12 @@ pub fn explain(
         Some(compared) => compared,
         None => {
             let index = view.index(&request.node);
-            let changed = Changed::of(&index.world, request.what_if.clone())?.map(|changed| {
-                let scheduler = changed.world.cluster_autoscaler().scheduler();
-                (changed, scheduler)
-            });
+            let changed = Changed::of(&index.world, request.what_if.clone())?;
             (index, changed)
         }
     };
-    let world = changed.as_ref().map_or(&index.world, |(changed, _)| &changed.world);
-    let (nodes, next_page_token, detail) = match request.node.as_str() {
+    let world = changed.as_ref().map_or(&index.world, |changed| &changed.world);
+    let (nodes, mut next_page_token, detail) = match request.node.as_str() {
         "" => {
             let (nodes, next) = cursor
                 .page(selected(view, world, &request.node_selector, &request.namespace)?, |node| node.name().into());
@@ -55,23 +55,30 @@ pub fn explain(
         }
     };
     let mut present = Judge::new(&index.world, &index.scheduler);
-    let nodes = match &changed {
-        None => nodes.into_iter().map(|node| present.verdict(node, detail)).collect(),
-        Some((_, scheduler)) => {
-            let mut future = Judge::new(world, scheduler);
-            let compared = |node: &Node| {
+    let changed_scheduler = changed.is_some().then(|| world.scheduler());
+    let mut future = changed_scheduler.as_ref().map(|scheduler| Judge::new(world, scheduler));
+    let (mut verdicts, mut blockers) = (Vec::<NodeScaleDown>::with_capacity(nodes.len()), 0);
+    for node in nodes {
+        if let Some(last) = verdicts.last().filter(|_| blockers > BLOCKERS_PER_PAGE && changed.is_none()) {
+            next_page_token = cursor.token_after(&last.name);
+            break;
+        }
+        let verdict = match &mut future {
+            None => present.verdict(node, detail),
+            Some(future) => {
                 let before = index.world.cluster.nodes.named(node.name()).map(|node| present.verdict(node, detail));
                 with_difference(future.verdict(node, detail), before)
-            };
-            nodes.into_iter().map(compared).collect()
-        }
-    };
-    drop(present);
+            }
+        };
+        blockers += verdict.blockers.len();
+        verdicts.push(verdict);
+    }
+    drop((present, future));
     let reply = ExplainScaleDownResponse {
-        nodes,
+        nodes: verdicts,
         basis: Some(basis::describe(&index.world, &view.provenance)),
         next_page_token,
-        autoscalers: Some(autoscalers(world, changed.as_ref().map(|(changed, _)| changed))),
+        autoscalers: Some(autoscalers(world, changed.as_ref())),
         not_checked: scale_down::gaps(world),
         what_if: changed.is_some(),
     };
@@ -84,7 +91,7 @@ pub fn rank_fixes(view: &View, request: RankFixesRequest) -> Result<RankFixesRes
     let index = view.index("");
     let changed = Changed::of(&index.world, request.what_if)?;
     let world = changed.as_ref().map_or(&index.world, |changed| &changed.world);
-    let changed_scheduler = changed.is_some().then(|| world.cluster_autoscaler().scheduler());
+    let changed_scheduler = changed.is_some().then(|| world.scheduler());
     let scheduler = changed_scheduler.as_ref().unwrap_or(&index.scheduler);
     let mut ranking =
         Judge::new(world, scheduler).rank_fixes(selected(view, world, &request.node_selector, &request.namespace)?);
@@ -115,7 +122,7 @@ pub fn rank_owners(view: &View, request: RankOwnersRequest) -> Result<RankOwners
     let index = view.index("");
     let changed = Changed::of(&index.world, request.what_if)?;
     let world = changed.as_ref().map_or(&index.world, |changed| &changed.world);
-    let changed_scheduler = changed.is_some().then(|| world.cluster_autoscaler().scheduler());
+    let changed_scheduler = changed.is_some().then(|| world.scheduler());
     let scheduler = changed_scheduler.as_ref().unwrap_or(&index.scheduler);
     // Every namespace's nodes are tried, so that a share is the same however it is asked for.
     let held = Judge::new(world, scheduler).held_nodes(selected(view, world, &request.node_selector, "")?);

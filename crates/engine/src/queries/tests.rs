@@ -2,6 +2,7 @@ use std::{path::Path, time::Duration};
 
 use nodewise_model::{Interner, Kind, Object, cancellation::Cancellation};
 use nodewise_rules::{World, WorldOptions};
+use serde_json::json;
 use tonic::Code;
 
 use super::*;
@@ -113,4 +114,22 @@ async fn a_what_if_is_made_once_for_its_pages_unless_the_caller_is_slow() {
         tokio::time::sleep(Duration::from_secs(pause)).await;
         assert_eq!(page(token).await.nodes.len(), nodes_on_last_page);
     }
+}
+
+#[tokio::test]
+async fn a_page_of_verdicts_ends_early_where_nodes_have_many_blockers() {
+    let names = ["a", "b", "c"];
+    let nodes = names.map(|name| json!({"kind": "Node", "metadata": {"name": name}}));
+    let bare_pod = |index: usize| json!({"kind": "Pod", "metadata": {"name": format!("{index}")}, "spec": {"nodeName": names[index % 3]}});
+    // Each pod is two blockers: it has no controller, and no other node has room for it.
+    let objects: Vec<_> = nodes.into_iter().chain((0..3 * 300).map(bare_pod)).collect();
+    let world = World::new(nodewise_testing::cluster_of(&objects), nodewise_testing::NOW);
+    let queries = Queries::new(Engine::fixed(world, Provenance::default()), None);
+    let page = async |page_token| {
+        let request = Request::new(ExplainScaleDownRequest { page_token, ..Default::default() });
+        let reply = queries.explain_scale_down(request).await.unwrap().into_inner();
+        (reply.nodes.into_iter().map(|node| node.name).collect::<String>(), reply.next_page_token)
+    };
+    let (first, token) = page(String::new()).await;
+    assert_eq!((first, page(token).await), ("ab".into(), ("c".into(), String::new())));
 }
