@@ -69,7 +69,7 @@ impl Effects {
         if before.cluster.nodes.is_empty() {
             return Self::default();
         }
-        let [then, now] = [before, after].map(|world| world.cluster_autoscaler().scheduler());
+        let [then, now] = [before, after].map(|world| world.scheduler());
         let (mut then, mut now) = (Judge::new(before, &then), Judge::new(after, &now));
         let mut on_nodes = Vec::new();
         for node in before.cluster.nodes.iter() {

@@ -118,7 +118,7 @@ impl ManifestRule {
             return all;
         }
         let outcomes = match rule.check {
-            Check::Node(check) => {
+            Check::Node(check) | Check::NodePods(check) => {
                 let stand_in =
                     Node { metadata: Meta { name: STAND_IN_NODE.into(), ..Meta::default() }, ..Node::default() };
                 let nodes = cluster.nodes.iter().chain(cluster.nodes.is_empty().then_some(&stand_in));

@@ -29,7 +29,7 @@ const BATCH: Duration = Duration::from_millis(100);
 /// Time alone can change a finding, so a view is made at least this often.
 const TICK: Duration = Duration::from_secs(5);
 /// Cluster rules and indexing rest this many times as long as they ran, which bounds their share of a core.
-const CLUSTER_REST: u32 = 9;
+const CLUSTER_REST: u32 = 14;
 
 /// A handle to the state. Its clones share that state.
 #[derive(Clone)]

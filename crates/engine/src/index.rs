@@ -48,7 +48,7 @@ impl Index {
 
     pub fn new(world: &World) -> Self {
         // The clone is made second, so that it takes along the settings that were just worked out.
-        let scheduler = Arc::new(world.cluster_autoscaler().scheduler());
+        let scheduler = world.scheduler();
         Self { world: world.clone(), scheduler }
     }
 }

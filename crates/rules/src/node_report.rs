@@ -1,7 +1,7 @@
 //! A node's latest report, as it is held.
 //!
-//! What each pod holds on disk is two thirds of a report, and is read only about one node at a time. So it is kept
-//! encoded, in which form it takes a third of the memory.
+//! What each pod holds on disk and has mounted is most of a report, and is read only about one node at a time. So it is
+//! kept encoded and compressed.
 
 use std::mem;
 
@@ -12,12 +12,13 @@ use prost::Message;
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct NodeReport {
-    /// Its storage lacks `pods` and `log_bytes`, which [`Self::whole`] and [`Self::pod_usage`] have.
+    /// Its storage lacks `pods`, `log_bytes` and the `volume_mounts` that have no server. [`Self::whole`] and
+    /// [`Self::pod_storage`] have them.
     pub report: Report,
     /// By the aggregator's clock. Rules never compare a node's own clock with `now`.
     pub received: Timestamp,
-    /// A `NodeStorage` with only those two fields.
-    pod_usage: Box<[u8]>,
+    /// A `NodeStorage` with only those three fields.
+    pod_storage: Box<[u8]>,
     /// Of the pods' writable layers and ConfigMap volumes together, in bytes a second.
     pub(crate) pod_growth: u64,
 }
@@ -27,6 +28,9 @@ impl NodeReport {
         let mut of_pods = NodeStorage::default();
         if let Some(storage) = report.observation.as_mut().and_then(|observation| observation.storage.as_mut()) {
             (of_pods.pods, of_pods.log_bytes) = (mem::take(&mut storage.pods), mem::take(&mut storage.log_bytes));
+            let with_servers =
+                storage.volume_mounts.iter().filter(|mount| !mount.servers.is_empty()).cloned().collect();
+            of_pods.volume_mounts = mem::replace(&mut storage.volume_mounts, with_servers);
         }
         let layers = of_pods.pods.iter().flat_map(|pod| &pod.containers).flat_map(|at| &at.writable_layer);
         let folders = layers.chain(of_pods.pods.iter().flat_map(|pod| &pod.config_volumes));
@@ -34,7 +38,7 @@ impl NodeReport {
             // Decoded vectors have spare capacity, and a clone has none.
             report: report.clone(),
             received,
-            pod_usage: of_pods.encode_to_vec().into(),
+            pod_storage: lz4_flex::block::compress_prepend_size(&of_pods.encode_to_vec())[..].into(),
             pod_growth: sum(folders.map(|folder| folder.growth_bytes_per_second)),
         }
     }
@@ -47,20 +51,27 @@ impl NodeReport {
     pub fn whole_observation(&self) -> Option<Observation> {
         let mut observation = self.report.observation.clone()?;
         if let Some(storage) = &mut observation.storage {
-            NodeStorage { pods: storage.pods, log_bytes: storage.log_bytes, .. } = self.pod_usage();
+            let NodeStorage { pods, log_bytes, volume_mounts, .. } = self.pod_storage();
+            (storage.pods, storage.log_bytes, storage.volume_mounts) = (pods, log_bytes, volume_mounts);
         }
         Some(observation)
     }
 
-    /// A storage with only `pods` and `log_bytes`.
-    pub fn pod_usage(&self) -> NodeStorage {
-        NodeStorage::decode(&*self.pod_usage).expect("what was encoded can be decoded")
+    /// A storage with only `pods`, `log_bytes` and `volume_mounts`.
+    pub fn pod_storage(&self) -> NodeStorage {
+        let encoded = lz4_flex::block::decompress_size_prepended(&self.pod_storage).expect("it was compressed here");
+        NodeStorage::decode(&*encoded).expect("it was encoded here")
+    }
+
+    pub fn has_network_mounts(&self) -> bool {
+        let storage = self.report.observation.as_ref().and_then(|observation| observation.storage.as_ref());
+        storage.is_some_and(|storage| !storage.volume_mounts.is_empty())
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use nodewise_proto::v1::{ContainerUsage, PodUsage, Usage};
+    use nodewise_proto::v1::{ContainerUsage, PodUsage, Usage, VolumeMount};
 
     use super::*;
 
@@ -72,6 +83,9 @@ mod tests {
         let storage = NodeStorage {
             pods: vec![pod, PodUsage::default()],
             log_bytes: [("uid".into(), 5)].into(),
+            volume_mounts: [vec![], vec!["nfs".into()]]
+                .map(|servers| VolumeMount { servers, ..VolumeMount::default() })
+                .into(),
             problem: "kept".into(),
             ..NodeStorage::default()
         };
@@ -79,7 +93,7 @@ mod tests {
         for (observation, growth) in [(None, 0), (with(None), 0), (with(Some(storage)), 301)] {
             let report = Report { node: "a".into(), observation, ..Report::default() };
             let held = NodeReport::new(report.clone(), Timestamp::UNIX_EPOCH);
-            assert_eq!((held.whole(), held.pod_growth), (report, growth));
+            assert_eq!((held.whole(), held.pod_growth, held.has_network_mounts()), (report, growth, growth > 0));
         }
     }
 }

@@ -50,7 +50,7 @@ pub fn pages() -> impl Iterator<Item = RulePage> {
 fn page(area: &str, rule: &Rule) -> RulePage {
     let scope = match rule.check {
         Check::Host => "host",
-        Check::Node(_) => "node",
+        Check::Node(_) | Check::NodePods(_) => "node",
         Check::Namespace(_) => "namespace",
         Check::Cluster(_) => "cluster",
     };

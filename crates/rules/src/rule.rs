@@ -16,6 +16,9 @@ pub enum Check {
     /// autoscaler treats nodes differently, or when another input changes that is cluster-scoped or in one of its pods'
     /// namespaces. It does not when other nodes join or leave its group.
     Node(fn(&World, &Node, &mut Outcome)),
+    /// As `Node`, where the report, PersistentVolumes and claims only add to what is found. A change to those runs it again
+    /// only on nodes that were not clear.
+    NodePods(fn(&World, &Node, &mut Outcome)),
     /// Judges the objects of one namespace; cluster-scoped inputs are in the one with the empty name. It runs again when
     /// an input there, or a cluster-scoped one, changes.
     Namespace(fn(&World, &str, &mut Outcome)),

@@ -29,7 +29,7 @@ pub fn findings(rule: &'static Rule, world: &World) -> Vec<Finding> {
     let detections: Vec<_> = match rule.check {
         Check::Host => panic!("{} is a host rule", rule.id),
         Check::Cluster(check) => run(None, &|outcome| check(world, outcome)),
-        Check::Node(check) => cluster
+        Check::Node(check) | Check::NodePods(check) => cluster
             .nodes
             .iter()
             .flat_map(|node| run(Some(node.name()), &|outcome| check(world, node, outcome)))

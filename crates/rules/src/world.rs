@@ -138,6 +138,11 @@ impl World {
         &self.autoscaling().groups
     }
 
+    /// The cluster, indexed for placing pods as Cluster Autoscaler does.
+    pub fn scheduler(&self) -> Arc<Scheduler> {
+        self.memo(|| self.cluster_autoscaler().scheduler())
+    }
+
     /// Cluster Autoscaler's simulation, with the pending pods placed. `scheduler` must be its own for this world.
     pub(crate) fn removal_simulator<'a>(&'a self, scheduler: &'a Scheduler) -> RemovalSimulator<'a> {
         let autoscaler = self.cluster_autoscaler();
@@ -197,8 +202,9 @@ impl World {
         self.heard.with_names("").filter(|(_, heard)| self.is_long_ago(heard)).map(|(node, _)| node)
     }
 
+    /// It counts whole seconds, so that the engine has to look for newly silent agents only once in each.
     fn is_long_ago(&self, heard: &Timestamp) -> bool {
-        self.now.duration_since(*heard) > Self::SILENT_AFTER
+        self.now.as_second() - heard.as_second() > Self::SILENT_AFTER.as_secs()
     }
 
     /// A node's current report, or why there is none. For what its pods hold on disk, use [`Self::with_host`].

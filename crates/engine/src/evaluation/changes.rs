@@ -13,7 +13,7 @@ use nodewise_model::{
     annotations::{SILENCE, SILENCE_REASON},
     owner,
 };
-use nodewise_rules::{Rule, World, drains::Departure};
+use nodewise_rules::{Check, Rule, World, drains::Departure};
 
 use super::assessment::{Assessment, Outdated};
 
@@ -27,7 +27,7 @@ pub(super) struct Changes<'a> {
     pub everything: bool,
     /// The namespaces in which each kind changed. That of a cluster-scoped kind is empty.
     namespaces: BTreeMap<Kind, BTreeSet<&'a str>>,
-    /// The nodes whose object, pods, report or shutdown records changed, and those whose periodic refresh is due.
+    /// The nodes whose object, pods or shutdown records changed, and those whose periodic refresh is due.
     nodes: BTreeSet<&'a str>,
     /// The nodes whose object was added, changed or deleted.
     pub node_objects: Vec<&'a str>,
@@ -57,11 +57,13 @@ impl<'a> Changes<'a> {
         let before = before.unwrap_or(after);
         let mut reports: BTreeSet<&str> =
             after.reports.changed_since(&before.reports).iter().map(|key| key.1).collect();
-        let [silent_then, silent_now] = [before, after].map(|world| world.silent_nodes().collect::<BTreeSet<_>>());
-        reports.extend(silent_then.symmetric_difference(&silent_now));
+        let heard = after.heard.changed_since(&before.heard).into_iter().map(|key| key.1);
+        reports.extend(heard.filter(|node| before.is_silent(node) != after.is_silent(node)));
 
-        let mut nodes = reports.clone();
+        let mut nodes = BTreeSet::new();
         if before.now.as_second() != after.now.as_second() {
+            reports.extend(after.silent_nodes().filter(|node| !before.is_silent(node)));
+            reports.extend(before.silent_nodes().filter(|node| !after.is_silent(node)));
             let names = after.cluster.nodes.with_names("").map(|(name, _)| name);
             nodes.extend(names.filter(|name| is_due(before, after, name)));
         }
@@ -116,18 +118,23 @@ impl<'a> Changes<'a> {
     }
 
     /// The nodes that a node rule must judge again. Some may be gone.
-    pub fn stale_nodes(&self, rule: &Rule) -> BTreeSet<&'a str> {
-        let cluster = &self.after.cluster;
-        let namespaces =
-            self.namespaces_of(rule.inputs().filter(|kind| *kind != Kind::Pod && !is_named_after_its_node(*kind)));
-        let mut stale = self.nodes.clone();
+    pub fn stale_nodes(&self, rule: &Rule, was_clear: impl Fn(&str) -> bool) -> BTreeSet<&'a str> {
+        let inputs = rule.inputs().filter(|kind| *kind != Kind::Pod && !is_named_after_its_node(*kind));
+        let (of_storage, others): (Vec<_>, Vec<_>) =
+            inputs.partition(|kind| matches!(kind, Kind::PersistentVolume | Kind::PersistentVolumeClaim));
+        let by_evidence = self.nodes_reached_by(of_storage).into_iter().chain(self.reports.iter().copied());
+        let by_evidence = by_evidence.filter(|node| matches!(rule.check, Check::Node(_)) || !was_clear(node));
+        self.nodes_reached_by(others).into_iter().chain(self.nodes.iter().copied()).chain(by_evidence).collect()
+    }
+
+    /// The nodes with a pod in a namespace where one of these kinds changed. A node may be listed many times.
+    fn nodes_reached_by(&self, kinds: Vec<Kind>) -> Vec<&'a str> {
+        let (cluster, namespaces) = (&self.after.cluster, self.namespaces_of(kinds.into_iter()));
         if self.everything || namespaces.contains("") {
-            stale.extend(cluster.nodes.with_names("").map(|(name, _)| name));
-        } else {
-            let pods = namespaces.iter().flat_map(|namespace| cluster.pods.in_namespace(namespace));
-            stale.extend(pods.map(|pod| &*pod.node_name));
+            return cluster.nodes.with_names("").map(|(name, _)| name).collect();
         }
-        stale
+        let pods = namespaces.iter().flat_map(|namespace| cluster.pods.in_namespace(namespace));
+        pods.map(|pod| &*pod.node_name).collect()
     }
 
     /// A test of whether a namespace rule must judge a namespace again, given whether it was clear there.

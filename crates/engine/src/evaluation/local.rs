@@ -27,7 +27,7 @@ pub(crate) struct LocalRules {
 impl LocalRules {
     pub fn advance(&mut self, world: &World) -> Assessments {
         let changes = Changes::between(self.judged.as_ref(), world);
-        for rule in registry::rules().filter(|rule| matches!(rule.check, Check::Node(_) | Check::Namespace(_))) {
+        for rule in registry::rules().filter(|rule| !matches!(rule.check, Check::Host | Check::Cluster(_))) {
             let Readiness { can_run, mut gaps } = Readiness::of(rule, world);
             let outcomes = self.outcomes.entry(rule.id).or_default();
             if can_run {
@@ -46,7 +46,7 @@ impl LocalRules {
             assessment.merge(world, outcomes.by_name.values().flat_map(|outcome| &outcome.detections), &outdated);
             if have_gaps_changed {
                 for (name, outcome) in &outcomes.by_name {
-                    let node = matches!(rule.check, Check::Node(_)).then_some(name.as_str());
+                    let node = (!matches!(rule.check, Check::Namespace(_))).then_some(name.as_str());
                     outcome.gaps.iter().for_each(|gap| add_gap(&mut gaps, gap, node));
                 }
                 assessment.gaps = gaps;
@@ -72,8 +72,8 @@ impl Outcomes {
     fn refresh(&mut self, rule: &'static Rule, world: &World, changes: &Changes) {
         let cluster = &world.cluster;
         match rule.check {
-            Check::Node(check) => {
-                for name in changes.stale_nodes(rule) {
+            Check::Node(check) | Check::NodePods(check) => {
+                for name in changes.stale_nodes(rule, |node| !self.by_name.contains_key(node)) {
                     let judge = |node| Outcome::of(rule, Some(name), |outcome| check(world, node, outcome));
                     self.replace(name, cluster.nodes.named(name).map(judge));
                 }

@@ -37,7 +37,7 @@ pub(crate) fn sample(world: &mut World, before: &World) {
     for (_, node) in reports.changed_since(&before.reports) {
         let earlier = world.usage.remove("", node).map(Arc::unwrap_or_clone).unwrap_or_default().series;
         let Some(latest @ NodeReport { report, received, .. }) = reports.named(node) else { continue };
-        let of_pods = latest.pod_usage();
+        let of_pods = latest.pod_storage();
         let storage = report.observation.iter().flat_map(|observation| &observation.storage);
         let measured =
             most_telling(storage.chain([&of_pods]).flat_map(measurements).collect(), world, node, max_series);

@@ -26,22 +26,23 @@ pub(super) const DRAIN_INPUTS: &[Kind] = &[
 
 /// A node that Cluster Autoscaler would drain, but for its pods.
 pub(super) struct IdleNode<'a> {
-    /// Budgets are left out, and so are pods that are terminating.
+    /// Not empty. Budgets are left out, and so are pods that are terminating.
     pub blockers: Vec<(&'a Pod, PodBlocker<'a>)>,
     /// Evidence that the node is idle.
     pub fact: String,
 }
 
 impl<'a> IdleNode<'a> {
-    pub fn of(world: &'a World, node: &Node, outcome: &mut Outcome) -> Option<Self> {
-        let staying = pods::seen_on(world.cluster_autoscaler(), node.name()).filter(|pod| !pod.is_terminating());
-        let blockers = staying.flat_map(|pod| {
-            drain_rules::drainability(world.cluster_autoscaler(), pod)
-                .blockers
-                .into_iter()
-                .map(move |blocker| (pod, blocker))
-        });
-        let fact = match utilization_of_candidate(world, node, outcome).filter(|one| !one.is_too_high()) {
+    /// Only the pods that pass `may_block` are judged.
+    pub fn of(world: &'a World, node: &Node, may_block: fn(&Pod) -> bool, outcome: &mut Outcome) -> Option<Self> {
+        let (autoscaler, is_candidate) = (world.cluster_autoscaler(), is_candidate(world, node, outcome));
+        let staying = pods::seen_on(autoscaler, node.name()).filter(|pod| !pod.is_terminating() && may_block(pod));
+        let of_pod = |pod| drain_rules::drainability(autoscaler, pod).blockers.into_iter().map(move |one| (pod, one));
+        let blockers: Vec<_> = staying.flat_map(of_pod).collect();
+        if blockers.is_empty() {
+            return None;
+        }
+        let fact = match is_candidate.then(|| Utilization::of(autoscaler, node)).filter(|one| !one.is_too_high()) {
             Some(utilization) => {
                 let (ratio, threshold) = (percent(utilization.ratio()), percent(utilization.threshold));
                 format!("{} is at {ratio} utilization, under the threshold of {threshold}", node.name())
@@ -51,7 +52,7 @@ impl<'a> IdleNode<'a> {
             }
             None => return None,
         };
-        Some(Self { blockers: blockers.collect(), fact })
+        Some(Self { blockers, fact })
     }
 }
 
@@ -71,15 +72,19 @@ pub(super) fn setting(world: &World, flag: &str) -> String {
     }
 }
 
-/// A node's utilization, if it is Cluster Autoscaler's and nothing else about the node itself rules it out.
 pub(super) fn utilization_of_candidate(world: &World, node: &Node, outcome: &mut Outcome) -> Option<Utilization> {
+    is_candidate(world, node, outcome).then(|| Utilization::of(world.cluster_autoscaler(), node))
+}
+
+/// Whether a node is Cluster Autoscaler's, and nothing about the node itself but its utilization can rule it out.
+fn is_candidate(world: &World, node: &Node, outcome: &mut Outcome) -> bool {
     let scaler = world.node_groups().scaler_of(node.name());
     if scaler == Scaler::OneOfSeveral {
         outcome.not_checked(eligibility::unknown_owner(world.cluster_autoscaler()));
-        return None;
+        return false;
     }
-    let is_candidate =
-        scaler.is_cluster_autoscaler() && eligibility::exclusions(world.cluster_autoscaler(), node).is_empty();
     // Without some of its pods, a busy node would look idle.
-    (is_candidate && world.require_all(Kind::Pod, outcome)).then(|| Utilization::of(world.cluster_autoscaler(), node))
+    scaler.is_cluster_autoscaler()
+        && eligibility::exclusions(world.cluster_autoscaler(), node).is_empty()
+        && world.require_all(Kind::Pod, outcome)
 }

@@ -1,6 +1,6 @@
 use nodewise_autoscalers::{PodBlocker, local_storage};
 use nodewise_findings::Outcome;
-use nodewise_model::{Kind, Node, annotations::SAFE_VOLUMES, owner, units};
+use nodewise_model::{Kind, Node, Pod, annotations::SAFE_VOLUMES, owner, units};
 use nodewise_proto::Severity;
 
 use super::{
@@ -25,14 +25,15 @@ pub static RULE: Rule = Rule {
         cluster-autoscaler.kubernetes.io/safe-to-evict-local-volumes on the workload's pod template.",
     needs: &[Kind::Node, Kind::Pod],
     reads: DRAIN_INPUTS,
-    check: Check::Node(|world, node, outcome| {
+    check: Check::NodePods(|world, node, outcome| {
         check(world, node, outcome);
         severity::lower_for_node(world, node, outcome);
     }),
 };
 
 fn check(world: &World, node: &Node, outcome: &mut Outcome) {
-    let Some(idle) = IdleNode::of(world, node, outcome) else { return };
+    let has_local_storage = |pod: &Pod| local_storage::blocking(pod).next().is_some();
+    let Some(idle) = IdleNode::of(world, node, has_local_storage, outcome) else { return };
     for (pod, _) in idle.blockers.iter().filter(|(_, blocker)| matches!(blocker, PodBlocker::LocalStorage)) {
         let workload = owner::workload_of(&world.cluster, pod);
         let names = units::list(local_storage::blocking(pod).map(|volume| &volume.name), 10);

@@ -70,7 +70,7 @@ fn check(world: &World, outcome: &mut Outcome) {
     if !world.require_all(Kind::Pod, outcome) {
         return;
     }
-    let scheduler = world.cluster_autoscaler().scheduler();
+    let scheduler = world.scheduler();
     let mut judge = Judge::new(world, &scheduler);
     for node in candidates {
         let is_managed = matches!(world.cluster_autoscaler().install, Install::Gke | Install::Aks);

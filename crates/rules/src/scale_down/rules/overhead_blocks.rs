@@ -26,7 +26,7 @@ pub static RULE: Rule = Rule {
         lower the largest requests, or use larger nodes.",
     needs: &[Kind::Node, Kind::Pod],
     reads: &[Kind::PersistentVolume, Kind::PersistentVolumeClaim, Kind::ResourceSlice, Kind::ResourceClaim],
-    check: Check::Node(|world, node, outcome| {
+    check: Check::NodePods(|world, node, outcome| {
         check(world, node, outcome);
         severity::lower_for_node(world, node, outcome);
     }),

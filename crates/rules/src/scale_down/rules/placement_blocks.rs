@@ -40,7 +40,7 @@ fn check(world: &World, outcome: &mut Outcome) {
     if idle.is_empty() {
         return;
     }
-    let scheduler = world.cluster_autoscaler().scheduler();
+    let scheduler = world.scheduler();
     let mut simulator = world.removal_simulator(&scheduler);
     let workload_of = |pod: &Pod| owner::workload_of(&world.cluster, pod);
     // Finding the constraints visits every node, so it is done for one replica of each workload.

@@ -22,7 +22,7 @@ pub static RULE: Rule = Rule {
     fix: "Give the pod a controller or a budget, mark it safe to evict, or remove the annotation that protects it.",
     needs: &[Kind::Node, Kind::Pod],
     reads: DRAIN_INPUTS,
-    check: Check::Node(|world, node, outcome| {
+    check: Check::NodePods(|world, node, outcome| {
         check(world, node, outcome);
         severity::lower_for_node(world, node, outcome);
     }),
@@ -32,7 +32,7 @@ fn check(world: &World, node: &Node, outcome: &mut Outcome) {
     if world.node_groups().scaler_of(node.name()) == Scaler::Karpenter {
         return check_karpenter(world, node, outcome);
     }
-    let Some(idle) = IdleNode::of(world, node, outcome) else { return };
+    let Some(idle) = IdleNode::of(world, node, |_| true, outcome) else { return };
     let budgets_are_known = world.shows_all(Kind::PodDisruptionBudget)
         || world.cluster.coverage(Kind::PodDisruptionBudget).is_complete_in("kube-system");
     for (pod, blocker) in &idle.blockers {

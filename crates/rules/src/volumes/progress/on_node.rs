@@ -151,7 +151,9 @@ impl<'i, 'a> OnNode<'i, 'a> {
     fn is_mounted(&self, volume: &str, failure: Option<(Step, Failure)>) -> bool {
         let is_over =
             |(step, failure): (Step, Failure)| step < Step::Mount || self.index.has_lasted(failure.last_time, SLOW);
-        let mut mounts = self.index.world.storage(&self.pod.node_name).into_iter().flat_map(|seen| &seen.volume_mounts);
+        let (world, node) = (self.index.world, &self.pod.node_name);
+        let latest = world.reports.named(node).filter(|_| world.storage(node).is_ok());
+        let mut mounts = latest.into_iter().flat_map(|latest| latest.pod_storage().volume_mounts);
         self.are_all_mounted
             || (failure.is_none_or(is_over)
                 && mounts.any(|one| one.volume == volume && one.pod_uid == self.pod.host_uid()))
