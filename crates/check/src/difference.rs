@@ -20,6 +20,10 @@ use crate::{
     rules::{DRIVER_MISSING, Input, ManifestRule, OVERHEAD_BLOCKS, OVERHEAD_GREW},
 };
 
+/// After this many trials of a rule, a detection about a manifest's own object is put down to that manifest if it may be the cause.
+/// Each trial costs as much as the cluster is large, and each such detection could need two of its own.
+const MAX_TRIALS: usize = 16;
+
 /// A detection that a manifest adds or cures.
 pub(crate) struct Traced {
     /// The manifest's position in the change.
@@ -97,7 +101,9 @@ impl<'a> Change<'a> {
     }
 
     pub fn compare(&mut self, rule: ManifestRule, difference: &mut Difference) -> Result<(), Refusal> {
-        let (before, after) = (rule.world(&self.before).clone(), rule.world(&self.after).clone());
+        // Unlike a clone, such a copy leaves what it works out to the next rule.
+        let [before, after] =
+            [&self.before, &self.after].map(|side| rule.world(side)).map(|one| one.with_reports_of(one));
         let (then, now) = (rule.run(&before), rule.run(&after));
         if let Some(failure) = then.gaps.iter().chain(&now.gaps).find(|one| one.gap == Gap::RulePanicked) {
             difference.failed.push(failure.to_proto(rule.rule.id));
@@ -151,17 +157,18 @@ impl<'a> Change<'a> {
         }
         let (mut unchanged, mut changed) = (0, self.manifests.len());
         // Each step applies manifests to the whole cluster, so the search ends as soon as none is left to name.
-        while rule.input != Input::Load
-            || own.is_some_and(|own| (unchanged..changed).contains(&own))
-            || self.not_ordinary.range(unchanged..changed).next().is_some()
-        {
-            if changed - unchanged <= 1 {
+        loop {
+            let (own, middle) = (own.filter(|own| (unchanged..changed).contains(own)), unchanged.midpoint(changed));
+            let is_all_ordinary = self.not_ordinary.range(unchanged..changed).next().is_none();
+            let trials = self.part_way.keys().filter(|(id, _)| *id == rule.rule.id).count();
+            let is_spent = trials >= MAX_TRIALS && !self.part_way.contains_key(&(rule.rule.id, middle));
+            if rule.input == Input::Load && is_all_ordinary && (own.is_none() || is_spent) {
+                return Ok(own);
+            } else if changed - unchanged <= 1 {
                 return Ok(Some(unchanged));
             }
-            let middle = unchanged.midpoint(changed);
             if has_changed(self.part_way(rule, middle)?) { changed = middle } else { unchanged = middle }
         }
-        Ok(None)
     }
 
     fn part_way(&mut self, rule: ManifestRule, count: usize) -> Result<&Seen, Refusal> {

@@ -125,6 +125,21 @@ fn a_finding_on_another_object_is_traced_to_the_manifest_that_causes_it() {
 }
 
 #[test]
+fn each_of_many_workloads_that_hold_nodes_is_named() {
+    let apart = |index: usize| {
+        let name = format!("apart-{index}");
+        let term = json!({"topologyKey": "kubernetes.io/hostname", "labelSelector": {"matchLabels": {"app": name}}});
+        let affinity = json!({"podAntiAffinity": {"requiredDuringSchedulingIgnoredDuringExecution": [term]}});
+        let pod = with(requesting("1m"), json!({"affinity": affinity}));
+        with(workload("Deployment", &name, pod), json!({"spec": {"replicas": 12}}))
+    };
+    let answer = check(&cluster(), &(0..24).map(apart).collect::<Vec<_>>());
+    let findings = of_rule(&answer["findings"], "placement-blocks-scale-down");
+    let lines: std::collections::BTreeSet<_> = findings.iter().map(|one| one["location"]["line"].as_u64()).collect();
+    assert_eq!((findings.len(), lines.len()), (24, 24));
+}
+
+#[test]
 fn replicas_that_a_manifest_leaves_out_come_from_the_cluster_or_an_autoscaler() {
     assert_no_difference(&check(&cluster(), &[with(web(json!({})), json!({"spec": {"replicas": null}}))]));
 
