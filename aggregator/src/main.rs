@@ -46,6 +46,9 @@ const LAST_BACKUP_TIMEOUT: Duration = Duration::from_secs(15);
 const THREAD_KEEP_ALIVE: Duration = Duration::from_millis(50);
 
 fn main() -> anyhow::Result<ExitCode> {
+    // Freed pages go back to the kernel at once. Otherwise they are reused for streams' buffers, of which most is never
+    // written, and stay resident with them.
+    mimalloc::option_set(mimalloc::sys::mi_option_purge_delay, 0);
     let options = Options::parse();
     options.logging.start();
     nodewise_tasks::log_panics();

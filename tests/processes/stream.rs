@@ -7,8 +7,8 @@ use nodewise_proto::{
     ingest::MAX_MESSAGE_BYTES,
     time,
     v1::{
-        AgentMessage, Detection, Heartbeat, HeartbeatReply, Kubelet, Observation, Report, ShutdownRecord,
-        agent_message::Body, aggregator_message::Body as Reply,
+        AgentMessage, Detection, Heartbeat, HeartbeatReply, Kubelet, NodeStorage, Observation, Report, ShutdownRecord,
+        VolumeMount, agent_message::Body, aggregator_message::Body as Reply,
     },
 };
 use nodewise_tests::{Agent, AgentStream, Aggregator, FakeApi, PATIENCE, Process, eventually, items};
@@ -110,6 +110,24 @@ fn a_context_is_sent_only_when_it_differs() {
     assert_eq!(stream.context().pods[0].name, "here");
     api.apply(json!({"kind": "PriorityClass", "metadata": {"name": "high"}, "value": 7}));
     assert_eq!(stream.context().priority_classes[0].value, 7);
+}
+
+#[test]
+fn a_heartbeat_brings_the_pod_that_serves_a_reported_mount() {
+    let api = FakeApi::with_nodes(&["a"]);
+    let metadata = json!({"name": "nfs", "namespace": "shop"});
+    api.apply(json!({"kind": "Pod", "metadata": metadata, "spec": {"nodeName": "a"}, "status": {"podIP": "10.0.0.9"}}));
+    let aggregator = Aggregator::start(&api, &[]);
+    let mut stream = AgentStream::of_node(&api, &aggregator, "a");
+    assert!(stream.context().pods[0].serves_addresses.is_empty());
+
+    let mut with_mount = report("a", "mounted");
+    let volume_mounts = vec![VolumeMount { servers: vec!["10.0.0.9".into()], ..VolumeMount::default() }];
+    with_mount.observation.as_mut().unwrap().storage = Some(NodeStorage { volume_mounts, ..NodeStorage::default() });
+    stream.send(Body::Report(with_mount));
+    wait_for_finding(&aggregator, "message", "mounted");
+    stream.send(Body::Heartbeat(Heartbeat::default()));
+    assert_eq!(stream.context().pods[0].serves_addresses, ["10.0.0.9"]);
 }
 
 #[test]

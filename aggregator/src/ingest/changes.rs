@@ -41,7 +41,9 @@ async fn follow_views(ingest: &Ingest, wake_all_wanted: &Notify) {
         // No context is sent while pods are stale, so any stream may have missed a change.
         let are_pods_stale = cluster.coverage(Kind::Pod).is_stale();
         let has_recovered = were_pods_stale && !are_pods_stale;
-        if has_recovered || INPUTS.iter().any(|kind| is_newly_known(*kind) || touches_all(*kind)) {
+        // A pod's owner is found through the workloads, which may be listed after it.
+        let has_new_owners = Kind::WORKLOADS.iter().any(|kind| is_newly_known(*kind));
+        if has_recovered || has_new_owners || INPUTS.iter().any(|kind| is_newly_known(*kind) || touches_all(*kind)) {
             wake_all_wanted.notify_one();
         }
         (before, were_pods_stale) = (cluster.clone(), are_pods_stale);

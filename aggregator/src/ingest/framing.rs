@@ -24,10 +24,15 @@ use crate::refusal::Refusal;
 
 const UNCOMPRESSED: u8 = 0;
 const HEADER_BYTES: usize = 5;
+/// A header alone gets no more room than this, whatever length it claims.
+const MAX_RESERVED_BYTES: usize = 64 << 10;
 
 pub struct Messages {
     chunks: BodyDataStream,
-    unread: Vec<u8>,
+    /// The start of the next message.
+    partial: Vec<u8>,
+    /// How much of `last_chunk` has been taken.
+    taken: usize,
     /// A slice of h2's read buffer. While it is held, h2 replaces that buffer when it is full, and does not reuse it. So
     /// one that grew for the first report, which comes before the agent knows the window, goes back to its usual size.
     last_chunk: Bytes,
@@ -38,24 +43,31 @@ pub struct Encoded(Vec<u8>);
 
 impl Messages {
     pub fn new(body: Body) -> Self {
-        Self { chunks: body.into_data_stream(), unread: Vec::new(), last_chunk: Bytes::new() }
+        Self { chunks: body.into_data_stream(), partial: Vec::new(), taken: 0, last_chunk: Bytes::new() }
     }
 
     /// `None` once the agent has gone. Nothing is lost if the future is dropped.
     pub async fn next(&mut self) -> Result<Option<Encoded>, Refusal> {
         loop {
-            if let Some(end) = self.end_of_first()?.filter(|end| *end <= self.unread.len()) {
-                let rest = self.unread.split_off(end);
-                return Ok(Some(Encoded(mem::replace(&mut self.unread, rest))));
+            let wanted = self.length()?.unwrap_or(HEADER_BYTES) - self.partial.len();
+            let unread = &self.last_chunk[self.taken..];
+            let part = &unread[..wanted.min(unread.len())];
+            if wanted == 0 {
+                return Ok(Some(Encoded(mem::take(&mut self.partial))));
+            } else if part.is_empty() {
+                let Some(Ok(chunk)) = self.chunks.next().await else { return Ok(None) };
+                (self.last_chunk, self.taken) = (chunk, 0);
+            } else {
+                self.partial.reserve(wanted.min(MAX_RESERVED_BYTES));
+                self.partial.extend_from_slice(part);
+                self.taken += part.len();
             }
-            let Some(Ok(chunk)) = self.chunks.next().await else { return Ok(None) };
-            self.last_chunk = chunk;
-            self.unread.extend_from_slice(&self.last_chunk);
         }
     }
 
-    fn end_of_first(&self) -> Result<Option<usize>, Refusal> {
-        let Some(&[flag, ref length @ ..]) = self.unread.first_chunk::<HEADER_BYTES>() else { return Ok(None) };
+    /// That of the next message with its header, once the header is there.
+    fn length(&self) -> Result<Option<usize>, Refusal> {
+        let Some(&[flag, ref length @ ..]) = self.partial.first_chunk::<HEADER_BYTES>() else { return Ok(None) };
         match (flag, u32::from_be_bytes(*length) as usize) {
             (UNCOMPRESSED, length @ ..=MAX_MESSAGE_BYTES) => Ok(Some(HEADER_BYTES + length)),
             (UNCOMPRESSED, _) => Err(Refusal::Oversized),

@@ -13,9 +13,9 @@ use nodewise_proto::v1::{
     Acknowledgement, AggregatorMessage, Heartbeat, HeartbeatReply, NodeContext, ShutdownRecord, agent_message::Body,
     aggregator_message::Body as Reply,
 };
-use nodewise_rules::NodeReport;
+use nodewise_rules::{NodeReport, World};
 use prost::Message;
-use tokio::time::{sleep_until, timeout};
+use tokio::time::{Instant, sleep_until, timeout};
 use tonic::Status;
 use tracing::debug;
 
@@ -30,6 +30,8 @@ use crate::{identity::Token, listener::Peer, metrics::OpenStream, refusal::Refus
 
 /// A stream reads nothing while a record is being stored, so it waits only this long for a store that is down.
 const SAVE_TIMEOUT: Duration = Duration::from_secs(10);
+/// A stream is woken when its context's main inputs change. A heartbeat finds any other change, such as a pod's new owner.
+const REBUILD_CONTEXT_AFTER: Duration = Duration::from_secs(110);
 
 pub struct Session {
     ingest: Arc<Ingest>,
@@ -42,6 +44,8 @@ pub struct Session {
     latest: Option<Arc<NodeReport>>,
     /// A hash of the last context that was sent, since 5,000 copies would be a second copy of the cluster's pods.
     sent_context: Option<u64>,
+    /// When a heartbeat next has the context built again.
+    rebuild_at: Instant,
     _counted: OpenStream,
 }
 
@@ -56,7 +60,8 @@ impl Session {
     ) -> Self {
         peer.admit();
         let _counted = ingest.metrics.stream_opened();
-        Self { ingest, node, peer, handle, authorization, messages, latest: None, sent_context: None, _counted }
+        let (latest, sent_context, rebuild_at) = (None, None, Instant::now());
+        Self { ingest, node, peer, handle, authorization, messages, latest, sent_context, rebuild_at, _counted }
     }
 
     /// What to tell the agent, and last the status that the stream ended with.
@@ -136,10 +141,12 @@ impl Session {
         if let Some(authorization) = self.authorization.as_mut().filter(|_| !heartbeat.renewed_token.is_empty()) {
             authorization.token = Token::new(heartbeat.renewed_token);
         }
-        let Some(context) = self.context() else {
-            return Reply::HeartbeatReply(HeartbeatReply { context_is_current: false });
-        };
-        self.if_changed(context).unwrap_or(Reply::HeartbeatReply(HeartbeatReply { context_is_current: true }))
+        let view = self.ingest.engine.view();
+        // The context names the pods that serve the node's network mounts, which only its report shows.
+        let is_due =
+            self.rebuild_at <= Instant::now() || self.latest.as_ref().is_some_and(|own| own.has_network_mounts());
+        let changed = is_due.then(|| self.changed_context(&view.world)).flatten();
+        changed.unwrap_or(Reply::HeartbeatReply(HeartbeatReply { context_is_current: self.has_context(&view.world) }))
     }
 
     fn refresh(&mut self) -> Option<Reply> {
@@ -147,19 +154,20 @@ impl Session {
         if self.latest.as_ref().is_some_and(|latest| !reports::is_in_place(&view.world, latest)) {
             self.record();
         }
-        self.context().and_then(|context| self.if_changed(context))
+        self.changed_context(&view.world)
     }
 
-    /// `None` for a node that the cluster lacks, and while pods are only as last seen before an outage. Either list
-    /// would make the folders of running pods look like orphans.
-    fn context(&self) -> Option<NodeContext> {
-        let view = self.ingest.engine.view();
-        let is_current = !view.world.cluster.coverage(Kind::Pod).is_stale();
-        view.world.cluster.nodes.named(&self.node).filter(|_| is_current)?;
-        view.world.node_context(&self.node)
+    /// False for a node that the cluster lacks, and while pods are unknown or only as last seen before an outage. Any such
+    /// list would make the folders of running pods look like orphans.
+    fn has_context(&self, world: &World) -> bool {
+        let cluster = &world.cluster;
+        cluster.knows(Kind::Pod) && !cluster.coverage(Kind::Pod).is_stale() && cluster.nodes.named(&self.node).is_some()
     }
 
-    fn if_changed(&mut self, mut context: NodeContext) -> Option<Reply> {
+    fn changed_context(&mut self, world: &World) -> Option<Reply> {
+        self.rebuild_at = Instant::now();
+        let mut context = self.has_context(world).then(|| world.node_context(&self.node))??;
+        self.rebuild_at += REBUILD_CONTEXT_AFTER;
         let time = context.time.take();
         let mut hasher = DefaultHasher::new();
         hasher.write(&context.encode_to_vec());
