@@ -133,8 +133,9 @@ impl<'a> Run<'_, 'a> {
     }
 
     fn needed_change(&mut self, pod: &'a Pod) -> Change {
-        let has_room = tolerates_cordon(&pod.spec.tolerations) || self.plan.has_room_for(pod);
-        if has_room { Change::PodsMoved } else { Change::RoomAppeared }
+        let waits_for_moves = tolerates_cordon(&pod.spec.tolerations)
+            || (self.plan.minds_other_nodes(pod) && self.plan.has_room_for(pod));
+        if waits_for_moves { Change::PodsMoved } else { Change::RoomAppeared }
     }
 
     /// Returns whether the pod has left the queue.
@@ -176,24 +177,18 @@ impl<'a> Run<'_, 'a> {
         let candidates = (PREEMPTION_CANDIDATES / self.size.max(1)).clamp(1, 100);
         let mut preemption = self.plan.preemption(pod, candidates, Some(&mut || self.choices.number()))?;
         let node = preemption.node;
-        // A victim that is stopping anyway is no loss.
-        for victim in preemption
-            .victims
-            .extract_if(.., |victim| victim.is_terminating() && !self.is_on(victim, node))
-            .collect::<Vec<_>>()
-        {
-            self.plan.remove_pod(victim, node);
-        }
-        for &victim in &preemption.victims {
-            // A new node has the DaemonSet pods of another, and those stay where they are.
+        preemption.victims.retain(|&victim| {
+            // A new node has the DaemonSet pods of another, and those stay where they are. A victim that is stopping
+            // anyway is no loss.
             if !self.is_on(victim, node) {
                 self.plan.remove_pod(victim, node);
-                continue;
+                return !victim.is_terminating();
             }
             self.delete(victim, node);
             let availability = self.availability.get_mut(&self.workloads.position(victim));
             availability.filter(|one| one.down_since.is_some()).into_iter().for_each(|one| one.is_preempted = true);
-        }
+            true
+        });
         self.preemptions.push((pod, preemption));
         Some(node)
     }

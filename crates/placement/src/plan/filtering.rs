@@ -2,7 +2,7 @@
 //!
 //! The pod is judged as a new one. If it is on some node of the plan, it competes with itself there, so remove it first.
 
-use nodewise_model::{PersistentVolumeClaim, Pod};
+use nodewise_model::{HOSTNAME_LABEL, PersistentVolumeClaim, Pod};
 
 use super::{FirstFit, Plan, full_nodes::Demand, pod_info::PodInfo, pre_filter::PreFilterState};
 use crate::{
@@ -101,6 +101,20 @@ impl<'a> Plan<'a> {
     pub fn has_room_for(&mut self, pod: &'a Pod) -> bool {
         let info = self.pod_infos.of_new(pod);
         self.search(&info, None, Search { first: 0, minds_other_pods: false }, |_| true).node.is_some()
+    }
+
+    /// Whether the pods on one node can keep this pod off another, or draw it there.
+    pub fn minds_other_nodes(&mut self, pod: &'a Pod) -> bool {
+        let (spec, index) = (&pod.spec, self.scheduler.pod_index());
+        let avoided_by = self.pod_infos.of_new(pod).group.map(|group| &index.groups[group].avoided_by);
+        let of_others = avoided_by.into_iter().flatten().map(|term| &index.anti_affinity_terms[*term].topology_key);
+        let own = spec.affinity.pod_anti_affinity.required.iter().map(|term| &term.topology_key);
+        avoided_by.is_none()
+            || own.chain(of_others).any(|key| key != HOSTNAME_LABEL)
+            || !spec.affinity.pod_affinity.required.is_empty()
+            || !spec.topology_spread_constraints.is_empty()
+            || !spec.resource_claims.is_empty()
+            || attachments::may_attach(pod)
     }
 
     /// A quick test that a pod passes if it fits one of these nodes: its selectors, lasting taints and resources.

@@ -3,6 +3,7 @@
 //! This file has the changes to nodes and pods, and their undoing. `filtering.rs` says where a pod fits,
 //! `evictions.rs` spends budgets, and `preemption.rs` says which pods would have to make room.
 
+mod changes;
 mod evictions;
 mod filtering;
 mod full_nodes;
@@ -13,16 +14,17 @@ mod preemption;
 #[cfg(test)]
 mod tests;
 
-use nodewise_model::{BudgetStatus, Pod, PodDisruptionBudget, Taint};
+use nodewise_model::{BudgetStatus, Pod, Taint};
 use rustc_hash::FxHashMap;
 
-pub use self::{filtering::Fit, newcomers::Newcomers, preemption::Preemption};
 use self::{
+    changes::{Change, PodChanges},
     full_nodes::FullNodes,
     pod_info::{PodInfo, PodInfos},
     pre_filter::PreFilterStates,
     preemption::NodesByPriority,
 };
+pub use self::{filtering::Fit, newcomers::Newcomers, preemption::Preemption};
 use crate::{
     budgets::Budgets,
     claims::Doubt,
@@ -80,42 +82,6 @@ pub struct Plan<'a> {
     budgets: Budgets<'a>,
     /// Each budget's status before any change, by the budget's address.
     budget_statuses: FxHashMap<usize, BudgetStatus>,
-}
-
-/// How one node's pods differ from those that it has in the cluster.
-#[derive(Clone, Debug, Default)]
-struct PodChanges<'a> {
-    /// In the order in which they were added.
-    added: Vec<PodInfo<'a>>,
-    removed: Vec<&'a Pod>,
-}
-
-/// One step in the undo log.
-#[derive(Debug)]
-enum Change<'a> {
-    NodeToggled {
-        node: usize,
-    },
-    CordonToggled {
-        node: usize,
-    },
-    TaintToggled {
-        node: usize,
-        taint: &'a Taint,
-    },
-    PodAdded {
-        node: usize,
-    },
-    /// `added_at` is the pod's position among the node's added pods, or `None` for a pod that it has in the cluster.
-    PodRemoved {
-        node: usize,
-        pod: PodInfo<'a>,
-        added_at: Option<usize>,
-    },
-    HealthyPodsChanged {
-        budget: &'a PodDisruptionBudget,
-        by: i32,
-    },
 }
 
 /// A state to which a plan can return. Checkpoints nest, and the newest must be closed first.
@@ -332,7 +298,7 @@ impl<'a> Plan<'a> {
     }
 
     fn remove_added_pod(&mut self, node: usize, index: usize) {
-        let pod = self.pods[node].added.remove(index);
+        let pod = self.pods[node].take_added(index);
         self.record_removal(node, pod, Some(index));
     }
 
@@ -375,7 +341,8 @@ impl<'a> Plan<'a> {
             Change::CordonToggled { node } => self.taints.cordoned.toggle(node),
             Change::TaintToggled { node, taint } => self.taints.toggle(node, taint),
             Change::PodAdded { node } => {
-                let pod = self.pods[node].added.pop().expect("later changes to the node have been undone");
+                let last = self.pods[node].added.len() - 1;
+                let pod = self.pods[node].take_added(last);
                 self.account(node, &pod, -1);
                 self.full_nodes.addition_undone(node);
             }
