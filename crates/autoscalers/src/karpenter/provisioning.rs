@@ -6,13 +6,14 @@ use nodewise_model::{
     INSTANCE_TYPE_LABEL, Node, NodeAffinity, NodePool, Pod, PodAffinity, Toleration, ZONE_LABEL, requests,
 };
 use nodewise_placement::attachments::may_attach;
+use rustc_hash::FxHashMap;
 
 use super::{
     node_pools::{self, Idle},
     pending::{self, PassedOver},
     prices,
     scheduling::{Amounts, NewNode, Outlook, Refusal, Values, lists_every_type},
-    settings::Switch,
+    settings::{Policies, Switch},
     simulator::Simulator,
     unknown::Unknown,
 };
@@ -57,6 +58,11 @@ pub(crate) struct PodNeeds<'a> {
     tolerations: &'a [Toleration],
 }
 
+/// Where Karpenter puts a pod: on an existing node, which is an obstacle to any new one, or on a new node of this pool.
+type Placement<'a> = (Option<ScaleUpObstacle>, Option<&'a NodePool>);
+/// One pod's placement by provider and policies, which nearly all pools have in common.
+type Placements<'a> = FxHashMap<(&'a str, Policies), Placement<'a>>;
+
 impl<'a> ScaleUpSimulator<'a> for Simulator<'a> {
     fn options(&mut self, pod: &'a Pod) -> Vec<ScaleUpOption<'a>> {
         let karpenter = self.karpenter;
@@ -64,8 +70,9 @@ impl<'a> ScaleUpSimulator<'a> for Simulator<'a> {
         let checkpoint = self.checkpoint();
         position.iter().for_each(|position| self.scheduler().state.move_pod(*position, None));
         let groups = karpenter.groups.all().iter().filter(|group| group.scaler == Scaler::Karpenter);
+        let mut placements = Placements::default();
         let option = |group: &'a NodeGroup| match karpenter.cluster.node_pools.named(&group.name).zip(position) {
-            Some((pool, position)) => self.option(group, pool, position),
+            Some((pool, position)) => self.option(group, pool, position, &mut placements),
             None => ScaleUpOption::without_template(group, pod),
         };
         let options = groups.map(option).collect();
@@ -96,7 +103,13 @@ impl<'a> ScaleUpSimulator<'a> for Simulator<'a> {
 }
 
 impl<'a> Simulator<'a> {
-    fn option(&mut self, group: &'a NodeGroup, pool: &'a NodePool, position: usize) -> ScaleUpOption<'a> {
+    fn option(
+        &mut self,
+        group: &'a NodeGroup,
+        pool: &'a NodePool,
+        position: usize,
+        placements: &mut Placements<'a>,
+    ) -> ScaleUpOption<'a> {
         let (karpenter, pod) = (self.karpenter, self.scheduler().state.pod(position));
         let ruled_out = |objection| ScaleUpOption {
             zone: String::new(),
@@ -137,7 +150,7 @@ impl<'a> Simulator<'a> {
             },
         };
         let doubt = option.fits.is_none().then_some(ScaleUpObstacle::InstanceTypesUnknown);
-        ScaleUpOption { obstacle: self.obstacle(pool, position).or(doubt), ..option }
+        ScaleUpOption { obstacle: self.obstacle(pool, position, placements).or(doubt), ..option }
     }
 
     /// A catalogue that has none of a pool's running nodes may be of another region, and one that gives them smaller
@@ -194,23 +207,32 @@ impl<'a> Simulator<'a> {
     }
 
     /// What keeps a pool from launching a node that would fit.
-    fn obstacle(&mut self, pool: &'a NodePool, position: usize) -> Option<ScaleUpObstacle> {
+    fn obstacle(&mut self, pool: &'a NodePool, position: usize, known: &mut Placements<'a>) -> Option<ScaleUpObstacle> {
         let (settings, pod) = (self.karpenter.settings(pool), self.scheduler().state.pod(position));
         if settings.is_stopped {
             return Some(ScaleUpObstacle::AutoscalerStopped);
         }
         pending::why_not_waiting(pod).or_else(|| {
-            let checkpoint = self.checkpoint();
-            let scheduler = self.scheduler();
-            let templates = scheduler.templates(Some(node_pools::provider(pool)), Outlook::Known);
-            let solution = scheduler.solve(&[position], &templates, settings.policies, 1);
-            let existing = scheduler.state.node_of(position).map(|node| match node.pool() {
-                Some(pool) if !node.is_initialized => ScaleUpObstacle::NodeOnItsWay(pool.into()),
-                _ => ScaleUpObstacle::FitsExistingNode(node.name.into()),
-            });
-            self.roll_back(checkpoint);
-            let chosen = solution.new_nodes.first().map(|node| node.pool).filter(|chosen| !std::ptr::eq(*chosen, pool));
+            let (provider, policies) = (node_pools::provider(pool), settings.policies);
+            let (existing, chosen) = known
+                .entry((provider, policies))
+                .or_insert_with(|| self.placement(position, provider, policies))
+                .clone();
+            let chosen = chosen.filter(|chosen| !std::ptr::eq(*chosen, pool));
             existing.or(chosen.map(|chosen| ScaleUpObstacle::OtherGroupChosen(chosen.metadata.name.clone())))
         })
+    }
+
+    fn placement(&mut self, position: usize, provider: &'a str, policies: Policies) -> Placement<'a> {
+        let checkpoint = self.checkpoint();
+        let scheduler = self.scheduler();
+        let templates = scheduler.templates(Some(provider), Outlook::Known);
+        let solution = scheduler.solve(&[position], &templates, policies, 1);
+        let existing = scheduler.state.node_of(position).map(|node| match node.pool() {
+            Some(pool) if !node.is_initialized => ScaleUpObstacle::NodeOnItsWay(pool.into()),
+            _ => ScaleUpObstacle::FitsExistingNode(node.name.into()),
+        });
+        self.roll_back(checkpoint);
+        (existing, solution.new_nodes.first().map(|node| node.pool))
     }
 }

@@ -49,7 +49,7 @@ impl Switch {
 }
 
 /// The switches that one simulation runs with.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Policies([bool; 3]);
 
 impl Policies {

@@ -7,6 +7,7 @@ use nodewise_model::{CAPACITY_TYPE_LABEL, ON_DEMAND, RESERVED, SPOT, ZONE_LABEL}
 use rustc_hash::FxHashMap;
 
 use super::{
+    amounts::Amounts,
     labels,
     machines::{self, Machine, Outlook},
     requirements::{Requirements, Values},
@@ -27,6 +28,8 @@ pub struct Catalogue<'a> {
     pub assumed_zones: Option<Vec<&'a str>>,
     markets: Vec<Market<'a>>,
     by_label: RefCell<FxHashMap<(&'a str, Values<'a>), TypeSet>>,
+    /// The last requests that were asked about, the types that were tried for them, and those that hold them.
+    last_requests: RefCell<(Amounts<'a>, TypeSet, TypeSet)>,
 }
 
 /// The types that are sold on the same terms: one capacity type in one zone.
@@ -64,7 +67,14 @@ impl<'a> Catalogue<'a> {
         }
         let assumed_zones =
             (!machines::lists_every_type(karpenter.instance_types)).then(|| karpenter.zones(outlook).collect());
-        Self { outlook, machines, assumed_zones, markets, by_label: RefCell::default() }
+        Self {
+            outlook,
+            machines,
+            assumed_zones,
+            markets,
+            by_label: RefCell::default(),
+            last_requests: RefCell::default(),
+        }
     }
 
     pub fn all(&self) -> TypeSet {
@@ -81,6 +91,18 @@ impl<'a> Catalogue<'a> {
         let mut kept = TypeSet::with_capacity(types.len());
         types.ones().filter(|position| test(&self.machines[*position])).for_each(|position| kept.insert(position));
         *types = kept;
+    }
+
+    /// Keeps the types that have room for these requests. One pod is tried on one pool after another, with the same.
+    pub fn retain_holding(&self, types: &mut TypeSet, requests: &Amounts<'a>) {
+        let (last, tried, holding) = &mut *self.last_requests.borrow_mut();
+        if last != requests || tried.is_empty() {
+            let none = TypeSet::with_capacity(self.machines.len());
+            (*last, *tried, *holding) = (requests.clone(), none.clone(), none);
+        }
+        holding.extend(types.difference(tried).filter(|position| self.machines[*position].holds(requests)));
+        tried.union_with(types);
+        types.intersect_with(holding);
     }
 
     /// Keeps the types that can have a label with one of these values.

@@ -126,7 +126,7 @@ impl<'a> NewNode<'a> {
         if types.is_clear() {
             return Err(Refusal::NotOffered);
         }
-        catalogue.retain(&mut types, |machine| machine.holds(requests));
+        catalogue.retain_holding(&mut types, requests);
         if types.is_clear() { Err(Refusal::TooLarge(requests.clone().into())) } else { Ok(types) }
     }
 

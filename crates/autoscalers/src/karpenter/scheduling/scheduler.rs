@@ -195,17 +195,23 @@ impl<'a> Scheduler<'a> {
         if let Some((key, _)) = attempt.preferred.iter().next() {
             keep(&attempt.preferred_nodes, Misfit::PreferredNodes(key))?;
         }
-        let mut misfit = Misfit::Room;
-        for node in left.ones() {
+        let check = |node| {
             let rule = || applicant.rule_against(node).map_or(Ok(()), |rule| Err(Misfit::Topology(rule)));
-            match self.state.check_room(pod, node).and_then(|()| rule()) {
-                Ok(()) => return Ok(node),
-                // A node that only a preference rules out is the nearest miss, and a full one the farthest.
-                Err(why) if why != Misfit::Room && !misfit.is_preference() => misfit = why,
-                Err(_) => {}
-            }
-        }
-        Err(misfit)
+            self.state.check_room(pod, node).and_then(|()| rule())
+        };
+        let mut open = left.clone();
+        applicant
+            .hosts
+            .iter()
+            .filter_map(|(_, group, _)| group.avoided_hosts())
+            .for_each(|set| open.difference_with(set));
+        open.ones().find(|node| check(*node).is_ok()).ok_or_else(|| {
+            // A node that only a preference rules out is the nearest miss, and a full one the farthest.
+            let misfits = || left.ones().filter_map(|node| check(node).err()).filter(|why| *why != Misfit::Room);
+            let has_preference = applicant.hosts.iter().any(|(rule, ..)| rule.is_preference);
+            let of_preference = has_preference.then(|| misfits().find(|why| why.is_preference())).flatten();
+            of_preference.or_else(|| misfits().next_back()).unwrap_or(Misfit::Room)
+        })
     }
 
     /// Returns the node's position in the solution.

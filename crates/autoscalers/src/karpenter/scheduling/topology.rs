@@ -32,7 +32,7 @@ pub struct Topology<'a> {
     pub groups: Vec<Group<'a>>,
     classes: PodClasses<'a>,
     by_constraint: FxHashMap<Rc<Constraint<'a>>, usize>,
-    /// For each class, the groups that count its pods.
+    /// For each class, the groups that count its pods, sorted.
     counted_by: Vec<Vec<usize>>,
     /// For each class, the inverse groups that keep its pods away.
     avoided_by: Vec<Vec<usize>>,
@@ -104,7 +104,7 @@ impl<'a> Topology<'a> {
     }
 
     pub fn is_counted_by(&self, pod: usize, group: usize) -> bool {
-        self.counted_by[self.pods[pod].class].contains(&group)
+        self.counted_by[self.pods[pod].class].binary_search(&group).is_ok()
     }
 
     /// The inverse groups that keep this pod away from other pods.

@@ -44,6 +44,8 @@ pub struct Group<'a> {
     nodes: NodeSet,
     /// The counts, if the key is the hostname. New nodes have positions after the existing ones.
     by_host: FxHashMap<usize, i32>,
+    /// The existing nodes among those, as a set.
+    occupied: NodeSet,
     /// The counts for any other key.
     by_domain: BTreeMap<&'a str, i32>,
 }
@@ -84,7 +86,7 @@ impl<'a> Group<'a> {
             nodes.intersect_with(&existing.meeting_any(&constraint.node_affinity));
         }
         constraint.tolerance.iter().for_each(|tolerance| nodes.intersect_with(&existing.tolerated_by(*tolerance)));
-        Self { constraint, nodes, by_host: FxHashMap::default(), by_domain: BTreeMap::new() }
+        Self { constraint, nodes, by_host: FxHashMap::default(), occupied: existing.none(), by_domain: BTreeMap::new() }
     }
 
     pub fn is_by_host(&self) -> bool {
@@ -106,6 +108,11 @@ impl<'a> Group<'a> {
             Domain::Named(name) => self.by_domain.entry(name).or_default(),
         };
         *count += change;
+        if let Domain::Host(host) = domain
+            && host < self.occupied.len()
+        {
+            self.occupied.set(host, *count != 0);
+        }
         match domain {
             Domain::Host(host) if *count == 0 => drop(self.by_host.remove(&host)),
             Domain::Named(name) if *count == 0 => drop(self.by_domain.remove(name)),
@@ -121,6 +128,11 @@ impl<'a> Group<'a> {
             Kind::Affinity => count > 0 || (is_selected && self.by_host.is_empty()),
             Kind::AntiAffinity | Kind::InverseAntiAffinity => count == 0,
         }
+    }
+
+    /// The existing nodes that an anti-affinity by hostname rules out.
+    pub fn avoided_hosts(&self) -> Option<&NodeSet> {
+        matches!(self.constraint.kind, Kind::AntiAffinity | Kind::InverseAntiAffinity).then_some(&self.occupied)
     }
 
     pub fn allowed_domains(&self, question: Question<'_, 'a>) -> Allowed<'a> {
