@@ -27,23 +27,30 @@ pub struct Interner {
 impl Interner {
     /// Replaces each part of the object with an equal one that it has seen before.
     pub fn share(&mut self, object: &mut Object) {
-        let mut saved = self.share_metadata(object.metadata_mut());
+        let mut added = self.share_metadata(object.metadata_mut());
         if let Object::Pod(pod) = object {
-            let Pod { node_name, spec, status, .. } = Arc::make_mut(pod);
-            saved += self.node_names.share(&mut node_name.0, Arc::clone);
-            saved += self.share_spec(spec) + self.share_status(&mut status.common);
-        } else if let Some(template) = object.template_mut() {
-            saved += self.share_metadata(&mut template.metadata) + self.share_spec(&mut template.spec);
+            let Pod { metadata, node_name, spec, status } = Arc::make_mut(pod);
+            added += self.node_names.share(&mut node_name.0, Arc::clone);
+            added += self.share_spec(spec) + self.share_status(&mut status.common);
+            let own = (&metadata.name, &metadata.namespace, &metadata.uid, &status.pod_ip, &status.conditions);
+            added += size_of::<Pod>() + size::approximate(&own);
+        } else {
+            if let Some(template) = object.template_mut() {
+                self.share_metadata(&mut template.metadata);
+                self.share_spec(&mut template.spec);
+            }
+            added = object.approximate_size();
         }
-        self.total_bytes = self.total_bytes.saturating_add(object.approximate_size().saturating_sub(saved));
+        self.total_bytes = self.total_bytes.saturating_add(added);
     }
 
-    /// About how much memory all the objects so far take together, if none of them has been dropped.
+    /// About how much memory all the objects so far take together, if none of them has been dropped. What pods share
+    /// counts once, and other objects count whole.
     pub fn total_bytes(&self) -> usize {
         self.total_bytes
     }
 
-    /// Like the other methods that share a part, this returns about how many bytes that saved.
+    /// Like the other methods that share a part, this returns about how many bytes of it were new.
     fn share_metadata(&mut self, metadata: &mut Meta) -> usize {
         self.labels.share(&mut metadata.labels, |new| Arc::new(Labels::clone(new)))
             + self.annotations.share(&mut metadata.annotations, Arc::clone)
@@ -54,27 +61,29 @@ impl Interner {
     /// A new spec is copied before it is stored, which drops the spare capacity that parsing leaves in its lists.
     fn share_spec(&mut self, spec: &mut Arc<PodSpec>) -> usize {
         let copy = |containers: &Arc<[Container]>| Arc::from(&**containers);
-        let mut of_parts = 0;
-        let of_whole = self.specs.share(spec, |new| {
+        let mut known = 0;
+        let whole = self.specs.share(spec, |new| {
             // A StatefulSet's pods differ in their claims and still share their containers.
             let mut own = PodSpec::clone(new);
-            of_parts = self.containers.share(&mut own.containers, copy)
-                + self.init_containers.share(&mut own.init_containers, copy)
-                + self.tolerations.share(&mut own.tolerations, Arc::clone);
+            known = size::approximate(&(&own.containers, &own.init_containers, &own.tolerations))
+                - self.containers.share(&mut own.containers, copy)
+                - self.init_containers.share(&mut own.init_containers, copy)
+                - self.tolerations.share(&mut own.tolerations, Arc::clone);
             Arc::new(own)
         });
-        of_whole + of_parts
+        whole - known
     }
 
     fn share_status(&mut self, status: &mut Arc<CommonStatus>) -> usize {
-        let mut of_parts = 0;
-        let of_whole = self.common_statuses.share(status, |new| {
+        let mut known = 0;
+        let whole = self.common_statuses.share(status, |new| {
             let mut own = CommonStatus::clone(new);
-            of_parts = self.statuses.share(&mut own.container_statuses, Arc::clone)
-                + self.init_statuses.share(&mut own.init_container_statuses, Arc::clone);
+            known = size::approximate(&(&own.container_statuses, &own.init_container_statuses))
+                - self.statuses.share(&mut own.container_statuses, Arc::clone)
+                - self.init_statuses.share(&mut own.init_container_statuses, Arc::clone);
             Arc::new(own)
         });
-        of_whole + of_parts
+        whole - known
     }
 }
 
@@ -83,9 +92,9 @@ struct Pool<T: ?Sized> {
     values: HashSet<Arc<T>, foldhash::fast::RandomState>,
     /// The size at which values that no object uses any more are dropped.
     sweep_at: usize,
-    /// The previous input, the shared value that replaced it, and its size. The API lists by name, so replicas are
-    /// neighbours and most of them match this without being hashed.
-    last: Option<(Arc<T>, Arc<T>, usize)>,
+    /// The previous input, and the shared value that replaced it. The API lists by name, so replicas are neighbours and
+    /// most of them match this without being hashed.
+    last: Option<(Arc<T>, Arc<T>)>,
 }
 
 impl<T: ?Sized> Default for Pool<T> {
@@ -95,21 +104,20 @@ impl<T: ?Sized> Default for Pool<T> {
 }
 
 impl<T: ?Sized + Eq + Hash> Pool<T> {
-    /// Replaces `value` with the shared equal one. If there is none yet, `keep` makes it, and no byte is saved.
+    /// Replaces `value` with the shared equal one. If there is none yet, `keep` makes it, and its size is returned.
     fn share(&mut self, value: &mut Arc<T>, keep: impl FnOnce(&Arc<T>) -> Arc<T>) -> usize {
-        if let Some((given, shared, bytes)) = &self.last
+        if let Some((given, shared)) = &self.last
             && (Arc::ptr_eq(given, value) || given == value)
         {
             *value = Arc::clone(shared);
-            return *bytes;
+            return 0;
         }
-        let bytes = size::approximate(value);
-        let (shared, saved) = match self.values.get(value) {
-            Some(known) => (Arc::clone(known), bytes),
-            None => (self.add(keep(value)), 0),
+        let (shared, added) = match self.values.get(value) {
+            Some(known) => (Arc::clone(known), 0),
+            None => (self.add(keep(value)), size::approximate(value)),
         };
-        self.last = Some((mem::replace(value, Arc::clone(&shared)), shared, bytes));
-        saved
+        self.last = Some((mem::replace(value, Arc::clone(&shared)), shared));
+        added
     }
 
     fn add(&mut self, value: Arc<T>) -> Arc<T> {
