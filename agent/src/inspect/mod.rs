@@ -8,6 +8,10 @@ mod target;
 use std::{io, path::PathBuf, process::ExitCode};
 
 use anyhow::Context;
+use clap::{
+    ValueEnum,
+    builder::{PossibleValuesParser, TypedValueParser},
+};
 use nodewise_model::text::printable;
 use nodewise_proto::{
     Severity,
@@ -26,7 +30,7 @@ const NO_EVIDENCE: u8 = 3;
 #[group(skip)]
 pub struct Options {
     /// How to print the answer
-    #[arg(short, long, value_enum, default_value_t, value_name = "FORMAT")]
+    #[arg(short, long, default_value = "table", value_name = "FORMAT", value_parser = formats())]
     output: Format,
     /// Exit with status 1 if a finding is this bad or worse, or 3 if evidence is missing: critical, warning or info
     /// [default: critical with --candidate]
@@ -42,6 +46,11 @@ pub struct Options {
     storage: storage_scan::Options,
     #[command(flatten)]
     host: HostOptions,
+}
+
+/// The other formats belong to commands of `nodewise`.
+fn formats() -> impl TypedValueParser<Value = Format> {
+    PossibleValuesParser::new(["table", "wide", "json", "yaml"]).try_map(|name| Format::from_str(&name, false))
 }
 
 pub fn run(options: &Options) -> anyhow::Result<ExitCode> {
