@@ -39,16 +39,7 @@ fn history_is_whole_after_the_pod_is_deleted_and_after_its_node_is_drained() {
 
 /// The decision's Event is deleted once it is recorded, so that only history knows of it.
 fn history_with_a_new_decision(lab: &Lab, name: &str) -> Value {
-    lab.apply(json!({
-        "apiVersion": "v1",
-        "kind": "Event",
-        "metadata": {"namespace": "default", "name": name},
-        "involvedObject": {"kind": "Node", "name": name},
-        "source": {"component": "cluster-autoscaler"},
-        "reason": "ScaleDown",
-        "message": "marked the node as toBeDeleted/unschedulable",
-        "lastTimestamp": format!("{:.0}", jiff::Timestamp::now()),
-    }));
+    lab.add_scale_down_event(name);
     let history = lab.wait_for_answer(&["history"], "the decision", |history| {
         items(&history["entries"]).iter().any(|entry| entry["decision"]["node"] == name).then(|| history.clone())
     });

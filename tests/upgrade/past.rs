@@ -123,16 +123,7 @@ pub fn wait_for_entry(lab: &Lab, kind: &str, words: &str) {
 }
 
 fn make_decision(lab: &Lab) {
-    lab.apply(json!({
-        "apiVersion": "v1",
-        "kind": "Event",
-        "metadata": {"namespace": "default", "name": REMOVED_NODE},
-        "involvedObject": {"kind": "Node", "name": REMOVED_NODE},
-        "source": {"component": "cluster-autoscaler"},
-        "reason": "ScaleDown",
-        "message": "marked the node as toBeDeleted/unschedulable",
-        "lastTimestamp": format!("{:.0}", jiff::Timestamp::now()),
-    }));
+    lab.add_scale_down_event(REMOVED_NODE);
     wait_for_released_answer(lab, "history --kind decision", |history| !items(&history["entries"]).is_empty());
     lab.kubectl(&["-n", "default", "delete", "event", REMOVED_NODE]);
 }

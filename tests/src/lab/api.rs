@@ -31,6 +31,21 @@ impl Lab {
             .text();
     }
 
+    /// Writes the Event of this name with which Cluster Autoscaler starts to remove a node of the same name.
+    #[track_caller]
+    pub fn add_scale_down_event(&self, name: &str) {
+        self.apply(json!({
+            "apiVersion": "v1",
+            "kind": "Event",
+            "metadata": {"namespace": "default", "name": name},
+            "involvedObject": {"kind": "Node", "name": name},
+            "source": {"component": "cluster-autoscaler"},
+            "reason": "ScaleDown",
+            "message": "marked the node as toBeDeleted/unschedulable",
+            "lastTimestamp": format!("{:.0}", jiff::Timestamp::now()),
+        }));
+    }
+
     /// Waits until exactly `count` pods with these labels are Ready, and returns them.
     #[track_caller]
     pub fn wait_for_pods(&self, namespace: &str, selector: &str, count: usize) -> Vec<Value> {
