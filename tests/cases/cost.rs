@@ -1,7 +1,8 @@
 //! What held nodes cost, by fix and by owner, and the files that give the prices.
 
-use std::fs;
+use std::{fs, io::Read};
 
+use flate2::read::GzDecoder;
 use nodewise_tests::{Outcome, held_cluster, items, nodewise_on, nodewise_on_objects, repository, text};
 use serde_json::{Value, json};
 
@@ -116,4 +117,28 @@ fn under_karpenter_a_replacement_saves_the_difference_and_a_preference_holds_a_n
     let case = "28-preferred-anti-affinity-respect";
     assert_eq!(shares(&ask(case, "--by-owner")), ["shop 1.0 2.0 55.845", "total 1.0 2.0 55.845"]);
     assert_eq!(ask(case, "--by-fix")["fixes"][0]["changes"], json!(["Set Karpenter's preference-policy=Ignore"]));
+}
+
+#[test]
+fn replicas_that_avoid_each_other_each_get_a_cheaper_node() {
+    let mut json = String::new();
+    let recorded = fs::File::open(repository().join("tests/cases/karpenter/21-replace-by-price/input/cluster.json.gz"));
+    GzDecoder::new(recorded.unwrap()).read_to_string(&mut json).unwrap();
+    let mut objects = items(&serde_json::from_str::<Value>(&json).unwrap()["items"]).to_vec();
+    // The two pools may now launch any type, and each has one node that is dearer than its pod needs.
+    for object in &mut objects {
+        let name = text(&object["metadata"]["name"]);
+        let is_chosen = name.starts_with("one-type") || name.starts_with("same-size");
+        if is_chosen && object["kind"] == "NodePool" {
+            object["spec"]["template"]["spec"]["requirements"] = json!([]);
+        } else if is_chosen && object["kind"] == "Pod" {
+            let term = json!({"topologyKey": "kubernetes.io/hostname", "labelSelector": {"matchLabels": {"a": "b"}}});
+            object["metadata"]["labels"]["a"] = "b".into();
+            object["spec"]["affinity"] =
+                json!({"podAntiAffinity": {"requiredDuringSchedulingIgnoredDuringExecution": [term]}});
+        }
+    }
+    let types = format!("--instance-types={}/tests/cases/karpenter/instance-types.json", repository().display());
+    let answer = nodewise_on_objects(&objects, &["scale-down", "--by-fix", &types, "-o", "json"]).json();
+    assert_eq!(answer["removableSaving"]["replacedNodeCount"], 2);
 }

@@ -4,13 +4,13 @@ use std::{borrow::Cow, slice};
 
 use nodewise_model::{PodAffinityTerm, Requirement};
 
-pub(crate) type Terms<'a> = Cow<'a, [PodAffinityTerm]>;
+pub type Terms<'a> = Cow<'a, [PodAffinityTerm]>;
 
 /// A term as all that it would match without its first `NotIn`, less the exceptions that this makes.
 ///
 /// Where each tenant avoids `tenant NotIn [its own]`, every term is different and matches nearly every pod. Split in
 /// this way, they share the one broad term, and each has few exceptions.
-pub(crate) struct SplitTerm<'a> {
+pub struct SplitTerm<'a> {
     /// A list of one.
     pub broad: Terms<'a>,
     pub exceptions: Option<&'a Requirement>,

@@ -5,7 +5,7 @@
 //! node, and neither has to visit the nodes one by one. Scoring and extenders are not mirrored.
 
 pub mod admission;
-mod affinity_terms;
+pub mod affinity_terms;
 pub mod attachments;
 pub mod budgets;
 pub mod claim_templates;

@@ -87,7 +87,7 @@ impl<'a> ScaleUpSimulator<'a> for Simulator<'a> {
         let minds_other_pods = has_terms(&spec.affinity.pod_affinity)
             || has_terms(&spec.affinity.pod_anti_affinity)
             || !spec.topology_spread_constraints.is_empty()
-            || !state.topology.avoiding(position).is_empty()
+            || state.topology.avoiding(position).next().is_some()
             || spec.all_containers().any(|container| !container.ports.is_empty());
         (!minds_other_pods && !may_attach(pod) && spec.resource_claims.is_empty()).then(|| OptionsKey {
             node_selector: &spec.node_selector,

@@ -8,7 +8,7 @@ use super::{
     existing::{ExistingNodes, NodeSet, Tolerance},
     labels,
     requirements::Requirements,
-    topology::Topology,
+    topology::{Counted, Topology},
     topology_group::{Constraint, Kind},
     volumes,
 };
@@ -30,8 +30,8 @@ pub struct Attempt<'a> {
     /// The heaviest term of the preferred node affinity that is left.
     pub preferred: Requirements<'a>,
     pub tolerance: Tolerance<'a>,
-    /// Positions in the topology's groups, and whether each is only a preference. The required ones come first.
-    pub groups: Vec<(usize, bool)>,
+    /// The topology's groups, and whether each is only a preference. The required ones come first.
+    pub groups: Vec<(Counted, bool)>,
     pub tolerated_nodes: Rc<NodeSet>,
     pub required_nodes: Rc<NodeSet>,
     pub preferred_nodes: Rc<NodeSet>,
@@ -129,9 +129,10 @@ impl<'a> Remaining<'a> {
     fn attempt(&self, position: usize, nodes: &ExistingNodes<'a>, topology: &mut Topology<'a>) -> Attempt<'a> {
         let pod = topology.pods[position].pod;
         let tolerance = Tolerance { tolerations: &pod.spec.tolerations, ignores_soft_taints: self.ignores_soft_taints };
-        let mut groups: Vec<(usize, bool)> = topology.avoiding(position).iter().map(|group| (*group, false)).collect();
+        let mut groups: Vec<_> = topology.avoiding(position).map(|counted| (counted, false)).collect();
         for constraint in &self.spread {
-            groups.push((topology.group(self.spread_of(pod, constraint, tolerance), nodes), is_soft(constraint)));
+            let group = topology.group(self.spread_of(pod, constraint, tolerance), nodes);
+            groups.push((Counted { group, except: None }, is_soft(constraint)));
         }
         let affinity = &pod.spec.affinity;
         for (kind, required, preferred) in [
@@ -139,10 +140,10 @@ impl<'a> Remaining<'a> {
             (Kind::AntiAffinity, &affinity.pod_anti_affinity.required, &self.pod_anti_affinity),
         ] {
             let terms = required.iter().map(|term| (term, false)).chain(preferred.iter().map(|term| (*term, true)));
-            groups.extend(terms.map(|(term, is_soft)| (topology.group_of_term(kind, term, pod, nodes), is_soft)));
+            groups.extend(terms.map(|(term, is_soft)| (topology.counted_by_term(kind, term, pod, nodes), is_soft)));
         }
-        groups.sort_by_key(|(group, is_soft)| {
-            (*is_soft, topology.groups[*group].constraint.kind == Kind::InverseAntiAffinity)
+        groups.sort_by_key(|(counted, is_soft)| {
+            (*is_soft, topology.groups[counted.group].constraint.kind == Kind::InverseAntiAffinity)
         });
         let required = self.required[0].clone();
         let preferred = Requirements::of(self.node_affinity.last().copied().unwrap_or_default());
@@ -168,6 +169,7 @@ impl<'a> Remaining<'a> {
             key: labels::normalized(&spread.topology_key),
             namespaces: Some(vec![&pod.metadata.namespace]),
             selector,
+            exception_key: None,
             node_affinity: if spread.node_affinity_policy == "Ignore" { Vec::new() } else { self.required.clone() },
             tolerance: (spread.node_taints_policy == "Honor").then_some(tolerance),
         }

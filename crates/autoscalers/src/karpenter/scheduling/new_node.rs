@@ -11,7 +11,7 @@ use super::{
     host_ports,
     refusal::{Refusal, TooFewValues, TopologyRule},
     requirements::{Requirements, Values},
-    topology_group::{Allowed, Domain, Group, Kind},
+    topology_group::{Allowed, Domain, Group, HostRule, Kind},
 };
 
 #[derive(Clone, Debug)]
@@ -35,8 +35,8 @@ pub struct Applicant<'q, 'a> {
     pub requests: &'q Amounts<'a>,
     pub attempt: &'q Attempt<'a>,
     pub volumes: &'q [Requirements<'a>],
-    /// The groups by hostname, and whether each counts the pod itself.
-    pub hosts: Vec<(TopologyRule<'a>, &'q Group<'a>, bool)>,
+    /// The groups by hostname.
+    pub hosts: Vec<(TopologyRule<'a>, HostRule<'q, 'a>)>,
     /// What each of the other groups allows.
     pub domains: Vec<(TopologyRule<'a>, Allowed<'a>)>,
 }
@@ -44,7 +44,7 @@ pub struct Applicant<'q, 'a> {
 impl<'a> Applicant<'_, 'a> {
     /// The first rule that keeps the pod off this host.
     pub fn rule_against(&self, host: usize) -> Option<TopologyRule<'a>> {
-        self.hosts.iter().find(|(_, group, is_selected)| !group.allows_host(host, *is_selected)).map(|(rule, ..)| *rule)
+        self.hosts.iter().find(|(_, by_host)| !by_host.allows(host)).map(|(rule, _)| *rule)
     }
 }
 

@@ -14,7 +14,8 @@ use super::{
     refusal::{Misfit, Refusal, TopologyRule},
     state::State,
     templates::Templates,
-    topology_group::Question,
+    topology::Counted,
+    topology_group::{HostRule, Question},
     volumes,
 };
 use crate::karpenter::{
@@ -135,6 +136,9 @@ impl<'a> Scheduler<'a> {
             };
             match self.first_new_node(&applicant, templates, policies, solution) {
                 Ok(node) => {
+                    if solution.new_nodes[node].host == self.state.next_host() {
+                        self.state.launch();
+                    }
                     for group in self.state.topology.counting(position) {
                         let domains = solution.new_nodes[node].domains_in(&self.state.topology.groups[group]);
                         domains.into_iter().for_each(|domain| self.state.count_on_new_node(group, domain));
@@ -157,11 +161,12 @@ impl<'a> Scheduler<'a> {
     ) -> Applicant<'q, 'a> {
         let State { nodes, topology, staying, footprints, .. } = &self.state;
         let (mut hosts, mut domains) = (Vec::new(), Vec::new());
-        for &(group, is_preference) in &attempt.groups {
+        for &(Counted { group, except }, is_preference) in &attempt.groups {
             let (is_selected, group) = (topology.is_counted_by(position, group), &topology.groups[group]);
             let rule = TopologyRule { kind: group.constraint.kind, key: group.constraint.key, is_preference };
             if group.is_by_host() {
-                hosts.push((rule, group, is_selected));
+                let except = except.map(|except| &topology.groups[except]);
+                hosts.push((rule, HostRule { group, except, is_selected }));
             } else {
                 let question = Question { is_selected, required: &attempt.required, nodes, staying, templates };
                 domains.push((rule, group.allowed_domains(question)));
@@ -200,15 +205,11 @@ impl<'a> Scheduler<'a> {
             self.state.check_room(pod, node).and_then(|()| rule())
         };
         let mut open = left.clone();
-        applicant
-            .hosts
-            .iter()
-            .filter_map(|(_, group, _)| group.avoided_hosts())
-            .for_each(|set| open.difference_with(set));
+        applicant.hosts.iter().for_each(|(_, by_host)| by_host.narrow(&mut open));
         open.ones().find(|node| check(*node).is_ok()).ok_or_else(|| {
             // A node that only a preference rules out is the nearest miss, and a full one the farthest.
             let misfits = || left.ones().filter_map(|node| check(node).err()).filter(|why| *why != Misfit::Room);
-            let has_preference = applicant.hosts.iter().any(|(rule, ..)| rule.is_preference);
+            let has_preference = applicant.hosts.iter().any(|(rule, _)| rule.is_preference);
             let of_preference = has_preference.then(|| misfits().find(|why| why.is_preference())).flatten();
             of_preference.or_else(|| misfits().next_back()).unwrap_or(Misfit::Room)
         })
@@ -255,7 +256,7 @@ impl<'a> Scheduler<'a> {
         policies: Policies,
         solution: &Solution<'a>,
     ) -> Result<NewNode<'a>, Refusal<'a>> {
-        let (pool, host) = (template.pool, self.state.nodes.all.len() + solution.new_nodes.len());
+        let (pool, host) = (template.pool, self.state.next_host());
         let with_types = |types| {
             let mut node = NewNode { types, host, ..template.clone() };
             node.add(applicant, catalogue, policies.has(Switch::BestEffortMinValues)).map(|()| node)

@@ -35,6 +35,7 @@ struct Usage<'a> {
 enum Step<'a> {
     Moved { pod: usize, from: Option<usize>, was_leaving: bool },
     Removed { node: usize },
+    Launched,
     CountedOnNewNode { group: usize, domain: Domain<'a> },
 }
 
@@ -52,6 +53,8 @@ pub struct State<'a> {
     positions: OnceCell<FxHashMap<*const Pod, usize>>,
     usage: Vec<Usage<'a>>,
     pool_capacity: FxHashMap<&'a str, Amounts<'a>>,
+    /// How many new nodes have been planned. Some may be of earlier solutions that were kept.
+    launched: usize,
     steps: Vec<Step<'a>>,
 }
 
@@ -101,6 +104,7 @@ impl<'a> State<'a> {
             positions: OnceCell::new(),
             usage,
             pool_capacity,
+            launched: 0,
             steps: Vec::new(),
             nodes,
         }
@@ -191,6 +195,16 @@ impl<'a> State<'a> {
         }
     }
 
+    /// The position that the next new node will have, after the existing ones.
+    pub fn next_host(&self) -> usize {
+        self.nodes.all.len() + self.launched
+    }
+
+    pub fn launch(&mut self) {
+        self.steps.push(Step::Launched);
+        self.launched += 1;
+    }
+
     pub fn count_on_new_node(&mut self, group: usize, domain: Domain<'a>) {
         self.steps.push(Step::CountedOnNewNode { group, domain });
         self.topology.groups[group].count(domain, 1);
@@ -210,6 +224,7 @@ impl<'a> State<'a> {
             match step {
                 Step::Moved { pod, from, was_leaving } => self.put(pod, from, was_leaving),
                 Step::Removed { node } => self.set_staying(node, true),
+                Step::Launched => self.launched -= 1,
                 Step::CountedOnNewNode { group, domain } => self.topology.groups[group].count(domain, -1),
             }
         }

@@ -1,8 +1,9 @@
 //! Where every pod is, and the spread constraints and affinity terms that count them. Mirrors `Topology`.
 
-use std::rc::Rc;
+use std::{collections::BTreeSet, rc::Rc};
 
-use nodewise_model::{Cluster, Pod, PodAffinityTerm};
+use nodewise_model::{Cluster, HOSTNAME_LABEL, Pod, PodAffinityTerm};
+use nodewise_placement::affinity_terms::SplitTerm;
 use rustc_hash::FxHashMap;
 
 use super::{
@@ -24,6 +25,13 @@ pub struct TrackedPod<'a> {
     inverse_groups: Vec<usize>,
 }
 
+/// The pods that a rule counts, as positions in the groups: those of one, less those of another. See [`SplitTerm`].
+#[derive(Clone, Copy, Debug)]
+pub struct Counted {
+    pub group: usize,
+    pub except: Option<usize>,
+}
+
 #[derive(Debug)]
 pub struct Topology<'a> {
     cluster: &'a Cluster,
@@ -36,6 +44,8 @@ pub struct Topology<'a> {
     counted_by: Vec<Vec<usize>>,
     /// For each class, the inverse groups that keep its pods away.
     avoided_by: Vec<Vec<usize>>,
+    /// By an inverse group and a value of its exception key, the group of its pods that make an exception of that value.
+    exceptions: FxHashMap<(usize, &'a str), usize>,
 }
 
 impl<'a> Topology<'a> {
@@ -48,37 +58,68 @@ impl<'a> Topology<'a> {
         };
         let tracked = pods.iter().enumerate().map(track).collect();
         let (counted_by, avoided_by) = (vec![Vec::new(); classes.all.len()], vec![Vec::new(); classes.all.len()]);
-        let by_constraint = FxHashMap::default();
+        let (groups, by_constraint, exceptions) = Default::default();
         let mut topology =
-            Self { cluster, pods: tracked, groups: Vec::new(), classes, by_constraint, counted_by, avoided_by };
+            Self { cluster, pods: tracked, groups, classes, by_constraint, counted_by, avoided_by, exceptions };
         let mut by_term = FxHashMap::default();
         for (position, (pod, node)) in pods.iter().enumerate() {
             for term in &pod.spec.affinity.pod_anti_affinity.required {
-                let group = *(by_term.entry((&pod.metadata.namespace, term)))
-                    .or_insert_with(|| topology.group_of_term(Kind::InverseAntiAffinity, term, pod, nodes));
-                topology.pods[position].inverse_groups.push(group);
-                node.iter().for_each(|node| topology.groups[group].count_on_node(*node, nodes, 1));
+                let groups = (by_term.entry((&pod.metadata.namespace, term)))
+                    .or_insert_with(|| topology.inverse_groups_of(term, pod, nodes));
+                topology.pods[position].inverse_groups.extend(&*groups);
+                for (group, node) in groups.iter().filter_map(|group| Some((*group, (*node)?))) {
+                    topology.groups[group].count_on_node(node, nodes, 1);
+                }
             }
         }
         topology
     }
 
-    pub fn group_of_term(
+    /// The groups that count a pod for having this required anti-affinity term.
+    fn inverse_groups_of(&mut self, term: &'a PodAffinityTerm, pod: &'a Pod, nodes: &ExistingNodes<'a>) -> Vec<usize> {
+        let mut constraint = self.constraint_of(Kind::InverseAntiAffinity, term, pod);
+        let SplitTerm { broad, exceptions } = SplitTerm::of(term);
+        let Some(exceptions) = exceptions.filter(|_| constraint.key == HOSTNAME_LABEL) else {
+            return vec![self.group(constraint, nodes)];
+        };
+        (constraint.selector, constraint.exception_key) =
+            (broad[0].label_selector.clone(), Some(exceptions.key.as_str()));
+        let broad = self.group(constraint, nodes);
+        let of_value = |value: &'a String| {
+            *self.exceptions.entry((broad, value)).or_insert_with(|| {
+                self.groups.push(Group::new(Rc::clone(&self.groups[broad].constraint), nodes));
+                self.groups.len() - 1
+            })
+        };
+        BTreeSet::from_iter(&exceptions.values).into_iter().map(of_value).chain([broad]).collect()
+    }
+
+    pub fn counted_by_term(
         &mut self,
         kind: Kind,
         term: &'a PodAffinityTerm,
         pod: &'a Pod,
         nodes: &ExistingNodes<'a>,
-    ) -> usize {
-        let constraint = Constraint {
+    ) -> Counted {
+        let (constraint, split) = (self.constraint_of(kind, term, pod), SplitTerm::of(term));
+        let narrow = split.for_exceptions().filter(|_| kind == Kind::AntiAffinity && constraint.key == HOSTNAME_LABEL);
+        let Some(narrow) = narrow else { return Counted { group: self.group(constraint, nodes), except: None } };
+        let [group, except] = [split.broad, narrow].map(|part| {
+            self.group(Constraint { selector: part[0].label_selector.clone(), ..constraint.clone() }, nodes)
+        });
+        Counted { group, except: Some(except) }
+    }
+
+    fn constraint_of(&self, kind: Kind, term: &'a PodAffinityTerm, pod: &'a Pod) -> Constraint<'a> {
+        Constraint {
             kind,
             key: labels::normalized(&term.topology_key),
             namespaces: self.classes.namespaces_of(self.cluster, term, &pod.metadata.namespace),
             selector: term.label_selector.clone(),
+            exception_key: None,
             node_affinity: Vec::new(),
             tolerance: None,
-        };
-        self.group(constraint, nodes)
+        }
     }
 
     /// Finds the group, or makes it and counts the pods where they are now.
@@ -108,8 +149,12 @@ impl<'a> Topology<'a> {
     }
 
     /// The inverse groups that keep this pod away from other pods.
-    pub fn avoiding(&self, pod: usize) -> &[usize] {
-        &self.avoided_by[self.pods[pod].class]
+    pub fn avoiding(&self, pod: usize) -> impl Iterator<Item = Counted> {
+        let TrackedPod { pod, class, .. } = self.pods[pod];
+        self.avoided_by[class].iter().map(move |&group| {
+            let value = self.groups[group].constraint.exception_key.and_then(|key| pod.metadata.label(key));
+            Counted { group, except: value.and_then(|value| self.exceptions.get(&(group, value)).copied()) }
+        })
     }
 
     /// The groups that count this pod wherever it goes.

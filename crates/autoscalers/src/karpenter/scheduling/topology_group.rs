@@ -31,6 +31,8 @@ pub struct Constraint<'a> {
     /// `None` means all of them.
     pub namespaces: Option<Vec<&'a str>>,
     pub selector: Option<LabelSelector>,
+    /// In an inverse group, the label of which each of its pods makes an exception of some values.
+    pub exception_key: Option<&'a str>,
     /// Only the nodes that meet one of these count, unless there are none.
     pub node_affinity: Vec<Requirements<'a>>,
     /// With `nodeTaintsPolicy: Honor`, only the nodes that this tolerates count.
@@ -48,6 +50,15 @@ pub struct Group<'a> {
     occupied: NodeSet,
     /// The counts for any other key.
     by_domain: BTreeMap<&'a str, i32>,
+}
+
+/// A rule by hostname, as one pod meets it.
+pub struct HostRule<'q, 'a> {
+    pub group: &'q Group<'a>,
+    /// The pods of the group that do not count for this pod.
+    pub except: Option<&'q Group<'a>>,
+    /// Whether the group counts the pod itself.
+    pub is_selected: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -120,21 +131,6 @@ impl<'a> Group<'a> {
         }
     }
 
-    /// A new node could always be another, empty host, so the skew is measured from zero.
-    pub fn allows_host(&self, host: usize, is_selected: bool) -> bool {
-        let count = self.by_host.get(&host).copied().unwrap_or(0);
-        match self.constraint.kind {
-            Kind::Spread { max_skew, .. } => count + i32::from(is_selected) <= max_skew,
-            Kind::Affinity => count > 0 || (is_selected && self.by_host.is_empty()),
-            Kind::AntiAffinity | Kind::InverseAntiAffinity => count == 0,
-        }
-    }
-
-    /// The existing nodes that an anti-affinity by hostname rules out.
-    pub fn avoided_hosts(&self) -> Option<&NodeSet> {
-        matches!(self.constraint.kind, Kind::AntiAffinity | Kind::InverseAntiAffinity).then_some(&self.occupied)
-    }
-
     pub fn allowed_domains(&self, question: Question<'_, 'a>) -> Allowed<'a> {
         let mut counts: Vec<(&str, i32)> = self.counts(question).into_iter().collect();
         counts.retain(|(domain, _)| question.required.allows(self.constraint.key, domain));
@@ -168,5 +164,27 @@ impl<'a> Group<'a> {
             counts.entry(domain).or_default();
         }
         counts
+    }
+}
+
+impl HostRule<'_, '_> {
+    /// A new node could always be another, empty host, so the skew is measured from zero.
+    pub fn allows(&self, host: usize) -> bool {
+        let count_in = |group: &Group| group.by_host.get(&host).copied().unwrap_or(0);
+        let count = count_in(self.group) - self.except.map_or(0, count_in);
+        match self.group.constraint.kind {
+            Kind::Spread { max_skew, .. } => count + i32::from(self.is_selected) <= max_skew,
+            Kind::Affinity => count > 0 || (self.is_selected && self.group.by_host.is_empty()),
+            Kind::AntiAffinity | Kind::InverseAntiAffinity => count == 0,
+        }
+    }
+
+    /// Takes out the existing nodes that an anti-affinity rules out for sure.
+    pub fn narrow(&self, nodes: &mut NodeSet) {
+        if matches!(self.group.constraint.kind, Kind::AntiAffinity | Kind::InverseAntiAffinity) {
+            let in_doubt = self.except.map(|except| &except.occupied & nodes);
+            nodes.difference_with(&self.group.occupied);
+            in_doubt.iter().for_each(|in_doubt| nodes.union_with(in_doubt));
+        }
     }
 }

@@ -1,4 +1,5 @@
 use nodewise_model::annotations::{DO_NOT_DISRUPT, SAFE_TO_EVICT};
+use proptest::{collection::vec, prelude::*, test_runner::RngSeed};
 
 use super::*;
 
@@ -133,4 +134,35 @@ fn a_pod_takes_the_first_node_by_name_even_if_a_later_one_then_finds_none() {
         .with(pod("picky", only_first));
     let verdict = scene.verdict();
     assert_eq!((&*verdict.reason, &*verdict.blockers[0].pod), ("NoPlaceToMovePods", "default/picky"));
+}
+
+/// Workloads on four nodes, each with a tenant or none, that may avoid every tenant but some.
+fn tenants(workloads: &[(usize, usize, Vec<usize>)], as_exceptions: bool) -> Scene {
+    const TENANTS: [&str; 3] = ["a", "b", "c"];
+    let nodes = ["idle", "spare", "third", "fourth"];
+    let scene = scene("1.8.0").with(node("third", "4", json!({}))).with(node("fourth", "4", json!({})));
+    workloads.iter().enumerate().fold(scene, |scene, (index, (node, tenant, allowed))| {
+        let listed = (0..3).filter(|other| allowed.contains(other) == as_exceptions).map(|other| TENANTS[other]);
+        let operator = if as_exceptions { "NotIn" } else { "In" };
+        let values = json!({"key": "tenant", "operator": operator, "values": listed.collect::<Vec<_>>()});
+        let selector = json!({"matchExpressions": [{"key": "tenant", "operator": "Exists"}, values]});
+        let terms =
+            allowed.first().map(|_| json!([{"topologyKey": "kubernetes.io/hostname", "labelSelector": selector}]));
+        let affinity = json!({"podAntiAffinity": {"requiredDuringSchedulingIgnoredDuringExecution": terms}});
+        let template =
+            json!({"metadata": {"labels": {"tenant": TENANTS.get(*tenant)}}, "spec": {"affinity": affinity}});
+        scene.replicas("StatefulSet", &format!("app{index}"), template, &[nodes[*node]])
+    })
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 128, rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
+
+    #[test]
+    fn avoiding_all_tenants_but_some_is_the_same_as_listing_the_others(
+        workloads in vec((0..4_usize, 0..4_usize, vec(0..3_usize, 0..3)), 6..14),
+    ) {
+        let [by_exceptions, by_list] = [true, false].map(|as_exceptions| tenants(&workloads, as_exceptions).verdict());
+        prop_assert_eq!(by_exceptions, by_list);
+    }
 }
