@@ -23,7 +23,7 @@ pub async fn follow(ingest: Arc<Ingest>) {
 
 async fn follow_views(ingest: &Ingest, wake_all_wanted: &Notify) {
     let mut views = ingest.engine.subscribe();
-    let (mut before, mut were_pods_stale) = (Cluster::default(), false);
+    let mut before = Cluster::default();
     while views.changed().await.is_ok() {
         let view = Arc::clone(&views.borrow_and_update());
         let cluster = &view.world.cluster;
@@ -38,15 +38,14 @@ async fn follow_views(ingest: &Ingest, wake_all_wanted: &Notify) {
             ingest.streams.forget_detached();
         }
         let touches_all = |kind| !TRACED_TO_NODES.contains(&kind) && !cluster.changed_since(&before, kind).is_empty();
-        // No context is sent while pods are stale, so any stream may have missed a change.
-        let are_pods_stale = cluster.coverage(Kind::Pod).is_stale();
-        let has_recovered = were_pods_stale && !are_pods_stale;
+        // No context is sent while pods are stale, and each says whether some pods could not be read.
+        let has_new_coverage = cluster.coverage(Kind::Pod) != before.coverage(Kind::Pod);
         // A pod's owner is found through the workloads, which may be listed after it.
         let has_new_owners = Kind::WORKLOADS.iter().any(|kind| is_newly_known(*kind));
-        if has_recovered || has_new_owners || INPUTS.iter().any(|kind| is_newly_known(*kind) || touches_all(*kind)) {
+        if has_new_coverage || has_new_owners || INPUTS.iter().any(|kind| is_newly_known(*kind) || touches_all(*kind)) {
             wake_all_wanted.notify_one();
         }
-        (before, were_pods_stale) = (cluster.clone(), are_pods_stale);
+        before = cluster.clone();
     }
 }
 

@@ -105,6 +105,9 @@ impl Session {
             Some(Body::Hello(_)) => return Err(Refusal::Malformed),
             Some(Body::Report(report)) => {
                 self.latest = Some(Arc::new(reports::restrict_to_node(report, &self.node)?));
+                if self.has_network_mounts() {
+                    self.rebuild_at = Instant::now();
+                }
                 self.ingest.metrics.report_received(bytes);
                 None
             }
@@ -142,10 +145,7 @@ impl Session {
             authorization.token = Token::new(heartbeat.renewed_token);
         }
         let view = self.ingest.engine.view();
-        // The context names the pods that serve the node's network mounts, which only its report shows.
-        let is_due =
-            self.rebuild_at <= Instant::now() || self.latest.as_ref().is_some_and(|own| own.has_network_mounts());
-        let changed = is_due.then(|| self.changed_context(&view.world)).flatten();
+        let changed = (self.rebuild_at <= Instant::now()).then(|| self.changed_context(&view.world)).flatten();
         changed.unwrap_or(Reply::HeartbeatReply(HeartbeatReply { context_is_current: self.has_context(&view.world) }))
     }
 
@@ -164,10 +164,18 @@ impl Session {
         cluster.knows(Kind::Pod) && !cluster.coverage(Kind::Pod).is_stale() && cluster.nodes.named(&self.node).is_some()
     }
 
+    fn has_network_mounts(&self) -> bool {
+        self.latest.as_deref().is_some_and(NodeReport::has_network_mounts)
+    }
+
     fn changed_context(&mut self, world: &World) -> Option<Reply> {
         self.rebuild_at = Instant::now();
         let mut context = self.has_context(world).then(|| world.node_context(&self.node))??;
-        self.rebuild_at += REBUILD_CONTEXT_AFTER;
+        // The context names the pods that serve the node's network mounts, and no stream is woken for those.
+        let has_network_mounts = world.reports.named(&self.node).is_some_and(NodeReport::has_network_mounts);
+        if !has_network_mounts && !self.has_network_mounts() {
+            self.rebuild_at += REBUILD_CONTEXT_AFTER;
+        }
         let time = context.time.take();
         let mut hasher = DefaultHasher::new();
         hasher.write(&context.encode_to_vec());

@@ -101,9 +101,7 @@ impl<'a> Change<'a> {
     }
 
     pub fn compare(&mut self, rule: ManifestRule, difference: &mut Difference) -> Result<(), Refusal> {
-        // Unlike a clone, such a copy leaves what it works out to the next rule.
-        let [before, after] =
-            [&self.before, &self.after].map(|side| rule.world(side)).map(|one| one.with_reports_of(one));
+        let (before, after) = (rule.world(&self.before).shared(), rule.world(&self.after).shared());
         let (then, now) = (rule.run(&before), rule.run(&after));
         if let Some(failure) = then.gaps.iter().chain(&now.gaps).find(|one| one.gap == Gap::RulePanicked) {
             difference.failed.push(failure.to_proto(rule.rule.id));

@@ -29,23 +29,27 @@ impl Interner {
     pub fn share(&mut self, object: &mut Object) {
         let mut added = self.share_metadata(object.metadata_mut());
         if let Object::Pod(pod) = object {
+            // Most objects are replicas, so what they share is not measured again.
             let Pod { metadata, node_name, spec, status } = Arc::make_mut(pod);
             added += self.node_names.share(&mut node_name.0, Arc::clone);
             added += self.share_spec(spec) + self.share_status(&mut status.common);
             let own = (&metadata.name, &metadata.namespace, &metadata.uid, &status.pod_ip, &status.conditions);
             added += size_of::<Pod>() + size::approximate(&own);
         } else {
+            let shared_in = |metadata: &Meta| {
+                size::approximate(&(&metadata.labels, &metadata.annotations, &metadata.owner_references))
+            };
+            let mut shared = shared_in(object.metadata());
             if let Some(template) = object.template_mut() {
-                self.share_metadata(&mut template.metadata);
-                self.share_spec(&mut template.spec);
+                added += self.share_metadata(&mut template.metadata) + self.share_spec(&mut template.spec);
+                shared += shared_in(&template.metadata) + size::approximate(&template.spec);
             }
-            added = object.approximate_size();
+            added += object.approximate_size().saturating_sub(shared);
         }
         self.total_bytes = self.total_bytes.saturating_add(added);
     }
 
-    /// About how much memory all the objects so far take together, if none of them has been dropped. What pods share
-    /// counts once, and other objects count whole.
+    /// About how much memory all the objects so far take together, if none of them has been dropped.
     pub fn total_bytes(&self) -> usize {
         self.total_bytes
     }
@@ -169,5 +173,10 @@ mod tests {
             interner.total_bytes() / long.len()
         });
         assert_eq!(counted, [1, 1, 1, 2]);
+
+        let template = serde_json::json!({"spec": {"containers": [{"image": long}]}});
+        let job = serde_json::json!({"metadata": {"name": "a"}, "spec": {"template": template}}).to_string();
+        interner.share(&mut Object::from_json(Kind::Job, job.as_bytes()).unwrap());
+        assert_eq!(interner.total_bytes() / long.len(), 2, "a template shares the pods' containers");
     }
 }

@@ -24,7 +24,7 @@ fn check(world: &World, outcome: &mut Outcome) {
         let heard = world.heard.named(node.name()).copied();
         let ready_since = node.condition("Ready").and_then(|ready| ready.last_transition_time);
         let waiting_since = heard.max(ready_since).map_or(since, |time| time.max(since));
-        if world.now.duration_since(waiting_since) <= World::SILENT_AFTER {
+        if !world.is_long_ago(&waiting_since) {
             continue;
         }
         let last_report = heard.map_or("never reported".into(), |time| format!("last reported at {time:.0}"));

@@ -173,6 +173,12 @@ impl World {
         }
     }
 
+    /// Unlike a clone, this copy also shares what is worked out later.
+    pub fn shared(&self) -> Self {
+        self.autoscaling();
+        self.with_reports_of(self)
+    }
+
     /// This world with the reports and samples of another. All that is worked out for either copy serves both.
     ///
     /// Most reports are replaced within a minute, so a world that is kept for long takes those of an empty world.
@@ -202,8 +208,8 @@ impl World {
         self.heard.with_names("").filter(|(_, heard)| self.is_long_ago(heard)).map(|(node, _)| node)
     }
 
-    /// It counts whole seconds, so that the engine has to look for newly silent agents only once in each.
-    fn is_long_ago(&self, heard: &Timestamp) -> bool {
+    /// Whether it is over [`Self::SILENT_AFTER`] ago in whole seconds, so that the engine need look only once in each.
+    pub(crate) fn is_long_ago(&self, heard: &Timestamp) -> bool {
         self.now.as_second() - heard.as_second() > Self::SILENT_AFTER.as_secs()
     }
 

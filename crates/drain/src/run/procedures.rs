@@ -209,3 +209,7 @@ fn tolerated_seconds(pod: &Pod) -> Option<i64> {
     let seconds = toleration.map_or(Some(DEFAULT_TOLERATION_SECONDS), |toleration| toleration.toleration_seconds);
     seconds.map(|seconds| seconds.clamp(0, i32::MAX.into()))
 }
+
+pub(super) fn tolerates_lost_nodes(pod: &Pod) -> bool {
+    UNREACHABLE.iter().all(|taint| pod.spec.tolerations.iter().any(|toleration| toleration.tolerates(taint)))
+}

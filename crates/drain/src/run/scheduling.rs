@@ -6,7 +6,7 @@ use nodewise_model::Pod;
 use nodewise_placement::{filters::taints::tolerates_cordon, has_known_scheduler};
 use rustc_hash::FxHashMap;
 
-use super::{Run, State};
+use super::{Run, State, procedures::tolerates_lost_nodes};
 use crate::{
     controllers::pinned_node,
     timing::{self, NODE_START},
@@ -133,8 +133,8 @@ impl<'a> Run<'_, 'a> {
     }
 
     fn needed_change(&mut self, pod: &'a Pod) -> Change {
-        let waits_for_moves = tolerates_cordon(&pod.spec.tolerations)
-            || (self.plan.minds_other_nodes(pod) && self.plan.has_room_for(pod));
+        let minds_moves = tolerates_lost_nodes(pod) || self.plan.minds_other_nodes(pod);
+        let waits_for_moves = tolerates_cordon(&pod.spec.tolerations) || (minds_moves && self.plan.has_room_for(pod));
         if waits_for_moves { Change::PodsMoved } else { Change::RoomAppeared }
     }
 
@@ -181,7 +181,7 @@ impl<'a> Run<'_, 'a> {
             // A new node has the DaemonSet pods of another, and those stay where they are. A victim that is stopping
             // anyway is no loss.
             if !self.is_on(victim, node) {
-                self.plan.remove_pod(victim, node);
+                self.free_room(victim, node);
                 return !victim.is_terminating();
             }
             self.delete(victim, node);
