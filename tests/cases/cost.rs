@@ -1,6 +1,6 @@
 //! What held nodes cost, by fix and by owner, and the files that give the prices.
 
-use std::{fs, io::Read};
+use std::fs;
 
 use flate2::read::GzDecoder;
 use nodewise_tests::{Outcome, held_cluster, items, nodewise_on, nodewise_on_objects, repository, text};
@@ -121,10 +121,9 @@ fn under_karpenter_a_replacement_saves_the_difference_and_a_preference_holds_a_n
 
 #[test]
 fn replicas_that_avoid_each_other_each_get_a_cheaper_node() {
-    let mut json = String::new();
     let recorded = fs::File::open(repository().join("tests/cases/karpenter/21-replace-by-price/input/cluster.json.gz"));
-    GzDecoder::new(recorded.unwrap()).read_to_string(&mut json).unwrap();
-    let mut objects = items(&serde_json::from_str::<Value>(&json).unwrap()["items"]).to_vec();
+    let lists = serde_json::Deserializer::from_reader(GzDecoder::new(recorded.unwrap())).into_iter::<Value>();
+    let mut objects: Vec<Value> = lists.flat_map(|list| items(&list.unwrap()["items"]).to_vec()).collect();
     // The two pools may now launch any type, and each has one node that is dearer than its pod needs.
     for object in &mut objects {
         let name = text(&object["metadata"]["name"]);
