@@ -123,9 +123,9 @@ fn under_karpenter_a_replacement_saves_the_difference_and_a_preference_holds_a_n
 fn replicas_that_avoid_each_other_each_get_a_cheaper_node() {
     let recorded = fs::File::open(repository().join("tests/cases/karpenter/21-replace-by-price/input/cluster.json.gz"));
     let lists = serde_json::Deserializer::from_reader(GzDecoder::new(recorded.unwrap())).into_iter::<Value>();
-    let mut objects: Vec<Value> = lists.flat_map(|list| items(&list.unwrap()["items"]).to_vec()).collect();
+    let mut lists: Vec<Value> = lists.map(Result::unwrap).collect();
     // The two pools may now launch any type, and each has one node that is dearer than its pod needs.
-    for object in &mut objects {
+    for object in lists.iter_mut().flat_map(|list| list["items"].as_array_mut().unwrap()) {
         let name = text(&object["metadata"]["name"]);
         let is_chosen = name.starts_with("one-type") || name.starts_with("same-size");
         if is_chosen && object["kind"] == "NodePool" {
@@ -138,6 +138,6 @@ fn replicas_that_avoid_each_other_each_get_a_cheaper_node() {
         }
     }
     let types = format!("--instance-types={}/tests/cases/karpenter/instance-types.json", repository().display());
-    let answer = nodewise_on_objects(&objects, &["scale-down", "--by-fix", &types, "-o", "json"]).json();
+    let answer = nodewise_on_objects(&lists, &["scale-down", "--by-fix", &types, "-o", "json"]).json();
     assert_eq!(answer["removableSaving"]["replacedNodeCount"], 2);
 }
