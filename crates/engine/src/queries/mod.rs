@@ -89,7 +89,7 @@ impl Queries {
     pub fn in_process(&self) -> QueryClient {
         let queries = self.clone();
         let connect = tower::service_fn(move |_| {
-            let (client, server) = tokio::io::duplex(1 << 20);
+            let (client, server) = tokio::io::duplex(64 << 10);
             let connections = futures::stream::iter([io::Result::Ok(server)]).chain(futures::stream::pending());
             tokio::spawn(Server::builder().serve_with_incoming(queries.clone().into_server(), connections));
             async { io::Result::Ok(TokioIo::new(client)) }
