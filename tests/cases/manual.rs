@@ -8,7 +8,8 @@ use nodewise_tests::{items, nodewise_command, nodewise_json, repository, run};
 #[test]
 fn the_rules_page_is_the_registry() {
     let mut page = String::from(
-        "# Rules\n\nThis page is generated from the rules themselves. `nodewise explain RULE` prints the same.\n",
+        "# Rules\n\nThis page is generated from the rules themselves. `nodewise explain RULE` prints the same.\n\
+         A rule that is judged for each host reads the node's own files, so it needs an agent, `inspect` or a copy of them.\n",
     );
     let mut area = "";
     let answer = nodewise_json(&["explain"]);
