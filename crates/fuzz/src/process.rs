@@ -25,6 +25,8 @@ use crate::Fuzzer;
 const INPUT_FILE: &str = "NODEWISE_FUZZ_INPUT_FILE";
 /// An allocation past this fails at once, whether or not its pages would be used.
 const MAX_ALLOCATED_BYTES: u64 = 2 << 30;
+/// Targets are unoptimized, and need over four times the stack of a shipped program, whose threads have 2 MiB.
+const STACK_BYTES: usize = 8 << 20;
 const PANICKED: i32 = 101;
 const USED_TOO_MUCH_MEMORY: i32 = 102;
 
@@ -95,6 +97,7 @@ pub(crate) fn isolate(short_run: u64, limits: Limits, target: impl FnOnce(Fuzzer
     let ended = Command::new(env::current_exe().expect("the test program has a path"))
         .args(["--exact", &test_name(), "--nocapture"])
         .envs([(INPUT_FILE, input_file.as_path()), ("TMPDIR", folder.path())])
+        .env("RUST_MIN_STACK", STACK_BYTES.to_string())
         .output()
         .expect("the test program starts");
     let output = String::from_utf8_lossy(&ended.stderr).into_owned();

@@ -98,6 +98,12 @@ fn objects_of(documents: Vec<Result<manifests::Document, Error>>) -> Option<Vec<
     documents.into_iter().map(|document| object(document.ok()?)).collect()
 }
 
+fn sorted(objects: &[String]) -> Vec<&String> {
+    let mut objects = Vec::from_iter(objects);
+    objects.sort();
+    objects
+}
+
 /// Whether a text is YAML alone. Between a dump's documents there may be lines that manifests cannot have.
 fn has_only_yaml(text: &str) -> bool {
     let starts = [" ", "- ", "apiVersion: ", "data:", "items:", "kind: ", "metadata:", "spec:", "status:"];
@@ -170,7 +176,8 @@ fn fuzz_yaml() {
                     && found.len() == of_manifests.len()
                     && has_only_yaml(text)
                 {
-                    assert_eq!(*found, of_manifests);
+                    // In a dump, an item without a kind waits for its list's, so the order can differ.
+                    assert_eq!(sorted(found), sorted(&of_manifests));
                 }
             }
             found.is_some_and(|objects| !objects.is_empty())
