@@ -89,10 +89,14 @@ fn read_as_manifests(input: &[u8]) -> Vec<Result<manifests::Document, Error>> {
     documents
 }
 
-/// The objects of manifests, which only the full YAML parser reads. `None` if any document is not one.
+/// The objects of manifests, which only the full YAML parser reads. `None` if any document is not one, or
+/// has `items`, which make it a list in a dump whatever its kind.
 fn objects_of(documents: Vec<Result<manifests::Document, Error>>) -> Option<Vec<String>> {
     let object = |document: manifests::Document| {
         let kind = Kind::of(document.text_at("/apiVersion"), document.text_at("/kind"))?;
+        if document.value.get("items").is_some() {
+            return None;
+        }
         Object::from_json(kind, document.value.to_string().as_bytes()).ok().as_ref().map(as_text)
     };
     documents.into_iter().map(|document| object(document.ok()?)).collect()
