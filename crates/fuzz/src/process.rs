@@ -13,9 +13,11 @@ use std::{
 use nix::{
     sys::{
         resource::{Resource, Usage, UsageWho, getrlimit, getrusage, setrlimit},
-        signal::Signal,
+        signal::{SigEvent, SigevNotify, Signal},
         time::TimeValLike,
+        timer::{Expiration, Timer, TimerSetTimeFlags},
     },
+    time::ClockId,
     unistd::alarm,
 };
 
@@ -120,7 +122,7 @@ impl Limits {
     /// Ends the process if `work` passes a limit. The kernel keeps the time, so no thread has to watch.
     pub fn enforce<T>(self, work: impl FnOnce() -> T) -> T {
         let peak_kib = usage().max_rss();
-        lower(Resource::RLIMIT_CPU, cpu_time().as_secs() + 1 + self.cpu_seconds);
+        let _timer = end_after_cpu_time(Duration::from_secs(self.cpu_seconds));
         alarm::set(self.waiting_seconds);
         let result = work();
         let grown_mib = (usage().max_rss() - peak_kib) >> 10;
@@ -130,6 +132,14 @@ impl Limits {
         }
         result
     }
+}
+
+/// `RLIMIT_CPU` cannot do this: it counts clock ticks, which on a busy machine drift far from the time that was used.
+fn end_after_cpu_time(time: Duration) -> Timer {
+    let signal = SigEvent::new(SigevNotify::SigevSignal { signal: Signal::SIGXCPU, si_value: 0 });
+    let mut timer = Timer::new(ClockId::CLOCK_PROCESS_CPUTIME_ID, signal).expect("a process can time itself");
+    timer.set(Expiration::OneShot(time.into()), TimerSetTimeFlags::empty()).expect("the timer starts");
+    timer
 }
 
 pub(crate) fn cpu_time() -> Duration {

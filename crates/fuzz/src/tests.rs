@@ -35,7 +35,7 @@ fn a_panic_is_caught_even_if_the_parser_survives_it() {
 #[test]
 fn an_endless_loop_is_caught() {
     let spin = || (0..u64::MAX).for_each(|round: u64| _ = black_box(round));
-    assert_eq!(cause_of(Limits { cpu_seconds: 0, ..LIMITS }, spin), Cause::Spin);
+    assert_eq!(cause_of(Limits { cpu_seconds: 1, ..LIMITS }, spin), Cause::Spin);
 }
 
 #[test]

@@ -12,7 +12,7 @@ pub const HEADER: &[u8] = b"nodewise shutdown spool 1\n";
 const PREFIX_BYTES: usize = 8;
 /// Any four bytes may pass for a length, so a search through damage could checksum the whole file at every byte. Once
 /// it has checksummed this much in vain, the rest of the file counts as damaged.
-const MAX_SEARCHED_BYTES: usize = 256 << 20;
+pub(super) const MAX_SEARCHED_BYTES: usize = 256 << 20;
 
 /// What was found in a spool's bytes besides its records.
 #[derive(Debug)]

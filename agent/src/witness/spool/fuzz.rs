@@ -6,7 +6,7 @@ use nodewise_proto::{
     v1::{ShutdownJournal, ShutdownRecord, WatchedMount, WatchedPod},
 };
 
-use super::frames::{HEADER, frame, scan};
+use super::frames::{HEADER, MAX_SEARCHED_BYTES, frame, scan};
 
 fn record(revision: u64) -> ShutdownRecord {
     ShutdownRecord {
@@ -51,11 +51,15 @@ fn fuzz_spool() {
         let samples = [spool_of(&written), spool_of(&written[2..]), [spool_of(&written[..1]), vec![0; 32]].concat()];
         let frames: Vec<_> = written.iter().map(frame).collect();
         fuzzer.run(Format::Binary, &["\0\0\0\0\0\0\0\0", "\x01\0\0\0", "\0\x01\0\0"], &samples, |input| {
-            let (found, _) = read(input);
+            let (found, is_damaged) = read(input);
+            // Only a long input can make the search for the next frame reach its limit.
+            let may_have_given_up = is_damaged && input.len().pow(2) / 2 > MAX_SEARCHED_BYTES;
             assert!(found.iter().all(|record| written.contains(record)), "a record was made up: {found:?}");
             for (record, frame) in written.iter().zip(&frames) {
                 let is_whole = input.windows(frame.len()).any(|bytes| bytes == frame);
-                assert_eq!(found.contains(record), is_whole, "damage elsewhere must not cost {record:?}");
+                if found.contains(record) || !may_have_given_up {
+                    assert_eq!(found.contains(record), is_whole, "damage elsewhere must not cost {record:?}");
+                }
             }
             let (mut decoded, _) = read(&mended(input));
             // An empty frame cannot be told from the zeros that a crash leaves.
