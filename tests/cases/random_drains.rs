@@ -17,3 +17,13 @@ fn a_replacement_may_win_the_room_that_a_terminating_pod_frees() {
     let answer = nodewise_on(&recording, &["drain", "seed-094-node-1", "-o", "json"]).try_json().unwrap();
     assert_eq!(listed(&answer["unplaced"]), [("seed-094/Deployment/deployment-d".into(), false)].into());
 }
+
+/// The eviction frees the only zone that the Deployment's anti-affinity allows, and one of its pods waits for that too.
+#[test]
+fn a_replacement_may_overtake_a_pending_pod_of_its_own_workload() {
+    let recording = repository().join("tests/cases/random-drains/seed-073.json.gz");
+    let answer = nodewise_on(&recording, &["drain", "seed-073-node-0", "-o", "json"]).try_json().unwrap();
+    let expected =
+        [("seed-073/Deployment/deployment-a".into(), false), ("seed-073/ReplicaSet/replicaset-b".into(), true)];
+    assert_eq!(listed(&answer["unplaced"]), expected.into());
+}

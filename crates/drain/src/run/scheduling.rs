@@ -128,6 +128,9 @@ impl<'a> Run<'_, 'a> {
         });
         if self.queue.unschedulable[position].pods.is_empty() {
             self.queue.unschedulable[position].needs = self.needed_change(pod);
+        } else if self.choices.overtakes() {
+            // Only the first of like pods is tried, so a replacement must be first to win room from its own workload.
+            return self.queue.unschedulable[position].pods.push_front(pod);
         }
         self.queue.unschedulable[position].pods.push_back(pod);
     }
