@@ -27,3 +27,11 @@ fn a_replacement_may_overtake_a_pending_pod_of_its_own_workload() {
         [("seed-073/Deployment/deployment-a".into(), false), ("seed-073/ReplicaSet/replicaset-b".into(), true)];
     assert_eq!(listed(&answer["unplaced"]), expected.into());
 }
+
+/// The same race, where the replacement is made only once the old pod is gone.
+#[test]
+fn a_stateful_sets_replacement_may_overtake_a_pending_pod() {
+    let recording = repository().join("tests/cases/random-drains/seed-2090.json.gz");
+    let answer = nodewise_on(&recording, &["drain", "seed-2090-node-2", "-o", "json"]).try_json().unwrap();
+    assert_eq!(listed(&answer["unplaced"]), [("seed-2090/StatefulSet/statefulset-b".into(), false)].into());
+}

@@ -40,7 +40,7 @@ impl<'a> Run<'_, 'a> {
                 }
                 match self.refusal(pod) {
                     None => {
-                        let gone_at = self.delete(pod, node);
+                        let gone_at = self.evict(pod, node);
                         all_gone_at = all_gone_at.max(self.wait_until_gone(pod, node, gone_at));
                     }
                     Some(obstacle @ Obstacle::SeveralBudgets(_)) => self.stuck.push((pod, node, obstacle)),

@@ -26,8 +26,8 @@ use crate::{
 
 /// A pod of the cluster together with the replacements that follow it, of which there is one at a time.
 ///
-/// A pod that the procedure deletes leaves the plan at once. That it takes a while to stop only delays its replacement,
-/// so the clock alone accounts for it.
+/// A pod that the procedure deletes leaves the plan at once, unless pods race for its room. That it takes a while to stop
+/// otherwise only delays its replacement, so the clock alone accounts for it.
 #[derive(Clone, Copy, Debug)]
 struct Replica<'a> {
     pod: &'a Pod,
@@ -63,7 +63,7 @@ enum Event<'a> {
     Ready(&'a Pod, u32),
     /// The taint manager deletes a pod from a lost node.
     Delete(&'a Pod, usize),
-    /// A pod that was terminating at the start gives up its room on this node.
+    /// A terminating pod gives up its room on this node.
     Stopped(&'a Pod, usize),
 }
 

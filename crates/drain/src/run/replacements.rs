@@ -17,6 +17,18 @@ impl<'a> Run<'_, 'a> {
         self.tell_controller(pod, node)
     }
 
+    /// Deletes a pod for kubectl. A replacement that is made only once the pod is gone races the waiting pods for what
+    /// it frees, such as its zone under anti-affinity. For that one to win, the pod must keep its room until then.
+    pub(super) fn evict(&mut self, pod: &'a Pod, node: usize) -> i64 {
+        let races = self.queue.has_had_waiting_pods() && Controller::of(self.scene.cluster, pod).waits_for_deletion();
+        if !(races && self.choices.overtakes()) {
+            return self.delete(pod, node);
+        }
+        let gone_at = self.tell_controller(pod, node);
+        self.at(gone_at, Event::Stopped(pod, node));
+        gone_at
+    }
+
     /// Ends a pod that is terminating on a node which stays. Until it has stopped, replacements cannot have its room,
     /// and then they race the pods that were waiting for it.
     pub(super) fn finish_terminating(&mut self, pod: &'a Pod, node: usize) {

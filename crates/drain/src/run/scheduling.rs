@@ -57,6 +57,10 @@ impl<'a> Queue<'a> {
         self.new.push(pod);
     }
 
+    pub fn has_had_waiting_pods(&self) -> bool {
+        !self.unschedulable.is_empty()
+    }
+
     pub fn pods_moved(&mut self) {
         self.change = self.change.max(Change::PodsMoved);
     }
@@ -185,7 +189,7 @@ impl<'a> Run<'_, 'a> {
             // anyway is no loss.
             if !self.is_on(victim, node) {
                 self.free_room(victim, node);
-                return !victim.is_terminating();
+                return !victim.is_terminating() && self.replica(victim).deletions == 0;
             }
             self.delete(victim, node);
             let availability = self.availability.get_mut(&self.workloads.position(victim));
