@@ -17,23 +17,25 @@ pub fn drain(lab: &Lab, cluster: &mut Cluster) -> DrainRecord {
     cluster.went_down.clear();
     scenario.drained.iter().for_each(|node| cluster.cordon(node, true));
     cluster.stand_in.slow_to_stop.clear();
-    scenario.drained.iter().for_each(|node| drain_node(lab, cluster, node));
+    let awaited: Vec<Pod> = scenario.drained.iter().flat_map(|node| drain_node(lab, cluster, node)).collect();
     cluster.wait_until_settled();
-    record(cluster, &before)
+    record(cluster, &before, &awaited)
 }
 
 /// kubectl has no timeout. It is ended once waiting cannot help, which is what a long enough timeout would do.
-fn drain_node(lab: &Lab, cluster: &mut Cluster, node: &str) {
+/// Returns the pods that it then still waited for.
+fn drain_node(lab: &Lab, cluster: &mut Cluster, node: &str) -> Vec<Pod> {
     let log = tempfile::NamedTempFile::new().unwrap();
     let mut command = lab.command("kubectl");
     command.args(["drain", node, "--ignore-daemonsets", "--delete-emptydir-data", "--force"]);
     let file = log.reopen().unwrap();
     let mut kubectl = command.stdout(file.try_clone().unwrap()).stderr(file).spawn().unwrap();
-    let mut last_judged = None;
+    let (mut last_judged, mut has_ended) = (None, false);
     cluster.follow_until("the drain", |cluster| {
         if let Some(status) = kubectl.try_wait().unwrap() {
             let said = fs::read_to_string(&log).unwrap();
             assert!(status.success() || said.contains("more than one PodDisruptionBudget"), "{said}");
+            has_ended = true;
             return true;
         }
         let awaited = |cluster: &Cluster| awaited_by_kubectl(cluster, node, &fs::read_to_string(&log).unwrap());
@@ -48,6 +50,7 @@ fn drain_node(lab: &Lab, cluster: &mut Cluster, node: &str) {
     });
     let _ = kubectl.kill();
     kubectl.wait().unwrap();
+    if has_ended { Vec::new() } else { awaited_by_kubectl(cluster, node, &fs::read_to_string(&log).unwrap()) }
 }
 
 fn awaited_by_kubectl(cluster: &Cluster, node: &str, log: &str) -> Vec<Pod> {
@@ -67,11 +70,15 @@ fn is_refused(cluster: &Cluster, pod: &Pod) -> bool {
     })
 }
 
-fn record(cluster: &Cluster, before: &Pods) -> DrainRecord {
+fn record(cluster: &Cluster, before: &Pods, awaited: &[Pod]) -> DrainRecord {
     let scenario = cluster.scenario;
     let qualified = |pod: &Pod| format!("{}/{}", scenario.namespace, pod.name);
     let drained = || before.values().filter(|pod| scenario.drained.iter().any(|node| pod.is_drained_from(node)));
-    let is_left = |pod: &&Pod| cluster.pods.contains_key(&pod.uid);
+    // A StatefulSet's replacement that tolerates the cordon can be stuck on a later node, under the same name.
+    let is_left = |pod: &&Pod| {
+        let namesakes = awaited.iter().filter(|other| other.name == pod.name);
+        namesakes.chain([*pod]).any(|one| cluster.pods.contains_key(&one.uid))
+    };
     let mut record = DrainRecord {
         nodes: scenario.drained.clone(),
         stuck_pods: drained().filter(is_left).map(qualified).collect(),
