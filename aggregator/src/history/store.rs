@@ -13,7 +13,10 @@ use nodewise_proto::{
 };
 use prost::Message;
 use rusqlite::Connection;
-use tokio::sync::{Mutex, OwnedSemaphorePermit, Semaphore, mpsc, oneshot, watch};
+use tokio::{
+    sync::{Mutex, OwnedSemaphorePermit, Semaphore, mpsc, oneshot, watch},
+    task::{JoinSet, spawn_blocking},
+};
 use tonic::Status;
 
 use super::{
@@ -86,8 +89,22 @@ impl Store {
         &self,
         work: impl FnOnce(&mut Connection) -> rusqlite::Result<T> + Send + 'static,
     ) -> Result<T, Error> {
-        let mut database = Arc::clone(&self.database).lock_owned().await;
-        tokio::task::spawn_blocking(move || database.with(work)).await.map_err(|_| Error::stopping())?
+        self.with_database(|database| database.with(work)).await?
+    }
+
+    /// The lock goes to its waiters in turn, even to one that is no longer polled, such as a watch whose client has
+    /// stopped reading. That would stop all history, so a task waits in the caller's place.
+    async fn with_database<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&mut Database) -> T + Send + 'static,
+    ) -> Result<T, Error> {
+        let (database, mut task) = (Arc::clone(&self.database), JoinSet::new());
+        // Dropping the set ends the wait of a caller that has left.
+        task.spawn(async move {
+            let mut database = database.lock_owned().await;
+            spawn_blocking(move || work(&mut database)).await.ok()
+        });
+        task.join_next().await.and_then(|joined| joined.ok()?).ok_or_else(Error::stopping)
     }
 }
 
@@ -156,8 +173,11 @@ impl Cursor {
     async fn next_page(&mut self) -> Result<Vec<HistoryEntry>, Status> {
         let (query, after) = (self.query.clone(), self.after);
         self.store.latest.wait_for(|latest| *latest > after).await.map(drop).map_err(|_| Error::stopping())?;
-        let page = self.store.read(move |connection| query.page(connection, after)).await?;
-        if self.generation != self.store.generation().await {
+        let read = move |database: &mut Database| {
+            database.with(|connection| query.page(connection, after)).map(|page| (page, database.generation()))
+        };
+        let (page, generation) = self.store.with_database(read).await??;
+        if self.generation != generation {
             return Err(Status::out_of_range(
                 "the store was replaced or restored: list history again, and watch from there",
             ));

@@ -12,7 +12,6 @@ mod retention;
 
 use std::{path::PathBuf, sync::Arc};
 
-use futures::executor::block_on;
 use jiff::{SignedDuration, Timestamp};
 use nodewise_engine::{Engine, History, Provenance, View};
 use nodewise_model::{Coverage, Interner, Kind, Object};
@@ -60,7 +59,12 @@ impl Run {
         let mut writer = Writer::new(&options(folder), &engine, &Metrics::default());
         writer.open(now)?;
         let store = writer.store(tokio::sync::mpsc::channel(1).0, tokio::sync::mpsc::channel(1).0);
-        Ok(Self { writer, store, engine, runtime: tokio::runtime::Builder::new_current_thread().build().unwrap() })
+        Ok(Self {
+            writer,
+            store,
+            engine,
+            runtime: tokio::runtime::Builder::new_current_thread().enable_time().build().unwrap(),
+        })
     }
 
     fn see(&mut self, world: &World, now: Timestamp) {
@@ -99,8 +103,7 @@ impl Run {
     }
 
     fn wait<T>(&self, future: impl Future<Output = T>) -> T {
-        let _context = self.runtime.enter();
-        block_on(future)
+        self.runtime.block_on(future)
     }
 }
 

@@ -1,4 +1,6 @@
-use futures::{FutureExt, StreamExt};
+use std::time::Duration;
+
+use futures::{FutureExt, StreamExt, executor::block_on};
 use tonic::Code;
 
 use super::*;
@@ -86,4 +88,26 @@ fn watches_are_limited_and_a_closed_one_makes_room() {
     assert_eq!(watch().err().unwrap().code(), Code::ResourceExhausted);
     open.pop();
     assert!(watch().is_ok());
+}
+
+/// A watch is not polled while its client's window is full, which can begin as it waits for the store.
+#[test]
+fn a_watch_that_is_no_longer_polled_never_keeps_the_store() {
+    let folder = TempDir::new().unwrap();
+    let mut run = Run::open(&folder).unwrap();
+    let mut stalled = run.wait(run.store.watch(WatchRequest::default())).unwrap();
+    run.save(shutdown("a", "boot", 1, START), START);
+
+    // Each poll finds the store busy, and takes the watch one step further.
+    let entry = run.wait(async {
+        loop {
+            let busy = tokio::time::timeout(Duration::from_secs(60), run.store.database().lock());
+            let _busy = busy.await.expect("the stalled watch keeps the store");
+            if let Some(entry) = stalled.next().now_or_never() {
+                break entry;
+            }
+            tokio::task::yield_now().await;
+        }
+    });
+    assert_eq!(entry.unwrap().unwrap().sequence, 1);
 }
